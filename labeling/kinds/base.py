@@ -1,0 +1,139 @@
+"""What a project kind supplies so that one workflow can serve it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labeling.errors import InputError
+from labeling.policy import Policy
+from labeling.shapes import MAX_SHAPES, Coordinates, Shapes
+from labeling.stack import Oddity
+
+# Formats round, so a mark on the image's edge may come back this many pixels outside it.
+EDGE_SLACK = 1.0
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A property of a whole image. Of those that share a group, at most one holds."""
+
+    key: str
+    name: str
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """One image's gold beside a model's prediction."""
+
+    truth: Shapes
+    predicted: Shapes
+    width: int
+    height: int
+    scores: Mapping[str, NDArray[np.float64]] | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The figures by which labeled images are filtered and charted."""
+
+    count: int
+    overhang: float | None = None
+
+
+class Gauge(ABC):
+    """Measures how far apart marks are on one image."""
+
+    # The cost up to which two marks are taken for the same object.
+    gate: float
+
+    @abstractmethod
+    def cost(self, ours: Coordinates, theirs: Coordinates) -> Coordinates:
+        """A matrix of our rows by theirs. Marks agree where it is at most 1."""
+
+
+class Kind(ABC):
+    name: str
+    geometry: Literal["point", "box"]
+    # Key -> name.
+    default_classes: Mapping[str, str]
+    classes_editable: bool
+    attributes: Sequence[Attribute] = ()
+    # The share of images kept for testing, and the share of the rest kept for validation.
+    test_share: float
+    validation_share: float
+    # Model sizes, the default first.
+    presets: Sequence[str]
+    # The entry of `metrics` that decides promotion: from 0 to 1, higher is better.
+    headline_metric: str
+
+    @property
+    def row_width(self) -> int:
+        return {"point": 2, "box": 4}[self.geometry]
+
+    @abstractmethod
+    def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
+        """The gauge for comparing these answers. It must not depend on their order."""
+
+    @abstractmethod
+    def summary(self, shapes: Shapes) -> Summary: ...
+
+    @abstractmethod
+    def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:
+        """The kind's standard scores; None where one is undefined."""
+
+    @abstractmethod
+    def is_correct(self, case: Case) -> bool:
+        """Whether a prediction is good enough to count as right when routing is calibrated."""
+
+    @abstractmethod
+    def difficulty(self, shapes: Shapes, attributes: Collection[str]) -> str:
+        """Grade a test image regular, difficult or tough."""
+
+    def oddities(self, shapes: Shapes) -> list[Oddity]:
+        return []
+
+    def ordered(self, shapes: Shapes) -> Shapes:
+        """The same shapes in the order in which gold is stored."""
+        return {key: rows[np.lexsort(rows.T[::-1])] for key, rows in shapes.items()}
+
+    def validate(self, data: object, classes: Collection[str], width: int, height: int) -> Shapes:
+        """Shapes from untrusted input, in the order given."""
+        if not isinstance(data, Mapping):
+            raise InputError("Shapes must map each class to a list of coordinates.")
+        if unknown := [key for key in data if key not in classes]:
+            raise InputError(f"Unknown class {unknown[0]!r}; this project has {', '.join(classes)}.")
+        if not all(isinstance(rows, list | tuple | np.ndarray) for rows in data.values()):
+            raise InputError("Each class must hold a list of coordinates.")
+        if sum(len(rows) for rows in data.values()) > MAX_SHAPES:
+            raise InputError(f"An image holds at most {MAX_SHAPES} shapes.")
+        return {key: self._checked_rows(key, rows, width, height) for key, rows in data.items() if len(rows)}
+
+    def validate_attributes(self, keys: Collection[str]) -> list[str]:
+        if unknown := set(keys) - {attribute.key for attribute in self.attributes}:
+            raise InputError(f"Unknown attribute {min(unknown)!r}.")
+        chosen = [attribute for attribute in self.attributes if attribute.key in keys]
+        groups = [attribute.group for attribute in chosen if attribute.group]
+        if repeated := [group for group in groups if groups.count(group) > 1]:
+            raise InputError(f"Choose one {repeated[0]} only.")
+        return [attribute.key for attribute in chosen]
+
+    def _checked_rows(self, key: str, raw: Sequence[object], width: int, height: int) -> Coordinates:
+        malformed = InputError(f"Each {key} {self.geometry} must be {self.row_width} finite numbers.")
+        try:
+            rows = np.asarray(raw)
+        except ValueError:
+            raise malformed from None
+        if rows.dtype.kind not in "iuf" or rows.shape[1:] != (self.row_width,) or not np.isfinite(rows).all():
+            raise malformed
+        limits = np.tile([width, height], self.row_width // 2)
+        inside = rows.astype(np.float64).clip(0, limits)
+        outside = (np.abs(rows - inside) > EDGE_SLACK).any(1)
+        if outside.any():
+            where = rows[outside.argmax()].tolist()
+            raise InputError(f"The {key} {self.geometry} at {where} is outside the {width} × {height} image.")
+        return inside

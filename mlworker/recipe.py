@@ -1,0 +1,74 @@
+"""What a project kind supplies so that rounds, routing and inspection can serve it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol
+
+from labeling.imaging.pixels import Pixels
+from labeling.prediction import Prediction
+from labeling.shapes import Shapes
+
+# Imported on demand: a process pays only for the network that it uses.
+RECIPE_MODULES = {"endpoints": "mlworker.mdcnext.recipe", "defects": "mlworker.eafnet.recipe"}
+
+
+@dataclass(frozen=True)
+class Example:
+    """One gold image."""
+
+    path: Path
+    page: int
+    shapes: Shapes
+    attributes: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Step:
+    """How far training has come."""
+
+    done: int
+    total: int
+    loss: float
+
+
+# Called as training goes. It may raise to stop the run.
+OnStep = Callable[[Step], None]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One training round."""
+
+    examples: Sequence[Example]
+    classes: Sequence[str]
+    preset: str
+    # The model to continue from. Without one, training starts from ImageNet or random weights.
+    start: Path | None
+    # Checkpoints are written here, and a run that finds one resumes from it.
+    workdir: Path
+    # None lets the recipe choose by the number of examples and the device.
+    steps: int | None = None
+    seed: int = 0
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Predictor(Protocol):
+    def predict(self, images: Sequence[Pixels]) -> list[Prediction]: ...
+
+
+class Recipe(Protocol):
+    @property
+    def starter(self) -> Path | None:
+        """The model that ships in the package, if this kind has one."""
+
+    def train(self, plan: Plan, out: Path, on_step: OnStep) -> None:
+        """Write a model to `out`: one safetensors file holding all that `load` needs."""
+
+    def load(self, path: Path, options: Mapping[str, Any] | None = None) -> Predictor: ...
+
+
+def recipe_for(kind: str) -> Recipe:
+    recipe: Recipe = import_module(RECIPE_MODULES[kind]).RECIPE
+    return recipe
