@@ -1,0 +1,62 @@
+"""The eight endpoint metrics of the MDCNeXt paper, as its published scorer computes them.
+
+That scorer assumes horizontal plates. Here an image whose plates are nearer to vertical is transposed
+first, so every direction scores alike and horizontal ones score exactly as published.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labeling.kinds.base import Case
+from labeling.shapes import Coordinates, Shapes, rows_of
+from labeling.stack import ANODE, CATHODE, Stack
+
+PAPER_METRICS = ("AN-MAE", "CN-MAE", "AN-ACC", "CN-ACC", "PN-ACC", "AL-MAE", "CL-MAE", "OH-MAE")
+# The paper divides these by the image's area; "-PX" after the name gives them in pixels.
+DISTANCES = ("AL-MAE", "CL-MAE", "OH-MAE")
+METRICS = PAPER_METRICS + tuple(f"{name}-PX" for name in DISTANCES)
+
+
+def score(cases: Sequence[Case]) -> dict[str, float | None]:
+    """Each metric's mean over the images that qualify for it; None where none does."""
+    images = [_score_image(case) for case in cases]
+    values = {name: [image[name] for image in images if name in image] for name in METRICS}
+    return {name: float(np.mean(found)) if found else None for name, found in values.items()}
+
+
+def _score_image(case: Case) -> dict[str, float]:
+    across_x, across_y = np.abs(Stack.of(case.truth).across)
+    vertical = across_x > across_y
+    true_anodes, true_cathodes = _horizontal_rows(case.truth, vertical)
+    anodes, cathodes = _horizontal_rows(case.predicted, vertical)
+    anode_error, cathode_error = abs(len(anodes) - len(true_anodes)), abs(len(cathodes) - len(true_cathodes))
+
+    pixels = {}
+    if len(anodes) and not anode_error:
+        pixels["AL-MAE"] = np.linalg.norm(anodes - true_anodes, axis=1).mean()
+    if len(cathodes) and not cathode_error:
+        pixels["CL-MAE"] = np.linalg.norm(cathodes - true_cathodes, axis=1).mean()
+    if len(pixels) == 2 and len(anodes) == len(cathodes) + 1:
+        pixels["OH-MAE"] = np.abs(
+            _overhangs(anodes, cathodes) - _overhangs(true_anodes, true_cathodes)
+        ).mean()
+    return {
+        "AN-MAE": anode_error,
+        "CN-MAE": cathode_error,
+        "AN-ACC": not anode_error,
+        "CN-ACC": not cathode_error,
+        "PN-ACC": not (anode_error or cathode_error),
+        **{name: value / (case.width * case.height) for name, value in pixels.items()},
+        **{f"{name}-PX": value for name, value in pixels.items()},
+    }
+
+
+def _horizontal_rows(shapes: Shapes, vertical: bool) -> list[Coordinates]:
+    """Anodes and cathodes with x along the plates, sorted down the stack."""
+    rows = [rows_of(shapes, key)[:, :: -1 if vertical else 1] for key in (ANODE, CATHODE)]
+    return [row[np.lexsort(row.T)] for row in rows]
+
+
+def _overhangs(anodes: Coordinates, cathodes: Coordinates) -> Coordinates:
+    return np.abs(np.stack([anodes[:-1, 0], anodes[1:, 0]]) - cathodes[:, 0])
