@@ -1,0 +1,171 @@
+"""The one training loop, shared by every network."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from mlworker import checkpoints
+from mlworker.device import keep_freed_memory, mixed_precision
+from mlworker.recipe import OnStep, Step
+
+Batch = TypeVar("Batch")
+# From the share of the run that is done, 0 to 1, to a factor on the optimiser's learning rates.
+Schedule = Callable[[float], float]
+
+# Reading the loss waits for the GPU, so it is read this seldom.
+REPORT_SECONDS = 0.5
+
+
+class Diverged(ArithmeticError):
+    """The loss stopped being a number."""
+
+
+def cosine(warmup: float = 0.03, floor: float = 0.01) -> Schedule:
+    def factor(share: float) -> float:
+        rise = min(1.0, 0.05 + share / warmup) if warmup else 1.0
+        return rise * (floor + (1 - floor) * (1 + math.cos(math.pi * share)) / 2)
+
+    return factor
+
+
+@dataclass(frozen=True)
+class Course(Generic[Batch]):
+    """What to train, on what, and how. The network is already on its device."""
+
+    network: nn.Module
+    # Given the number of steps already done, the batches that follow. Each is asked for only after the
+    # previous one's loss was computed, so a source can react to that loss.
+    batches: Callable[[int], Iterable[Batch]]
+    # Moves a batch to the device and runs the network on it.
+    loss: Callable[[Batch], Tensor]
+    optimizer: torch.optim.Optimizer
+    schedule: Schedule
+    # The largest gradient norm.
+    clip: float = 1.0
+    # The decay of a moving average of the weights, which replaces them when the run ends.
+    averaging: float | None = None
+    mixed_precision: bool = True
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A run ends at whichever limit comes first. Both count across resumptions."""
+
+    steps: int | None = None
+    seconds: float | None = None
+
+    def spent(self, steps: int, seconds: float) -> float:
+        limits = ((steps, self.steps), (seconds, self.seconds))
+        return max(min(used / limit, 1.0) if limit else 1.0 for used, limit in limits if limit is not None)
+
+
+def train(
+    course: Course[Batch],
+    budget: Budget,
+    on_step: OnStep = lambda step: None,
+    checkpoint: Path | None = None,
+    checkpoint_seconds: float = 60.0,
+) -> int:
+    """Train the network in place, leave it in evaluation mode, and return the number of steps taken.
+
+    A run that finds `checkpoint` resumes from it. `on_step` gets the mean loss since its last call.
+    """
+    keep_freed_memory()
+    run = _Run(course)
+    if checkpoint and checkpoint.exists():
+        run.restore(checkpoint)
+    course.network.train()
+    batches = iter(course.batches(run.steps))
+    began, reported, saved = time.monotonic() - run.seconds, -math.inf, run.seconds
+    losses = []
+    share = budget.spent(run.steps, run.seconds)
+    while share < 1:
+        losses.append(run.step(next(batches), share))
+        run.seconds = time.monotonic() - began
+        share = budget.spent(run.steps, run.seconds)
+        if share < 1 and run.seconds - reported < REPORT_SECONDS:
+            continue
+        loss = torch.stack(losses).mean().item()
+        if not math.isfinite(loss):
+            raise Diverged(f"Training diverged: the loss was {loss} by step {run.steps}.")
+        if checkpoint and (share == 1 or run.seconds - saved >= checkpoint_seconds):
+            run.save(checkpoint)
+            saved = run.seconds
+        on_step(Step(run.steps, round(run.steps / share) if share else run.steps, loss))
+        reported, losses = run.seconds, []
+    run.finish()
+    return run.steps
+
+
+def prefetched(make: Callable[[int], Batch], first: int, threads: int = 1) -> Iterator[Batch]:
+    """`make(first)`, `make(first + 1)` and so on, prepared ahead on threads."""
+    with ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[Batch]] = deque()
+        for step in count(first):
+            ahead.append(pool.submit(make, step))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+
+
+class _Run(Generic[Batch]):
+    """All that must survive a kill."""
+
+    def __init__(self, course: Course[Batch]) -> None:
+        self.course = course
+        self.steps, self.seconds = 0, 0.0
+        self.parameters = [parameter for parameter in course.network.parameters() if parameter.requires_grad]
+        self.rates = [group["lr"] for group in course.optimizer.param_groups]
+        self.weights = {
+            key: value for key, value in course.network.state_dict().items() if value.is_floating_point()
+        }
+        self.average = {key: value.clone() for key, value in self.weights.items()} if course.averaging else {}
+
+    def step(self, batch: Batch, share: float) -> Tensor:
+        course = self.course
+        for group, rate in zip(course.optimizer.param_groups, self.rates, strict=True):
+            group["lr"] = rate * course.schedule(share)
+        with mixed_precision(self.parameters[0].device, course.mixed_precision):
+            loss = course.loss(batch)
+        course.optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self.parameters, course.clip, foreach=True)
+        course.optimizer.step()
+        self.steps += 1
+        if course.averaging:
+            # A short memory at first, or a brief run would end on its initial weights.
+            decay = min(course.averaging, self.steps / (self.steps + 9))
+            torch._foreach_lerp_(list(self.average.values()), list(self.weights.values()), 1 - decay)
+        return loss.detach().float()
+
+    def finish(self) -> None:
+        self.course.optimizer.zero_grad()
+        self.course.network.load_state_dict(self.average, strict=False)
+        self.course.network.eval()
+
+    def save(self, path: Path) -> None:
+        tensors = checkpoints.prefixed("network", self.course.network.state_dict())
+        tensors |= checkpoints.prefixed("average", self.average)
+        for index, state in self.course.optimizer.state_dict()["state"].items():
+            tensors |= checkpoints.prefixed(f"optimizer.{index}", state)
+        checkpoints.save(path, tensors, {"steps": self.steps, "seconds": self.seconds})
+
+    def restore(self, path: Path) -> None:
+        saved = checkpoints.load(path)
+        self.steps, self.seconds = saved.metadata["steps"], saved.metadata["seconds"]
+        self.course.network.load_state_dict(saved.part("network"))
+        for key, value in saved.part("average").items():
+            self.average[key].copy_(value)
+        state: dict[int, dict[str, Tensor]] = {}
+        for key, value in saved.part("optimizer").items():
+            index, name = key.split(".")
+            state.setdefault(int(index), {})[name] = value.clone()
+        self.course.optimizer.load_state_dict(self.course.optimizer.state_dict() | {"state": state})
