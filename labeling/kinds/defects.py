@@ -1,0 +1,92 @@
+"""Boxes around defects on photographs of casings."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from labeling.errors import InputError
+from labeling.kinds.base import Case, Gauge, Kind, Summary
+from labeling.metrics.boxes import box_metrics, hits
+from labeling.policy import Policy
+from labeling.shapes import DECIMALS, Coordinates, Shapes, count
+
+# An image's grade rises with the number of boxes on it, and with a small or thin one.
+CROWDED = 5
+SMALL_AREA = 32 * 32
+THIN_RATIO = 8
+
+
+def sides(boxes: Coordinates) -> Coordinates:
+    """The width and height of each box."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+@dataclass(frozen=True)
+class EdgeGauge(Gauge):
+    """Compares boxes by their worst edge.
+
+    Overlap as a ratio is unfair to hairline scratches and pinholes, where a slip of two pixels halves it.
+    Here each edge may be off by a share of the side that it bounds, and never by less than the floor.
+    """
+
+    share: float
+    floor: float
+    gate: float
+
+    def cost(self, ours: Coordinates, theirs: Coordinates) -> Coordinates:
+        size = (sides(ours)[:, None] + sides(theirs)[None]) / 2
+        # A long scratch is drawn zoomed out, so its length also loosens the edges across it.
+        size = np.maximum(size, size.max(-1, keepdims=True) / 16)
+        allowed = np.maximum(self.share * size, self.floor)
+        return (np.abs(ours[:, None] - theirs[None]) / np.tile(allowed, 2)).max(-1)
+
+
+class Defects(Kind):
+    name = "defects"
+    geometry = "box"
+    default_classes = {
+        "scratches": "Scratches",
+        "wrinkles": "Wrinkles",
+        "holes": "Holes",
+        "dirt": "Dirt",
+        "foreign_objects": "Foreign objects",
+        "pits": "Pits",
+    }
+    classes_editable = True
+    test_share = 0.1
+    validation_share = 0.1
+    presets = ("standard", "tiny")
+    headline_metric = "mAP50"
+
+    def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
+        # Boxes mark the same defect until an edge is off by nearly a whole side, where their overlap ends.
+        gate = max(0.9 / max(policy.box_tolerance, 0.05), 2.0)
+        return EdgeGauge(policy.box_tolerance, max(policy.tolerance_floor_px, 10**-DECIMALS), gate)
+
+    def summary(self, shapes: Shapes) -> Summary:
+        return Summary(count(shapes))
+
+    def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:
+        return box_metrics(cases)
+
+    def is_correct(self, case: Case) -> bool:
+        return hits(case) == count(case.truth) == count(case.predicted)
+
+    def difficulty(self, shapes: Shapes, attributes: Collection[str]) -> str:
+        size = sides(np.concatenate([np.empty((0, 4)), *shapes.values()]))
+        subtle = (size.prod(1) < SMALL_AREA) | (size.max(1) > THIN_RATIO * size.min(1))
+        return ("regular", "difficult", "tough")[int(subtle.any()) + (len(size) >= CROWDED)]
+
+    def _checked_rows(self, key: str, raw: Sequence[object], width: int, height: int) -> Coordinates:
+        boxes = super()._checked_rows(key, raw, width, height)
+        empty = (sides(boxes.round(DECIMALS)) <= 0).any(1)
+        if empty.any():
+            raise InputError(
+                f"The {key} box at {boxes[empty.argmax()].tolist()} has no area. "
+                "A box is left, top, right, bottom, with right beyond left and bottom below top."
+            )
+        return boxes
+
+
+KIND = Defects()
