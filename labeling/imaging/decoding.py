@@ -1,0 +1,119 @@
+"""The one decoder: the viewer, screening, training and export all see these pixels."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+import numpy as np
+
+from labeling.errors import InputError
+from labeling.imaging.limits import check_file_size, check_image_size
+from labeling.imaging.pixels import Pixels
+from labeling.imaging.readers.base import Reader
+
+SUFFIXES = {
+    "png": (".png",),
+    "jpeg": (".jpg", ".jpeg", ".jpe", ".jfif"),
+    "bmp": (".bmp", ".dib"),
+    "tiff": (".tif", ".tiff"),
+    "dicom": (".dcm", ".dicom", ".diconde"),
+}
+SIGNATURES = {
+    "png": (b"\x89PNG",),
+    "jpeg": (b"\xff\xd8\xff",),
+    "bmp": (b"BM",),
+    "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    # Without the preamble, a file starts with its first group's number.
+    "dicom": (b"\x02\0\0\0UL", b"\x08\0\0\0", b"\x08\0\x05\0", b"\x08\0\x08\0", b"\x08\0\x16\0"),
+}
+
+
+def has_image_suffix(name: str) -> bool:
+    return any(PurePosixPath(name).suffix.lower() in suffixes for suffixes in SUFFIXES.values())
+
+
+def image_format(file: BinaryIO) -> str | None:
+    """A key of SUFFIXES, judged by content; None for anything else."""
+    file.seek(0)
+    start = file.read(132)
+    file.seek(0)
+    if start[128:] == b"DICM":
+        return "dicom"
+    return next((name for name, signatures in SIGNATURES.items() if start.startswith(signatures)), None)
+
+
+def page_sizes(source: Path | BinaryIO) -> list[tuple[int, int]]:
+    """Each page's upright (width, height), from headers alone."""
+    with _reading(source) as reader:
+        return reader.sizes()
+
+
+def read_image(source: Path | BinaryIO, page: int = 0) -> Pixels:
+    with _reading(source) as reader:
+        return _page(reader, page)
+
+
+def read_pages(source: Path | BinaryIO) -> Iterator[Pixels]:
+    with _reading(source) as reader:
+        for page in range(len(reader.sizes())):
+            yield _page(reader, page)
+
+
+def _page(reader: Reader, page: int) -> Pixels:
+    sizes = reader.sizes()
+    if not 0 <= page < len(sizes):
+        raise InputError(f"The file has no page {page + 1}.")
+    pixels = reader.read(page)
+    if pixels.shape[1::-1] != sizes[page]:
+        raise InputError("The image's pixels do not have the size that its header states.")
+    if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
+        pixels = pixels[..., 0]
+    return np.ascontiguousarray(pixels)
+
+
+def _is_grey(rgb: Pixels) -> bool:
+    return np.array_equal(rgb[..., 0], rgb[..., 1]) and np.array_equal(rgb[..., 0], rgb[..., 2])
+
+
+@contextmanager
+def _reading(source: Path | BinaryIO) -> Iterator[Reader]:
+    if isinstance(source, Path):
+        with source.open("rb") as file, _reading(file) as reader:
+            yield reader
+        return
+
+    source.seek(0, os.SEEK_END)
+    size = source.tell()
+    check_file_size(size)
+    if size == 0:
+        raise InputError("The file is empty.")
+    name = image_format(source)
+    if name is None:
+        raise InputError("The file is not a PNG, JPEG, BMP, TIFF or DICOM image.")
+    try:
+        reader = _reader_class(name)(source)
+        for width, height in reader.sizes():
+            check_image_size(width, height)
+        yield reader
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Codecs raise every type there is on damaged input.
+        detail = str(error).strip().partition("\n")[0][:200].rstrip(".:") or type(error).__name__
+        raise InputError(f"The {name.upper()} file is damaged or incomplete ({detail}).") from error
+
+
+def _reader_class(name: str) -> type[Reader]:
+    """Each family's libraries load on first use."""
+    if name == "dicom":
+        from labeling.imaging.readers.dicom import DicomReader
+
+        return DicomReader
+    if name == "tiff":
+        from labeling.imaging.readers.tiff import TiffReader
+
+        return TiffReader
+    from labeling.imaging.readers.raster import BmpReader, JpegReader, PngReader
+
+    return {"png": PngReader, "jpeg": JpegReader, "bmp": BmpReader}[name]

@@ -1,0 +1,35 @@
+"""How much input is accepted. Each limit is checked against headers, before memory is spent."""
+
+from labeling.errors import InputError
+
+MAX_PIXELS = 150_000_000
+MAX_SIDE = 65_000
+MAX_PAGES = 1_000
+MAX_FILE_BYTES = 10**9
+MAX_ARCHIVE_BYTES = 50 * 10**9
+MAX_ARCHIVE_FILES = 200_000
+# Archives inside archives.
+MAX_NESTING = 2
+MAX_NAME_LENGTH = 500
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"The file is {size / 1e9:.2f} GB; the limit is {MAX_FILE_BYTES / 1e9:g} GB.")
+
+
+def check_image_size(width: int, height: int) -> None:
+    if width < 1 or height < 1:
+        raise InputError("The image has no pixels.")
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise InputError(
+            f"The image is {width} × {height}; the limit is {MAX_PIXELS // 10**6} megapixels "
+            f"and {MAX_SIDE:,} pixels a side."
+        )
+
+
+def check_page_count(count: int) -> None:
+    if count < 1:
+        raise InputError("The file holds no image.")
+    if count > MAX_PAGES:
+        raise InputError(f"The file has more than the limit of {MAX_PAGES:,} pages.")

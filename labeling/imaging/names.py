@@ -1,0 +1,31 @@
+"""File names as operating systems and archivers leave them."""
+
+import re
+import unicodedata
+from contextlib import suppress
+
+from labeling.imaging.limits import MAX_NAME_LENGTH
+
+JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "dicomdir", "$recycle.bin", "@eadir"}
+
+
+def is_junk(name: str) -> bool:
+    """Whether any part of the path is hidden or belongs to a file manager."""
+    return any(part.startswith(".") or part.lower() in JUNK for part in name.split("/"))
+
+
+def decode_name(raw: bytes) -> str:
+    """A name that declares no encoding: UTF-8 from macOS and Linux, or a Windows code page."""
+    # Chinese characters bring high bytes in runs; Western accents stand alone.
+    for encoding in ("utf-8", "gb18030") if re.search(rb"[\x80-\xff]{2}", raw) else ():
+        with suppress(UnicodeDecodeError):
+            return raw.decode(encoding)
+    return raw.decode("cp437")
+
+
+def clean_name(name: str) -> str:
+    """A relative path with forward slashes that cannot climb, free of control characters."""
+    text = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "_", unicodedata.normalize("NFC", name))
+    parts = re.split(r"[/\\]", re.sub(r"^[A-Za-z]:[/\\]", "", text))
+    path = "/".join(part for part in parts if part not in ("", ".", ".."))
+    return path[-MAX_NAME_LENGTH:].lstrip("/") or "unnamed"

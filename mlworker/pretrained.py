@@ -1,0 +1,47 @@
+"""Pretrained timm weights, from a folder on a closed network and otherwise from Hugging Face."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub as hub
+import timm
+from torch import nn
+
+from labeling.errors import InputError
+
+FOLDER_VARIABLE = "PLATEMARK_WEIGHTS"
+HUB_FILE = "model.safetensors"
+PROBE_SECONDS = 5
+
+
+class WeightsUnavailable(InputError):
+    pass
+
+
+def pretrained_model(name: str, **options: Any) -> nn.Module:
+    """`timm.create_model` with weights, for a full name such as `resnet50d.ra2_in1k`."""
+    source = {"file": str(weights_file(name))}
+    return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=source, **options)
+
+
+def weights_file(name: str) -> Path:
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        for path in (Path(folder, f"{name}.safetensors"), Path(folder, name, HUB_FILE)):
+            if path.is_file():
+                return path
+    repository = f"timm/{name}"
+    if isinstance(cached := hub.try_to_load_from_cache(repository, HUB_FILE), str):
+        return Path(cached)
+    try:
+        # A firewall that drops packets would keep the download retrying for minutes.
+        hub.get_session().head(hub.constants.ENDPOINT, timeout=PROBE_SECONDS)
+        return Path(hub.hf_hub_download(repository, HUB_FILE))
+    except (
+        Exception
+    ) as error:  # The hub passes on its HTTP library's errors, which share no base with its own.
+        raise WeightsUnavailable(
+            f"The pretrained weights {name} could not be downloaded. On a connected machine, save "
+            f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE} as {name}.safetensors, put it in "
+            f"a folder on this one, and set {FOLDER_VARIABLE} to that folder."
+        ) from error
