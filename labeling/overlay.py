@@ -1,0 +1,49 @@
+"""An inspection result drawn on its image."""
+
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from labeling.shapes import from_json
+from labeling.stack import ANODE, CATHODE, Stack
+
+COLOURS = {ANODE: "#ff9f1c", CATHODE: "#22d3ee", "box": "#ff9f1c", "NG": "#e11d48", "OK": "#15803d"}
+# Small images are enlarged and large ones shrunk to about this many pixels on the longer side.
+SIDE = 1600
+
+
+def overlay_jpeg(picture: Image.Image, result: dict[str, Any]) -> bytes:
+    """Draw a result of `labeling.inspection.inspect` on the image, given in 8 bits at its own size."""
+    scale = SIDE / max(picture.size)
+    size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
+    canvas = picture.resize(size, Image.Resampling.BILINEAR).convert("RGB")
+    draw = ImageDraw.Draw(canvas)
+    font = ImageFont.load_default(24)
+
+    def scaled(values: Any) -> list[float]:
+        return (np.asarray(values) * scale).tolist()
+
+    if result.get("region"):
+        draw.rectangle(scaled(result["region"]), outline="#a3e635")
+    points = from_json({key: result.get(key, []) for key in (ANODE, CATHODE)})
+    radius = float(np.clip(Stack.of(points).pitch * scale / 5, 1.5, 6))
+    for key, rows in points.items():
+        for point in rows:
+            draw.circle(scaled(point), radius, fill=COLOURS[key])
+    for box in result.get("boxes", []):
+        left, top, *_ = corners = scaled(box["box"])
+        draw.rectangle(corners, outline=COLOURS["box"], width=2)
+        caption = f"{box['label']} {box['score']:.2f}"
+        draw.text(
+            (left + 2, max(top - 28, 0)), caption, COLOURS["box"], font, stroke_width=2, stroke_fill="black"
+        )
+    for place in result["faults"]:
+        draw.circle(scaled(place), 3 * radius + 4, outline=COLOURS["NG"], width=2)
+    draw.rounded_rectangle((10, 10, 74, 50), 6, fill=COLOURS[result["verdict"]])
+    draw.text((42, 30), result["verdict"], "white", font, anchor="mm")
+
+    file = BytesIO()
+    canvas.save(file, "JPEG", quality=90, subsampling=0)
+    return file.getvalue()

@@ -1,0 +1,124 @@
+import json
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from labeling.errors import InputError
+from labeling.inspection import Limits, inspect, table
+from labeling.overlay import SIDE, overlay_jpeg
+from labeling.prediction import Prediction
+
+
+def predicted(shapes):
+    shapes = {key: np.array(rows, float) for key, rows in shapes.items()}
+    return Prediction(shapes, {key: np.linspace(0.6, 0.9, len(rows)) for key, rows in shapes.items()}, 0.25)
+
+
+def cell(anodes=9):
+    """Plates that point right, 20 px apart, with an overhang of 30 px."""
+    return {
+        "anode": [[130, 20 + 20 * index] for index in range(anodes)],
+        "cathode": [[100, 30 + 20 * index] for index in range(anodes - 1)],
+    }
+
+
+def result_of(shapes, kind="endpoints", **limits):
+    result = inspect(kind, predicted(shapes), Limits(**limits))
+    return json.loads(json.dumps(result, allow_nan=False))
+
+
+@pytest.mark.parametrize("turn", [[[1, 0], [0, 1]], [[-1, 0], [0, 1]], [[0, 1], [1, 0]], [[0, -1], [1, 0]]])
+def test_a_sound_cell_is_measured_in_every_direction(turn):
+    result = result_of({key: np.array(rows) @ turn + 500 for key, rows in cell(3).items()}, mm_per_pixel=0.05)
+    assert (result["verdict"], result["anode_count"], result["cathode_count"]) == ("OK", 3, 2)
+    assert result["overhangs_px"] == [[30, 30], [30, 30]]
+    assert result["overhangs_mm"] == [[1.5, 1.5], [1.5, 1.5]]
+
+
+def test_millimetres_need_a_calibration():
+    assert result_of(cell())["overhangs_mm"] is None
+
+
+def test_a_short_overhang_is_named_and_placed():
+    shapes = cell()
+    shapes["cathode"][3] = [122, 90]
+    shapes["cathode"][4] = [122, 110]
+    result = result_of(shapes, mm_per_pixel=0.05, overhang_unit="mm", min_overhang=0.5)
+    assert result["verdict"] == "NG"
+    assert result["reasons"][0].startswith("Overhang below 0.5 mm at cathode 4, 5 (worst: 0.")
+    assert result["faults"] == [[122, 90], [122, 110]]
+
+
+def test_an_overhang_on_its_limit_passes_and_one_beyond_fails():
+    assert result_of(cell(), min_overhang=30, max_overhang=30)["verdict"] == "OK"
+    assert "above 29 px" in result_of(cell(), max_overhang=29)["reasons"][0]
+
+
+def test_a_cathode_that_passes_its_anodes_fails_by_default():
+    shapes = cell(21)
+    shapes["cathode"][10][0] = 135
+    assert "below 0 px at cathode 11 " in result_of(shapes)["reasons"][0]
+
+
+def test_a_missing_pair_fails_although_the_counts_still_fit():
+    shapes = cell()
+    del shapes["anode"][4], shapes["cathode"][4]
+    assert any("seems to be missing" in reason for reason in result_of(shapes)["reasons"])
+
+
+def test_the_count_is_checked_against_the_expected_one():
+    assert result_of(cell(9), anodes=10)["reasons"] == ["Anodes: 9, where 10 are expected."]
+
+
+@pytest.mark.parametrize("shapes", [{}, {"anode": [[5, 5]]}, {"cathode": [[5, 5], [5, 9]]}])
+def test_an_image_without_a_stack_is_never_ok(shapes):
+    assert result_of(shapes)["verdict"] == "NG"
+
+
+def test_boxes_are_listed_by_score_and_counted_against_the_limit():
+    shapes = {"pits": [[1, 2, 3, 4], [5, 6, 9, 10]]}
+    result = result_of(shapes, "defects")
+    assert result["boxes"][0] == {"label": "pits", "box": [5, 6, 9, 10], "score": 0.9}
+    assert result["reasons"] == ["Found 2 × pits."]
+    assert (
+        result_of(shapes, "defects", max_defects=2)["verdict"] == result_of({}, "defects")["verdict"] == "OK"
+    )
+
+
+def test_a_table_has_a_row_for_each_cathode_and_one_for_an_empty_image():
+    rows = table("endpoints", result_of(cell(3), mm_per_pixel=0.1) | {"file": "a.png"})
+    assert [(row["cathode"], row["y"], row["after_px"], row["after_mm"]) for row in rows] == [
+        (1, 30, 30, 3),
+        (2, 50, 30, 3),
+    ]
+    (empty,) = table("endpoints", result_of({}) | {"file": "b.png"})
+    assert list(empty) == list(rows[0])
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"mm_per_pixel": 0},
+        {"mm_per_pixel": float("nan")},
+        {"overhang_unit": "mm"},
+        {"min_overhang": 5, "max_overhang": 4},
+        {"min_overhang": float("nan")},
+        {"anodes": 1},
+    ],
+)
+def test_limits_that_make_no_sense_are_refused(limits):
+    with pytest.raises(InputError):
+        Limits(**limits)
+
+
+def test_the_overlay_marks_each_point_where_it_is():
+    picture = Image.open(BytesIO(overlay_jpeg(Image.new("L", (200, 200)), result_of(cell()))))
+    scale = SIDE // 200
+    anode, cathode, between = (
+        picture.getpixel((x * scale, y * scale)) for x, y in ((130, 60), (100, 70), (115, 65))
+    )
+    assert anode[0] > 200 > anode[2]
+    assert cathode[2] > 200 > cathode[0]
+    assert max(between) < 20
