@@ -1,0 +1,175 @@
+"""The plates of one cell, in pitches, with the origin at the middle of its row of anode tips."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from labeling.shapes import Coordinates
+from labeling.simulation.draws import sign, sometimes, spread, wander
+from labeling.simulation.sheets import Sheets
+
+DEFECTS = ("missing_anode", "missing_cathode", "short_overhang")
+# Neighbouring anode tips come no closer than this; they would touch.
+CLOSEST_TIPS = 0.55
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the cells of one product have in common."""
+
+    overhang: float
+    anode_thickness: float
+    cathode_thickness: float
+    anode_density: float
+    cathode_density: float
+    rise: float
+    taper: float
+    cathode_taper: float
+    cathode_rise: float
+    parallax: float  # the wedge's width at the stack's edge
+    lean: float
+    pinch: float  # the share of its height that the stack loses towards the tips
+    raggedness: float
+    waviness: float
+
+    @classmethod
+    def random(cls, rng: Generator) -> "Design":
+        overhang = spread(rng, 3, 17) if rng.random() < 0.88 else rng.uniform(1.6, 3)
+        thickness = rng.uniform(0.14, 0.45)
+        # Most stations look across a corner; some look along a whole edge, where plates end bluntly.
+        cornered = rng.random() < 0.75
+        rise = overhang * (spread(rng, 0.4, 6) if cornered else spread(rng, 0.03, 0.5))
+        density = (spread(rng, 0.25, 1.2) if cornered else spread(rng, 0.15, 0.8)) / thickness
+        return cls(
+            overhang=overhang,
+            anode_thickness=thickness,
+            cathode_thickness=rng.uniform(0.3, 0.95 - thickness),
+            anode_density=density,
+            cathode_density=max(density, 1.3) * spread(rng, 0.9, 4.5),
+            rise=rise,
+            taper=rng.uniform(0.35, 0.9),
+            cathode_taper=rng.uniform(0.15, 0.7),
+            cathode_rise=rise * spread(rng, 0.15, 1),
+            parallax=spread(rng, 0.4, 2.4) if cornered else rng.uniform(0, 0.7),
+            lean=rng.uniform(-1, 1),
+            pinch=sometimes(rng, 0.5, -0.06, 0.16),
+            raggedness=spread(rng, 0.04, 0.4) * (overhang / 5) ** 0.6,
+            waviness=spread(rng, 0.02, 0.2),
+        )
+
+
+@dataclass(frozen=True)
+class Cell:
+    anodes: Sheets
+    cathodes: Sheets
+    defect_at: Coordinates | None = None
+
+    @property
+    def ends(self) -> Coordinates:
+        return np.concatenate([self.anodes.ends, self.cathodes.ends])
+
+
+def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, disordered: bool) -> Cell:
+    """A sound cell of `count` anodes. Even rows of the arrays below are anodes and odd rows cathodes."""
+    steps = 1 + rng.uniform(0, 0.07) * rng.normal(size=2 * count - 1)
+    steps += rng.uniform(0, 0.09) * wander(rng, np.arange(len(steps)) / 2, 8)
+    if rng.random() < 0.12:  # two jelly rolls side by side
+        steps[count + rng.integers(-3, 3)] += rng.uniform(0.3, 1)
+    rest = np.cumsum(steps / 2)
+    rest -= (rest[0] + rest[-1]) / 2
+    side = rest / rest[-1]
+    is_anode = np.arange(len(rest)) % 2 == 0
+
+    slope = sign(rng) * rng.uniform(0.06, 0.22) if tilted else rng.normal(0, 0.02)
+    overhang = design.overhang * rng.uniform(0.88, 1.12)
+    tip = _tips(rng, design, rest, overhang, disordered) - slope * rest * rng.uniform(0, 1.3)
+    bend, curl = _bends(rng, design, side, overhang, disordered)
+    smear = design.parallax * rng.uniform(0.7, 1.1) * (side - rng.uniform(-0.7, 0.7)) / 1.3
+    smear += design.parallax * (0.15 * wander(rng, rest, 4) + 0.06 * rng.normal(size=len(rest)))
+    smear[[0, -1]] *= rng.uniform(0.8, 1.7, 2)
+    density = np.where(is_anode, design.anode_density, design.cathode_density)
+    density *= np.exp(rng.uniform(0, 0.15) * rng.normal(size=len(rest)))
+    density[[0, -1]] *= rng.uniform(0.6, 1.4, 2)
+    plates = Sheets(
+        rest=rest,
+        tip=tip,
+        thickness=np.where(is_anode, design.anode_thickness, design.cathode_thickness),
+        density=density,
+        reach=overhang,
+        rise=np.where(is_anode, design.rise, design.cathode_rise),
+        taper=np.where(is_anode, design.taper, design.cathode_taper),
+        smear=smear,
+        sweep=design.parallax * rng.normal(0, 0.012),
+        lean=design.lean * rng.uniform(0.3, 1),
+        bend=bend * is_anode,
+        curl=curl * is_anode,
+        pinch=-design.pinch * rng.uniform(0.5, 1.2) * rest * np.abs(side) ** rng.uniform(0, 1),
+        slope=slope,
+    )
+    anodes = _kept_apart(plates.take(np.flatnonzero(is_anode)))
+    return Cell(anodes, _between(anodes, plates.take(np.flatnonzero(~is_anode))))
+
+
+def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:
+    """The cell with one inner plate taken out, or one anode drawn back."""
+    plates = cell.cathodes if defect == "missing_cathode" else cell.anodes
+    row = rng.integers(1, len(plates.rest) - 1)
+    if defect == "short_overhang":
+        tip, edge = plates.tip.copy(), cell.cathodes.tip[row - 1 : row + 1].max()
+        tip[row] = edge + max((tip[row] - edge) * rng.uniform(0.15, 0.5), 0.6)
+        plates = replace(plates, tip=tip)
+        return Cell(plates, cell.cathodes, plates.ends[row])
+    others = plates.take(np.delete(np.arange(len(plates.rest)), row))
+    if defect == "missing_cathode":
+        return Cell(cell.anodes, others, plates.ends[row])
+    return Cell(others, cell.cathodes, plates.ends[row])
+
+
+def _tips(
+    rng: Generator, design: Design, rest: Coordinates, overhang: float, disordered: bool
+) -> Coordinates:
+    side, scale = rest / rest[-1], overhang / 5
+    shared = rng.normal(0, 0.6) * side + rng.normal(-0.1, 0.5) * side**2
+    shared += rng.uniform(0, 0.3) * wander(rng, rest, 6)
+    shared += sometimes(rng, 0.2, -1, 1) * (side > rng.uniform(-0.7, 0.7))
+    tip = shared * scale
+    for first, raggedness in enumerate(design.raggedness * np.array([1, rng.uniform(0.3, 1.2)])):
+        row = rest[first::2]
+        tip[first::2] += raggedness * (rng.standard_t(5, len(row)).clip(-4, 4) + 0.7 * wander(rng, row, 4))
+    if disordered:
+        strays = rng.random(len(rest)) < 0.15
+        tip += strays * rng.uniform(-0.35, 0.35, len(rest)) * overhang
+    shortest = np.minimum(tip[:-1:2], tip[2::2])
+    tip[1::2] = np.minimum(tip[1::2] - overhang, shortest - max(0.3 * overhang, 0.9))
+    return tip
+
+
+def _bends(
+    rng: Generator, design: Design, side: Coordinates, overhang: float, disordered: bool
+) -> tuple[Coordinates, Coordinates]:
+    count, scale = len(side), (overhang / 5) ** 0.7
+    waviness = design.waviness * scale * (1.8 if disordered else 1)
+    bend = waviness * (0.6 * rng.normal(size=count) + 1.5 * wander(rng, np.arange(count) / 2, 4))
+    bend += sometimes(rng, 0.3, -0.8, 0.8) * scale
+    for edge in (-1, 1):  # the pouch presses the outer plates inwards, and the outermost may spring away
+        bend -= edge * sometimes(rng, 0.4, 0, 1.7) * scale * np.maximum(edge * side, 0) ** rng.uniform(2, 7)
+    bend[[0, -1]] += [-sometimes(rng, 0.3, 0, 0.8), sometimes(rng, 0.3, 0, 0.8)]
+    curl = sometimes(rng, 0.4, 0, 0.25) * (wander(rng, side, 0.7) + 0.3 * rng.normal(size=count))
+    return bend, curl
+
+
+def _kept_apart(anodes: Sheets) -> Sheets:
+    """Tips that would cross push each other aside instead."""
+    y = anodes.ends[:, 1] - anodes.slope * anodes.tip
+    slack = y - CLOSEST_TIPS * np.arange(len(y))
+    ordered = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    return replace(anodes, bend=anodes.bend + ordered - slack)
+
+
+def _between(anodes: Sheets, cathodes: Sheets) -> Sheets:
+    """Each cathode's end follows the two anodes that hold it."""
+    rows = np.arange(len(cathodes.rest))
+    middles = anodes.profiles(cathodes.tip, 1.0)[0]
+    gap = (middles[rows, rows] + middles[rows, rows + 1]) / 2
+    return replace(cathodes, bend=gap - cathodes.ends[:, 1])

@@ -1,0 +1,53 @@
+"""The endpoint zone: where the plates end, which way they point and how far apart they lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labeling.shapes import Coordinates, Region, Shapes
+from labeling.stack import Stack
+
+# Rows are the unit vectors along the plates and across them. Each matrix takes a frame's [x, y] to that
+# of a picture in which the anodes point right.
+AXES = {
+    "right": np.array([[1.0, 0.0], [0.0, 1.0]]),
+    "down": np.array([[0.0, 1.0], [1.0, 0.0]]),
+    "left": np.array([[-1.0, 0.0], [0.0, 1.0]]),
+    "up": np.array([[0.0, -1.0], [1.0, 0.0]]),
+}
+DIRECTIONS = tuple(AXES)
+# Pitches of room around the endpoints, along and across the plates, as PBD5K's zone masks leave.
+MARGIN = np.array([3.5, 2.5])
+
+
+@dataclass(frozen=True)
+class Zone:
+    region: Region
+    direction: str  # where the anodes point
+    pitch: float
+    # From 0 to 1: that the frame shows a zone at all, and that its row of tips runs off the frame.
+    presence: float = 1.0
+    cut: float = 0.0
+
+    @classmethod
+    def around(cls, shapes: Shapes) -> "Zone":
+        """The zone of known endpoints, of which there must be at least one. It may pass the frame's edge."""
+        stack = Stack.of(shapes)
+        direction = max(DIRECTIONS, key=lambda name: AXES[name][0] @ stack.along)
+        points = np.concatenate([stack.anodes, stack.cathodes])
+        margin = np.abs(MARGIN @ AXES[direction]) * stack.pitch
+        return cls(bounds(np.concatenate([points - margin, points + margin])), direction, stack.pitch)
+
+
+def bounds(points: Coordinates) -> Region:
+    left, top, right, bottom = map(float, (*points.min(0), *points.max(0)))
+    return left, top, right, bottom
+
+
+def corners(region: Region) -> Coordinates:
+    """The top-left and bottom-right corners."""
+    return np.array(region, dtype=np.float64).reshape(2, 2)
+
+
+def clipped(region: Region, width: float, height: float) -> Region:
+    return bounds(corners(region).clip(0, (width, height)))
