@@ -164,8 +164,12 @@ class _Run(Generic[Batch]):
         self.course.network.load_state_dict(saved.part("network"))
         for key, value in saved.part("average").items():
             self.average[key].copy_(value)
+        optimizer = self.course.optimizer
+        parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
         state: dict[int, dict[str, Tensor]] = {}
         for key, value in saved.part("optimizer").items():
             index, name = key.split(".")
-            state.setdefault(int(index), {})[name] = value.clone()
-        self.course.optimizer.load_state_dict(self.course.optimizer.state_dict() | {"state": state})
+            # Fused optimisers walk raw memory, so a moment must be laid out as its parameter is.
+            layout = parameters[int(index)] if value.ndim > 1 else value
+            state.setdefault(int(index), {})[name] = torch.empty_like(layout).copy_(value)
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})

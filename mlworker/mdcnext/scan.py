@@ -1,0 +1,97 @@
+"""The selective scan: h ← exp(Δ·A)·h + Δ·B·u and y = C·h, token by token."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# States held at once on a CPU: few enough to stay in its cache from one pass over them to the next.
+CPU_STATES = 1 << 20
+
+
+def selective_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+    """y for `u` and `delta` (batch, tokens, width), A (width, states), B and C (batch, tokens, states)."""
+    scan = mamba_scan if u.is_cuda and mamba_kernel() else portable_scan
+    with torch.autocast(u.device.type, enabled=False):
+        return scan(u, delta, rates, write, read)
+
+
+@cache
+def mamba_kernel() -> Callable[..., Tensor] | None:
+    try:
+        from mamba_ssm.ops.selective_scan_interface import selective_scan_fn
+    except ImportError:
+        return None
+    return selective_scan_fn
+
+
+def mamba_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+    kernel = mamba_kernel()
+    assert kernel
+    u_, delta_, write_, read_ = (x.to(u.dtype).mT.contiguous() for x in (u, delta, write, read))
+    return kernel(u_, delta_, rates, write_, read_).mT
+
+
+def portable_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+    """A parallel prefix scan in plain torch. States are kept at the precision of `rates`."""
+    batch, tokens, _ = u.shape
+    length = max(CPU_STATES // (batch * rates.numel()), 16) if u.is_cpu else tokens
+    rates = rates.T.contiguous()
+    state = rates.new_zeros(batch, *rates.shape)
+    outputs = []
+    for block in zip(*(x.split(length, 1) for x in (u, delta, write, read)), strict=True):
+        u_, delta_, write_, read_ = (x.to(rates.dtype) for x in block)
+        decay = (delta_[:, :, None] * rates).exp_()
+        states = _Recurrence.apply(decay, (delta_ * u_)[:, :, None] * write_[..., None], state)
+        state = states[:, -1]
+        outputs.append((states * read_[..., None]).sum(2).to(u.dtype))
+    return torch.cat(outputs, 1)
+
+
+def plain_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+    """The recurrence as it is written, to check the fast paths against."""
+    state = rates.new_zeros(len(u), *rates.shape)
+    outputs = []
+    for u_, delta_, write_, read_ in zip(*(x.unbind(1) for x in (u, delta, write, read)), strict=True):
+        state = (delta_[..., None] * rates).exp() * state + (delta_ * u_)[..., None] * write_[:, None]
+        outputs.append((state * read_[:, None]).sum(-1))
+    return torch.stack(outputs, 1)
+
+
+class _Recurrence(torch.autograd.Function):
+    """h[t] = decay[t] · h[t − 1] + inputs[t] along axis 1, written over `inputs`."""
+
+    @staticmethod
+    def forward(ctx: Any, decay: Tensor, inputs: Tensor, initial: Tensor) -> Tensor:
+        inputs[:, 0].addcmul_(decay[:, 0], initial)
+        _accumulate(decay, inputs)
+        ctx.mark_dirty(inputs)
+        ctx.save_for_backward(decay, inputs, initial)
+        return inputs
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        decay, states, initial = ctx.saved_tensors
+        # The same recurrence from the last token to the first, each decaying by its successor's factor.
+        successors = torch.arange(decay.shape[1], 0, -1, device=decay.device) % decay.shape[1]
+        total = gradient.flip(1)
+        _accumulate(decay.index_select(1, successors), total)
+        total = total.flip(1)
+        by_decay = torch.empty_like(total)
+        torch.mul(total[:, 1:], states[:, :-1], out=by_decay[:, 1:])
+        torch.mul(total[:, 0], initial, out=by_decay[:, 0])
+        return by_decay, total, total[:, 0] * decay[:, 0]
+
+
+def _accumulate(decay: Tensor, values: Tensor) -> None:
+    """Join neighbours into pairs, solve the half as long recurrence of pairs, then fill in the rest."""
+    length = values.shape[1]
+    if length < 2:
+        return
+    odd, odd_decay = values[:, 1::2], decay[:, 1::2]
+    odd.addcmul_(odd_decay, values[:, : length - 1 : 2])
+    if length > 2:
+        _accumulate(odd_decay * decay[:, : length - 1 : 2], odd)
+        values[:, 2::2].addcmul_(decay[:, 2::2], values[:, 1 : length - 1 : 2])
