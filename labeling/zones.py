@@ -1,6 +1,7 @@
 """The endpoint zone: where the plates end, which way they point and how far apart they lie."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,6 +17,7 @@ AXES = {
     "up": np.array([[0.0, -1.0], [1.0, 0.0]]),
 }
 DIRECTIONS = tuple(AXES)
+CONDITIONS = ("ok", "blank", "overexposed", "cut_off")
 # Pitches of room around the endpoints, along and across the plates, as PBD5K's zone masks leave.
 MARGIN = np.array([3.5, 2.5])
 
@@ -25,9 +27,15 @@ class Zone:
     region: Region
     direction: str  # where the anodes point
     pitch: float
-    # From 0 to 1: that the frame shows a zone at all, and that its row of tips runs off the frame.
-    presence: float = 1.0
-    cut: float = 0.0
+    # How likely the frame is to be in each of `CONDITIONS`.
+    conditions: Mapping[str, float] = field(
+        default_factory=lambda: dict.fromkeys(CONDITIONS, 0.0) | {"ok": 1.0}
+    )
+
+    @property
+    def presence(self) -> float:
+        """How likely it is that the frame shows a zone at all."""
+        return 1 - self.conditions["blank"]
 
     @classmethod
     def around(cls, shapes: Shapes) -> "Zone":
