@@ -104,7 +104,11 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
         lean=design.lean * rng.uniform(0.3, 1),
         bend=bend * is_anode,
         curl=curl * is_anode,
-        pinch=-design.pinch * rng.uniform(0.5, 1.2) * rest * np.abs(side) ** rng.uniform(0, 1),
+        pinch=-design.pinch
+        * rng.uniform(0.5, 1.2)
+        * min(count / 2, 18)
+        * side
+        * np.abs(side) ** rng.random(),
         slope=slope,
     )
     anodes = _kept_apart(plates.take(np.flatnonzero(is_anode)))

@@ -10,6 +10,21 @@ from labeling.simulation.draws import sign, spread, wander
 from labeling.simulation.sheets import Sheets
 
 
+def bulk(rng: Generator, cell: Cell) -> Sheets:
+    """The rest of the cell, which lies in the beam's way further in and turns the body black."""
+    return Sheets(
+        rest=np.zeros(1),
+        tip=cell.cathodes.tip.min(keepdims=True) - rng.uniform(0, 4),
+        thickness=float(np.ptp(cell.anodes.rest)),
+        density=spread(rng, 0.3, 4),
+        reach=10.0,
+        rise=spread(rng, 4, 40),
+        taper=rng.uniform(1, 1.5),
+        smear=rng.uniform(0.3, 1.2),
+        slope=float(np.mean(cell.anodes.slope)),
+    )
+
+
 def separators(rng: Generator, cell: Cell, *, heavy: bool) -> Sheets:
     """Films that pass the anode tips as faint, wandering lines; smeared together they make a veil."""
     rows = np.repeat(np.arange(len(cell.anodes.rest)), rng.integers(1, 3))

@@ -54,7 +54,7 @@ def expose(
     if optics.hardening:
         depth = np.log1p(depth * optics.hardening) / optics.hardening
     light = (np.exp(-depth) * (1 - optics.scatter) + optics.scatter) * beam
-    light = _blurred(light, optics.blur * pitch)
+    light = _blurred(light, float(np.hypot(optics.blur * pitch, 0.45)))
     if optics.glare:
         light += optics.glare * (_haze(light, 3 * pitch) - light)
     noise = rng.standard_normal(light.shape, np.float32)

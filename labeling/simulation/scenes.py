@@ -134,6 +134,8 @@ def _layers(
     station: Generator, rng: Generator, product: Product, cell: Cell, present: frozenset[str]
 ) -> list[sheets.Sheets]:
     layers = [cell.anodes, cell.cathodes]
+    if station.random() < 0.55:
+        layers.append(clutter.bulk(station, cell))
     if station.random() < 0.6 or "SI" in present:
         layers.append(clutter.separators(rng, cell, heavy="SI" in present))
     if station.random() < 0.5:

@@ -76,7 +76,7 @@ def shadow(layers: list[Sheets], x: Coordinates, y: Coordinates) -> Plane:
     places, spikes = [], []
     for layer in layers:
         middle, wedge, mass = layer.profiles(columns, step)
-        thickness, wedge = np.maximum(layer.thickness / step, 1), np.maximum(wedge / step, 0.5)
+        thickness, wedge = np.maximum(layer.thickness / step, 1), np.maximum(wedge / step, 0.8)
         middle, spike = (middle - y[0]) / step, mass / step / (thickness * wedge)
         outer, inner = (thickness + wedge) / 2, (thickness - wedge) / 2
         places += [middle - outer, middle - inner, middle + inner, middle + outer]

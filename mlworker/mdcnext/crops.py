@@ -53,7 +53,7 @@ class Crop:
 
 
 def training_crop(pixels: Pixels, shapes: Shapes, rng: Generator) -> tuple[Image, Shapes]:
-    """A part of the zone, as misjudged as the detector may leave it, and all the points in its coordinates."""
+    """Part of the zone, as misjudged as the detector may leave it, and all points in its coordinates."""
     zone = Zone.around(shapes)
     scale = SCALE / zone.pitch * np.exp(rng.normal(0, 0.12) + rng.normal(0, (0.12, 0.03))).clip(0.68, 1.45)
     matrix = AXES[zone.direction] * (scale * (1, rng.choice([-1, 1])))[:, None]

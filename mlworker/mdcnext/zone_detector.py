@@ -1,7 +1,6 @@
 """Finds a frame's endpoint zone, its direction and its pitch, and judges whether the frame is usable."""
 
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,10 +12,10 @@ from labeling.shapes import Coordinates, Region
 from labeling.zones import CONDITIONS, DIRECTIONS, Zone, bounds, clipped
 from mlworker import checkpoints
 from mlworker.device import default_device
+from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.zone_network import ZoneNet
 from mlworker.mdcnext.zone_views import CLOSE, SIDE, WHOLE, view_of, window_round
 
-STARTER = Path(__file__).with_name("starter.safetensors")
 CLOSE_LOOKS = 3
 # A close look is repeated when it shows that its window should have been this much larger or smaller.
 MISJUDGED = 1.2

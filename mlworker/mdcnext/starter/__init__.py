@@ -1,0 +1,1 @@
+"""Trains the model that ships in the package, on simulated radiographs alone."""

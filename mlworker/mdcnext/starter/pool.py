@@ -1,0 +1,61 @@
+"""Keeps a GPU fed. It learns faster than the processors simulate, so each sample is used several times."""
+
+from collections.abc import Callable, Iterator
+from queue import Queue
+from threading import Thread
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.utils.data import DataLoader, IterableDataset, default_collate
+
+from mlworker.mdcnext.starter.samples import Sample
+
+Tensors = dict[str, Tensor]
+
+CHUNK = 32
+
+
+class Pool:
+    """The latest `capacity` samples, held on the device and renewed by worker processes."""
+
+    def __init__(
+        self, make: Callable[[Generator], Sample], capacity: int, workers: int, device: torch.device
+    ) -> None:
+        self.capacity, self.device = capacity // CHUNK * CHUNK, device
+        self.received = 0
+        self.store: Tensors = {}
+        self.arrivals: Queue[Tensors] = Queue(maxsize=2 * workers)
+        chunks = iter(DataLoader(_Chunks(make), None, num_workers=workers, pin_memory=device.type == "cuda"))
+        Thread(target=self._collect, args=(chunks,), daemon=True).start()
+
+    def draw(self, count: int) -> Tensors:
+        while not self.received or not self.arrivals.empty():
+            self._admit(self.arrivals.get(timeout=300))
+        rows = torch.randint(min(self.received, self.capacity), (count,), device=self.device)
+        return {key: values[rows] for key, values in self.store.items()}
+
+    def _collect(self, chunks: Iterator[Tensors]) -> None:
+        for chunk in chunks:
+            self.arrivals.put(chunk)
+
+    def _admit(self, chunk: Tensors) -> None:
+        start = self.received % self.capacity
+        for key, values in chunk.items():
+            if key not in self.store:
+                self.store[key] = values.new_empty(self.capacity, *values.shape[1:], device=self.device)
+            self.store[key][start : start + CHUNK].copy_(values, non_blocking=True)
+        self.received += CHUNK
+
+
+class _Chunks(IterableDataset[Tensors]):
+    def __init__(self, make: Callable[[Generator], Sample]) -> None:
+        self.make = make
+
+    def __iter__(self) -> Iterator[Tensors]:
+        cv2.setNumThreads(1)
+        rng = np.random.default_rng(torch.initial_seed())  # which differs from worker to worker
+        while True:
+            yield default_collate([self.make(rng) for _ in range(CHUNK)])

@@ -1,0 +1,135 @@
+"""Training samples for both networks. Only the part of a frame that a sample shows is ever drawn."""
+
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from labeling.imaging.pixels import Pixels
+from labeling.shapes import Coordinates, Region
+from labeling.simulation.products import Product
+from labeling.simulation.scenes import Scene, compose
+from labeling.stack import ANODE
+from labeling.zones import CONDITIONS, Zone, bounds, corners
+from mlworker.mdcnext.crops import PITCH, training_crop
+from mlworker.mdcnext.loss import targets
+from mlworker.mdcnext.presets import Preset
+from mlworker.mdcnext.zone_views import SIDE, labelled_view, training_window
+
+Sample = dict[str, NDArray[Any]]
+
+# Benchmarks and tests use seeds below this, so their products are never trained on.
+FIRST_SEED = 1 << 32
+CONDITION_SHARES = (0.7, 0.1, 0.1, 0.1)
+# Defects are rare on a line, but the network must have seen many not to fill them in.
+DEFECT_RATE = 0.3
+
+
+def point_sample(rng: Generator, preset: Preset) -> Sample:
+    scene = _scene(rng)
+    pitch = scene.product.pitch
+    ends = corners(Zone.around(scene.shapes).region)
+    # The crop reaches further along the plates than a narrow zone, and further across than a short one.
+    room = np.maximum((20, 32) - np.ptp(ends, axis=0) / pitch, 0) * 0.7 + 2
+    room = room * (rng.random((2, 2)) < 0.9) - rng.uniform(0, 1.5, (2, 2))
+    window = (ends + room * [[-pitch], [pitch]]).clip(0, scene.product.size).round()
+    zoom = min(PITCH / pitch, 1.0)
+    pixels = _as_stored(rng, scene.picture(rng, bounds(window), zoom))
+    shapes = {key: (points - window[0]) * zoom for key, points in scene.shapes.items()}
+    image, shapes = training_crop(pixels, shapes, rng)
+    masks, counts = targets(shapes, *image.shape, preset)
+    pure = np.array("P" in scene.attributes)
+    return {"image": image[None].astype(np.float16), "masks": masks, "counts": counts, "pure": pure}
+
+
+def zone_sample(rng: Generator) -> Sample:
+    scene, condition = _scene(rng), str(rng.choice(CONDITIONS, p=CONDITION_SHARES))
+    zone, frame = Zone.around(scene.shapes), corners((0, 0, *scene.product.size))
+    if rng.random() < 0.2:
+        frame = _cropped_tight(rng, scene, frame)
+    if condition == "cut_off":
+        frame = _cut_off(rng, scene, frame)
+    aim = corners(zone.region).clip(*frame)
+    if condition == "blank":
+        scene = _emptied(rng, scene, frame)
+        aim = rng.uniform(*frame) + np.ptp(aim, axis=0) * [[-0.5], [0.5]] if rng.random() < 0.6 else aim
+    window = corners(training_window(bounds(frame), bounds(aim), rng))
+    shown, zoom = window.clip(*frame), min(SIDE / np.ptp(window[:, 0]), 1.0)
+    pixels = scene.picture(rng, bounds(shown), zoom)
+
+    def drawn(points: Coordinates) -> Coordinates:
+        return (points - shown[0]) * zoom
+
+    zone = replace(zone, region=bounds(drawn(corners(zone.region))), pitch=zone.pitch * zoom)
+    if condition == "overexposed":
+        free_length = np.array([scene.product.design.overhang * zone.pitch, 0])
+        pixels = _burnt(rng, pixels, drawn(scene.shapes[ANODE]) - free_length / 2, zone.region)
+    if condition == "blank" and rng.random() < 0.2:
+        pixels = _featureless(rng, pixels)
+    sample = labelled_view(_as_stored(rng, pixels), bounds(drawn(window)), zone, condition, rng)
+    return sample | {"image": sample["image"].astype(np.float16)}
+
+
+def _scene(rng: Generator) -> Scene:
+    product = Product.random(FIRST_SEED + int(rng.integers(FIRST_SEED)))
+    return compose(rng, replace(product, defect_rate=DEFECT_RATE))
+
+
+def _as_stored(rng: Generator, pixels: Pixels) -> Pixels:
+    """Stations and people save frames dark, and as JPEG."""
+    if pixels.dtype != np.uint8:
+        return pixels
+    stored = (pixels * np.float32(rng.uniform(0.2, 1))).astype(np.uint8) if rng.random() < 0.1 else pixels
+    if rng.random() < 0.4:
+        jpeg = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96))])[1]
+        return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)
+    return stored
+
+
+def _cropped_tight(rng: Generator, scene: Scene, frame: Coordinates) -> Coordinates:
+    ends = corners(bounds(scene.locate(scene.cell.ends)))
+    room = (0.4 + rng.exponential((4, 2), (2, 2))) * scene.product.pitch
+    return (ends + room * [[-1], [1]]).clip(*frame)
+
+
+def _cut_off(rng: Generator, scene: Scene, frame: Coordinates) -> Coordinates:
+    """The frame moved until some of the anode tips have left it."""
+    tips, way = scene.shapes[ANODE], rng.integers(3)
+    if way == 0:
+        edge = (
+            np.quantile(tips[:, 0], 0.3)
+            - rng.uniform(0.15, 0.9) * scene.product.design.overhang * scene.product.pitch
+        )
+        return frame + np.array([edge - frame[1, 0], 0])
+    edge = np.quantile(tips[:, 1], rng.uniform(0.15, 0.85))
+    return frame + np.array([0, edge - frame[way - 1, 1]])
+
+
+def _emptied(rng: Generator, scene: Scene, frame: Coordinates) -> Scene:
+    """The station without its cell, or with the cell pushed on until only its body shows."""
+    if rng.random() < 0.7:
+        return replace(scene, layers=[])
+    past = (frame[1, 0] - scene.origin[0]) / scene.product.pitch - scene.cell.ends[:, 0].min() + 4
+    return replace(scene, layers=[replace(layer, tip=layer.tip + past) for layer in scene.layers])
+
+
+def _featureless(rng: Generator, pixels: Pixels) -> Pixels:
+    noise = rng.standard_normal(pixels.shape, np.float32) * rng.choice([0, 1, 5, 40])
+    return (noise + rng.uniform(-5, 260)).clip(0, 255).astype(np.uint8)
+
+
+def _burnt(rng: Generator, pixels: Pixels, middles: Coordinates, zone: Region) -> Pixels:
+    """Exposed until the anodes are white at least as far back as `middles`, or with the zone flooded."""
+    last = np.array(pixels.shape[::-1]) - 1
+    burnt = pixels.copy()
+    if rng.random() < 0.15:
+        (left, top), (right, bottom) = corners(zone).clip(0, last + 1).astype(int)
+        burnt[top:bottom, left:right] = pixels.max()
+        return burnt
+    x, y = middles.clip(0, last).astype(int).T
+    on_anodes = np.quantile(cv2.erode(pixels, np.ones((3, 1)))[y, x], 0.3)
+    white = pixels.min() + (on_anodes - pixels.min()) * rng.uniform(0.3, 1)
+    return np.minimum(burnt, int(white) + 1)
