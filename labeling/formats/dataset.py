@@ -1,0 +1,45 @@
+"""What an export is made from."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import BinaryIO, Literal
+
+from labeling.shapes import Region, Shapes
+
+Geometry = Literal["point", "box"]
+ROW_WIDTH = {"point": 2, "box": 4}
+GRADES = ("regular", "difficult", "tough")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One labeled image."""
+
+    name: str
+    width: int
+    height: int
+    shapes: Shapes
+    attributes: Sequence[str] = ()
+    split: str = ""
+    grade: str = ""
+    # The endpoint zone, if known.
+    region: Region | None = None
+    # The original file, its hash, and the page of it that is this image. Without it, only labels are written.
+    open_image: Callable[[], BinaryIO] | None = None
+    sha256: str = ""
+    page: int = 0
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    geometry: Geometry
+    # Class key -> the label to write.
+    classes: Mapping[str, str]
+    # Read once. Each split becomes a folder, so items of one split must come together.
+    items: Iterable[Item]
+    # Whether PBD5K gets the crops and masks of its training layout.
+    crops: bool = False

@@ -1,0 +1,91 @@
+"""LabelMe: a JSON file beside each image, in continuous pixels of the upright image."""
+
+import base64
+import io
+import math
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from labeling.formats.base import Format, by_class
+from labeling.formats.dataset import Dataset, Item
+from labeling.formats.files import Files, base_name, folder_of, read_json, without_suffix
+from labeling.formats.names import split_suffix
+from labeling.formats.output import Output
+from labeling.formats.records import Found, Marks, Record, stated_size
+from labeling.imaging.names import clean_name
+from labeling.imaging.sources import Entry
+
+SIGNATURE = re.compile(rb'"shapes"\s*:\s*\[|"image(Path|Data)"\s*:')
+AREAS = ("rectangle", "polygon", "rotation", "mask", "oriented_rectangle")
+
+
+class LabelMe(Format):
+    name, title = "labelme", "LabelMe"
+
+    def recognises(self, files: Files) -> bool:
+        return files.any_holds(SIGNATURE, ".json")
+
+    def read(self, files: Files, found: Found) -> None:
+        for entry in files.ending(".json"):
+            with found.reading(entry.name):
+                data = read_json(entry)
+                if isinstance(data, dict) and ("shapes" in data or "imagePath" in data):
+                    found.records.append(_read_file(data, entry, files, Marks(found.geometry)))
+
+    def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
+        kind = "point" if dataset.geometry == "point" else "rectangle"
+        for item in items:
+            shapes = [
+                {"label": label, "points": points, "group_id": None, "shape_type": kind, "flags": {}}
+                for _, label, rows in by_class(dataset, item)
+                for points in rows.reshape(len(rows), -1, 2).tolist()
+            ]
+            data = {
+                "version": "5.5.0",
+                "flags": {},
+                "shapes": shapes,
+                "imagePath": item.name,
+                "imageData": None,
+                "imageHeight": item.height,
+                "imageWidth": item.width,
+            }
+            out.put(f"images/{item.stem}.json", orjson.dumps(data))
+
+
+def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -> Record:
+    for shape in data["shapes"]:
+        label, points, kind = shape["label"], shape["points"], shape.get("shape_type") or "polygon"
+        if kind in ("point", "points"):
+            for x, y in points:
+                marks.point(label, x, y)
+        elif kind == "circle":
+            (x, y), radius = points[0], math.dist(*points)
+            width, height = data.get("imageWidth") or math.inf, data.get("imageHeight") or math.inf
+            corners = [
+                (max(x - radius, 0), max(y - radius, 0)),
+                (min(x + radius, width), min(y + radius, height)),
+            ]
+            marks.area(label, corners, kind)
+        elif kind in AREAS:
+            marks.area(label, points, "box" if kind == "rectangle" else kind)
+        else:
+            marks.ignored.append(str(kind))
+
+    stated = posixpath.normpath(folder_of(entry.name) + data["imagePath"].strip().replace("\\", "/"))
+    # Renaming files leaves imagePath stale, so the label file's own name comes first.
+    own = without_suffix(entry.name)
+    name = stated if split_suffix(base_name(stated))[0] == base_name(own) else own + split_suffix(stated)[1]
+    size = stated_size(data.get("imageWidth"), data.get("imageHeight"))
+    record = marks.record(name, entry.name, size=size, aliases=[stated], image=files.by_name.get(name))
+    if not record.image and data.get("imageData"):
+        record.embedded = Entry(clean_name(name), lambda: _embedded_image(entry))
+    return record
+
+
+def _embedded_image(entry: Entry) -> io.BytesIO:
+    """Read again when needed, so that a folder of them is never in memory at once."""
+    return io.BytesIO(base64.b64decode(read_json(entry)["imageData"]))

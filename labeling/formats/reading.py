@@ -1,0 +1,78 @@
+"""Reading any format."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from labeling.errors import InputError
+from labeling.formats import catalogue
+from labeling.formats.base import Format
+from labeling.formats.dataset import Geometry
+from labeling.formats.files import Files
+from labeling.formats.names import IMAGE_SUFFIXES, NameIndex, split_named
+from labeling.formats.records import Found, Problem, Record
+from labeling.formats.registry import FORMATS, format_named
+from labeling.imaging.sources import Entry, walk
+
+# Pictures made from an image or its labels, and named like it.
+DERIVED = re.compile(r"(^|/)(crop_mask|img_crop|\w+_mask_crop|Segmentation(Class|Object)\w*)/")
+
+
+@contextmanager
+def read(path: Path, geometry: Geometry, format_name: str = "") -> Iterator[Found]:
+    """The labels in a file, folder or zip. Their images can be opened until the block ends."""
+    with walk([path]) as entries:
+        yield read_entries(entries, geometry, format_name)
+
+
+def read_entries(entries: Iterable[Entry], geometry: Geometry, format_name: str = "") -> Found:
+    files = Files(entries)
+    unopened = Found("", geometry)
+    # An archive that is still listed could not be unpacked, and says why when it is opened.
+    for archive in files.ending(".zip"):
+        with unopened.reading(archive.name):
+            archive.open().close()
+    format = format_named(format_name or _recognised(files, unopened.problems).name, geometry)
+    found = Found(format.name, geometry, problems=unopened.problems)
+    format.read(files, found)
+    if not found.records and not found.problems:
+        raise InputError(f"There are no {format.title} labels here.")
+    for record in found.records:
+        record.split = record.split or split_named(*record.file.split("/")[:-1])
+    catalogue.apply(files, found)
+    _pair_images(files, found)
+    return found
+
+
+def _recognised(files: Files, problems: list[Problem]) -> Format:
+    fitting = [format for format in FORMATS.values() if format.recognises(files)]
+    if len(fitting) > 1:
+        names = " and ".join(format.name for format in fitting)
+        raise InputError(f"There are labels in several formats here ({names}). Say which to read.")
+    if fitting:
+        return fitting[0]
+    if problems:
+        raise InputError(f"{problems[0].file}: {problems[0].reason}")
+    titles = ", ".join(format.title for format in FORMATS.values())
+    raise InputError(
+        f"No labels were recognised. The formats are {titles}; name the one that is meant to see what is wrong."
+    )
+
+
+def _pair_images(files: Files, found: Found) -> None:
+    pictures = files.ending(*sorted(IMAGE_SUFFIXES)) + [
+        entry for entry in files.ending("") if entry.is_image()
+    ]
+    index = NameIndex((entry.name, entry) for entry in pictures if not DERIVED.search(entry.name))
+    paired: list[Record] = []
+    for record in found.records:
+        try:
+            record.image = record.image or index.find([record.name, *record.aliases], record.file)
+        except InputError as error:
+            found.problems.append(Problem(record.name, str(error)))
+            continue
+        if record.image and not record.split:
+            record.split = split_named(*record.image.name.split("/")[:-1])
+        paired.append(record)
+    found.records = paired

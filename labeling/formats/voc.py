@@ -1,0 +1,98 @@
+"""Pascal VOC: whole pixels, counted from 1, both ends included. A point is a box of one pixel."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from labeling.errors import InputError
+from labeling.formats.base import Format, by_class
+from labeling.formats.dataset import Dataset, Item
+from labeling.formats.files import Files, base_name, read_text, read_xml, without_suffix
+from labeling.formats.names import split_named, split_suffix
+from labeling.formats.output import Output
+from labeling.formats.records import Found, Marks, Record, stated_size
+
+SIGNATURE = re.compile(rb"<annotation[\s>]")
+EDGES = ("xmin", "ymin", "xmax", "ymax")
+OBJECT = (
+    " <object><name>{}</name><pose>Unspecified</pose><truncated>0</truncated><difficult>0</difficult>"
+    f"<bndbox>{''.join(f'<{edge}>%d</{edge}>' for edge in EDGES)}</bndbox></object>\n"
+)
+
+
+class Voc(Format):
+    name, title = "voc", "Pascal VOC"
+
+    def recognises(self, files: Files) -> bool:
+        return files.any_holds(SIGNATURE, ".xml")
+
+    def read(self, files: Files, found: Found) -> None:
+        splits = _listed_splits(files, found)
+        for entry in files.ending(".xml"):
+            with found.reading(entry.name):
+                root = read_xml(entry)
+                if root.tag == "annotation":
+                    record = _read_file(root, entry.name, Marks(found.geometry))
+                    record.split = splits.get(record.stem, "")
+                    found.records.append(record)
+
+    def image_folder(self, split: str) -> str:
+        return "JPEGImages"
+
+    def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
+        with out.growing(f"ImageSets/Main/{split or 'default'}.txt") as listing:
+            for item in items:
+                size = np.array([item.width, item.height])
+                lines = [
+                    f"<annotation>\n <folder>JPEGImages</folder>\n <filename>{escape(item.name)}</filename>\n"
+                    f" <size><width>{item.width}</width><height>{item.height}</height><depth>3</depth></size>\n"
+                ]
+                for _, label, rows in by_class(dataset, item):
+                    starts = np.floor(rows) if dataset.geometry == "point" else np.floor(rows[:, :2] + 0.5)
+                    first = np.minimum(starts + 1, size)
+                    last = (
+                        first
+                        if dataset.geometry == "point"
+                        else np.maximum(np.floor(rows[:, 2:] + 0.5), first)
+                    )
+                    template = OBJECT.format(escape(label).replace("%", "%%"))
+                    lines.append(template * len(rows) % tuple(np.hstack([first, last]).ravel().tolist()))
+                out.put(f"Annotations/{item.stem}.xml", "".join([*lines, "</annotation>\n"]).encode())
+                listing.write(f"{item.stem}\n".encode())
+        # Without it, readers assume the twenty classes of the 2012 challenge.
+        classes = "".join(f"{label}:::\n" for label in dataset.classes.values())
+        out.put("labelmap.txt", f"# label:color_rgb:parts:actions\n{classes}".encode())
+
+
+def _listed_splits(files: Files, found: Found) -> dict[str, str]:
+    splits = {}
+    for entry in files.ending(".txt"):
+        if "ImageSets/Main/" in entry.name and (split := split_named(without_suffix(base_name(entry.name)))):
+            with found.reading(entry.name):
+                splits |= {line.strip(): split for line in read_text(entry).splitlines()}
+    return splits
+
+
+def _read_file(root: Element, file: str, marks: Marks) -> Record:
+    for number, element in enumerate(root.iterfind("object"), 1):
+        texts = [element.findtext(f"bndbox/{edge}", "").strip().replace(",", ".") for edge in EDGES]
+        if not all(texts):
+            raise InputError(f"Object {number} lacks one of {', '.join(EDGES)}.")
+        x1, y1, x2, y2 = map(float, texts)
+        label = element.findtext("name", "")
+        if marks.geometry == "point" and (x1, y1) == (x2, y2):
+            marks.point(label, x1 - 0.5, y1 - 0.5)
+        else:
+            # Tools that count from 0 write 0 at the image's edge.
+            left, top = (max(low - 1, min(low, 0)) for low in (min(x1, x2), min(y1, y2)))
+            marks.area(label, [(left, top), (max(x1, x2), max(y1, y2))])
+    # Renaming files leaves <filename> stale, so the label file's own name comes first.
+    name, stated = without_suffix(file), root.findtext("filename", "").strip()
+    stem, suffix = split_suffix(stated)
+    size = stated_size(root.findtext("size/width", "").strip(), root.findtext("size/height", "").strip())
+    return marks.record(
+        name + suffix * (stem == base_name(name)), file, size=size, aliases=[stated] * bool(stated)
+    )
