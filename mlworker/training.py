@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
@@ -54,6 +54,8 @@ class Course(Generic[Batch]):
     # The decay of a moving average of the weights, which replaces them when the run ends.
     averaging: float | None = None
     mixed_precision: bool = True
+    # Parts whose batch norms keep the statistics that they came with: a few look-alike images give poor ones.
+    settled: Sequence[nn.Module] = ()
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ def train(
     if checkpoint and checkpoint.exists():
         run.restore(checkpoint)
     course.network.train()
+    for part in course.settled:
+        part.eval()
     batches = iter(course.batches(run.steps))
     began, reported, saved = time.monotonic() - run.seconds, -math.inf, run.seconds
     losses = []

@@ -76,10 +76,10 @@ def build_backbone(preset: Preset) -> tuple[nn.Module, list[int]]:
 
 
 def load_imagenet(backbone: nn.Module, name: str) -> None:
-    """Copy every tensor that has the same name and shape. Raises OSError if the weights cannot be had."""
-    import timm
+    """Copy every tensor that has the same name and shape. Raises `WeightsUnavailable`."""
+    from mlworker.pretrained import pretrained_model
 
-    source = timm.create_model(name, pretrained=True).state_dict()
+    source = pretrained_model(name).state_dict()
     own = backbone.state_dict()
     fitting = {key: value for key, value in source.items() if key in own and own[key].shape == value.shape}
     backbone.load_state_dict(fitting, strict=False)

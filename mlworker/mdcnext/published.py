@@ -8,6 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from labeling.errors import InputError
+from labeling.imaging.tone import to_grey
+from labeling.simulation.products import Product
+from labeling.simulation.radiographs import simulate
+from mlworker.mdcnext.framing import squeezed_crop
+from mlworker.mdcnext.model import Model
 from mlworker.mdcnext.network import MDCNeXt
 from mlworker.mdcnext.presets import PAPER
 from mlworker.mdcnext.region_network import RegionNet
@@ -74,6 +79,19 @@ REGION_NAMES: Names = {
     "top_down.0": "output5_1.0",
     **{f"top_down.{index}": f"output{5 - index}_1" for index in range(1, 4)},
 }
+
+
+def read_model(points: Path, region: Path | None = None) -> Model:
+    """Their prompt image is not in their files, so a simulated pure cell stands in for it."""
+    model = Model(read_points(points), read_region(region or points.with_name(REGION_FILE)))
+    pure = simulate(0, Product.small())
+    model.points.set_prompts([torch.from_numpy(squeezed_crop(to_grey(pure.pixels), pure.region).image)])
+    return model
+
+
+def convert(points: Path, out: Path, region: Path | None = None) -> None:
+    """Write both published files as one of our model files."""
+    read_model(points, region).save(out, began_from="published")
 
 
 def read_points(path: Path) -> MDCNeXt:

@@ -12,6 +12,7 @@ from mlworker.mdcnext.scan import selective_scan
 STATES = 4
 BANKS = 4
 TEMPERATURE = 34
+EPSILON = 1e-5
 # The published network compares this with logits, not with probabilities.
 POLARITY_LOGIT = 0.5
 
@@ -72,15 +73,24 @@ class Block(nn.Module):
         self.patch = patch
         self.kernel = patch + 1
         self.embed = nn.Conv2d(channels, width, patch, patch)
-        self.norm = Norm(width)
+        self.norm: nn.Module = Norm(width)
         self.enter = nn.Conv2d(width, scanned, 1, bias=False)
         self.scan = Scan(scanned)
         self.leave = nn.Conv2d(scanned, width, 1, bias=False)
-        self.final_norm = nn.RMSNorm(width, eps=1e-5)
+        self.final_norm = nn.RMSNorm(width, eps=EPSILON)
         # Start close to the identity, so that the position within a patch need not be learned afresh.
         self.embed.weight.data = torch.eye(width).view(width, channels, patch, patch)
         self.embed.get_parameter("bias").data.zero_()
         self.leave.weight.data *= 0.1
+
+    def fold_norm(self) -> None:
+        """The residual needs the tokens as they were, so this norm folds into the layer after it."""
+        norm, self.norm = self.norm.state_dict(), nn.Identity()
+        scale = norm["weight"] / (norm["running_var"] + EPSILON).sqrt()
+        self.enter.bias = nn.Parameter(
+            self.enter.weight.flatten(1) @ (norm["bias"] - norm["running_mean"] * scale)
+        )
+        self.enter.weight.data *= scale[:, None, None]
 
     def tokens(self, x: Tensor) -> Tensor:
         return self.embed(padded(x, self.patch))
