@@ -1,15 +1,18 @@
 """From a prediction to measurements, and OK or NG against a project's limits."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from labeling.errors import InputError
+from labeling.formats.tables import quoted
 from labeling.prediction import Prediction
-from labeling.shapes import DECIMALS, Coordinates, centres
+from labeling.routing import is_confident
+from labeling.shapes import DECIMALS, Coordinates, Shapes, centres, from_json
 from labeling.stack import ANODE, CATHODE, Stack
 
 UNITS = ("px", "mm")
@@ -49,6 +52,20 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Setup:
+    """The model and the settings that images are inspected with."""
+
+    kind: str
+    limits: Limits = Limits()
+    # None is the starter.
+    weights: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    threshold: float | None = None
+    # Key -> name of the classes to report. None reports all, by key.
+    classes: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True)
 class Fault:
     """A reason for NG, and the places in the image that it is about."""
 
@@ -60,29 +77,46 @@ Findings = tuple[dict[str, Any], list[Fault]]
 NOWHERE = np.empty((0, 2))
 
 
-def inspect(kind: str, prediction: Prediction, limits: Limits) -> dict[str, Any]:
+def inspect(setup: Setup, prediction: Prediction) -> dict[str, Any]:
     """One image's result, ready to be written as JSON."""
-    measurements, faults = INSPECTORS[kind].measure(prediction, limits)
+    measurements, faults = INSPECTORS[setup.kind].measure(prediction, setup)
     return {
         **measurements,
         "uncertainty": round(float(prediction.uncertainty), 6),
+        "confident": is_confident(prediction.uncertainty, setup.threshold),
         "verdict": "NG" if faults else "OK",
         "reasons": [fault.reason for fault in faults],
         "faults": _listed(np.concatenate([NOWHERE, *(fault.places for fault in faults)])),
     }
 
 
-def table(kind: str, result: dict[str, Any]) -> list[dict[str, Any]]:
-    """A result as rows for a spreadsheet: one for each cathode or box, and one where there is none."""
+def marks_of(result: Mapping[str, Any]) -> Shapes:
+    """A result's points by polarity, or its boxes by label."""
+    marks = {key: list(result.get(key, [])) for key in (ANODE, CATHODE)}
+    for box in result.get("boxes", []):
+        marks.setdefault(box["label"], []).append(box["box"])
+    return from_json(marks)
+
+
+def as_csv(kind: str, results: Iterable[Mapping[str, Any]]) -> str:
+    """A line for each cathode or box, and one for an image that has none or could not be read."""
     inspector = INSPECTORS[kind]
-    head = {name: result[name] for name in ("file", "verdict", "uncertainty", *inspector.totals)}
-    head["reasons"] = " ".join(result["reasons"])
-    parts = [dict(zip(inspector.columns, part, strict=True)) for part in inspector.parts(result)]
-    return [head | part for part in parts or [dict.fromkeys(inspector.columns)]]
+    columns = ("file", "page", "verdict", "confident", "uncertainty", *inspector.totals)
+    rows: list[list[Any]] = [[*columns, "reasons", *inspector.columns]]
+    for result in results:
+        head = [*map(result.get, columns), result.get("error") or " ".join(result["reasons"])]
+        parts = [] if "error" in result else inspector.parts(result)
+        rows += [head + part for part in parts or [[None] * len(inspector.columns)]]
+    # The byte-order mark tells Excel that names are in UTF-8.
+    return "\ufeff" + "".join(",".join(map(_cell, row)) + "\r\n" for row in rows)
 
 
-def _measure_stack(prediction: Prediction, limits: Limits) -> Findings:
-    stack = Stack.of(prediction.shapes)
+def _cell(value: object) -> str:
+    return quoted(value) if isinstance(value, str) else "" if value is None else str(value)
+
+
+def _measure_stack(prediction: Prediction, setup: Setup) -> Findings:
+    stack, limits = Stack.of(prediction.shapes), setup.limits
     pixels = stack.overhangs()
     millimetres = pixels * limits.mm_per_pixel if limits.mm_per_pixel else None
     measurements = {
@@ -136,28 +170,29 @@ def _overhang_faults(stack: Stack, reported: Any, limits: Limits) -> list[Fault]
     return faults
 
 
-def _cathode_rows(result: dict[str, Any]) -> list[list[Any]]:
+def _cathode_rows(result: Mapping[str, Any]) -> list[list[Any]]:
     millimetres = result["overhangs_mm"] or [[None, None]] * result["cathode_count"]
     rows = zip(result[CATHODE], result["overhangs_px"], millimetres, strict=True)
     return [[number, *point, *px, *mm] for number, (point, px, mm) in enumerate(rows, 1)]
 
 
-def _measure_boxes(prediction: Prediction, limits: Limits) -> Findings:
+def _measure_boxes(prediction: Prediction, setup: Setup) -> Findings:
+    names = setup.classes or {key: key for key in prediction.shapes}
     boxes: list[dict[str, Any]] = [
-        {"label": label, "box": _listed(box), "score": round(float(score), 4)}
-        for label, rows in prediction.shapes.items()
-        for box, score in zip(rows, prediction.scores[label], strict=True)
+        {"label": names[key], "box": _listed(box), "score": round(float(score), 4)}
+        for key, rows in prediction.shapes.items()
+        for box, score in zip(rows, prediction.scores[key], strict=True)
     ]
     boxes.sort(key=lambda box: -box["score"])
     faults = [
-        Fault(f"Found {len(rows)} × {label}.", centres(rows))
-        for label, rows in prediction.shapes.items()
-        if len(rows) and len(boxes) > limits.max_defects
+        Fault(f"Found {len(rows)} × {names[key]}.", centres(rows))
+        for key, rows in prediction.shapes.items()
+        if len(rows) and len(boxes) > setup.limits.max_defects
     ]
     return {"boxes": boxes, "defect_count": len(boxes)}, faults
 
 
-def _box_rows(result: dict[str, Any]) -> list[list[Any]]:
+def _box_rows(result: Mapping[str, Any]) -> list[list[Any]]:
     return [[box["label"], box["score"], *box["box"]] for box in result["boxes"]]
 
 
@@ -169,13 +204,13 @@ def _listed(values: Coordinates) -> list[Any]:
 
 @dataclass(frozen=True)
 class Inspector:
-    measure: Callable[[Prediction, Limits], Findings]
+    measure: Callable[[Prediction, Setup], Findings]
     # The fields of `Limits` that it reads.
     limits: tuple[str, ...]
     # For spreadsheets: the measurements of the whole image, then the columns and rows of its parts.
     totals: tuple[str, ...]
     columns: tuple[str, ...]
-    parts: Callable[[dict[str, Any]], list[list[Any]]]
+    parts: Callable[[Mapping[str, Any]], list[list[Any]]]
 
 
 INSPECTORS = {

@@ -1,3 +1,4 @@
+import csv
 import json
 from io import BytesIO
 
@@ -6,7 +7,7 @@ import pytest
 from PIL import Image
 
 from labeling.errors import InputError
-from labeling.inspection import Limits, inspect, table
+from labeling.inspection import Limits, Setup, as_csv, inspect
 from labeling.overlay import SIDE, overlay_jpeg
 from labeling.prediction import Prediction
 
@@ -25,7 +26,7 @@ def cell(anodes=9):
 
 
 def result_of(shapes, kind="endpoints", **limits):
-    result = inspect(kind, predicted(shapes), Limits(**limits))
+    result = inspect(Setup(kind, Limits(**limits)), predicted(shapes))
     return json.loads(json.dumps(result, allow_nan=False))
 
 
@@ -87,14 +88,21 @@ def test_boxes_are_listed_by_score_and_counted_against_the_limit():
     )
 
 
-def test_a_table_has_a_row_for_each_cathode_and_one_for_an_empty_image():
-    rows = table("endpoints", result_of(cell(3), mm_per_pixel=0.1) | {"file": "a.png"})
-    assert [(row["cathode"], row["y"], row["after_px"], row["after_mm"]) for row in rows] == [
-        (1, 30, 30, 3),
-        (2, 50, 30, 3),
+def test_the_csv_has_a_line_for_each_cathode_and_keeps_names_as_text():
+    results = [
+        result_of(cell(3), mm_per_pixel=0.1) | {"file": "测试, 1.png"},
+        result_of({}) | {"file": "=1+1.png"},
+        {"file": "c.png", "error": "Cut short."},
     ]
-    (empty,) = table("endpoints", result_of({}) | {"file": "b.png"})
-    assert list(empty) == list(rows[0])
+    rows = list(csv.DictReader(as_csv("endpoints", results).removeprefix("\ufeff").splitlines()))
+    assert [
+        [row[name] for name in ("file", "verdict", "cathode", "after_mm", "reasons")] for row in rows
+    ] == [
+        ["测试, 1.png", "OK", "1", "3.0", ""],
+        ["测试, 1.png", "OK", "2", "3.0", ""],
+        ["'=1+1.png", "NG", "", "", "No plates were found."],
+        ["c.png", "", "", "", "Cut short."],
+    ]
 
 
 @pytest.mark.parametrize(

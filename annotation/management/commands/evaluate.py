@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation.management import base
+from labeling.errors import InputError
+from labeling.formats import read
+from labeling.formats.names import NameIndex
+from labeling.formats.records import Found
+from labeling.kinds.base import Case
+from labeling.metrics.endpoints import score
+
+
+class Command(base.Command):
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "truth", type=Path, help="a folder or zip, with the images, whose sizes are needed"
+        )
+        parser.add_argument("predicted", type=Path, help="a folder or zip")
+
+    def handle(self, *, truth: Path, predicted: Path, **options: Any) -> None:
+        with read(truth, "point", "pbd5k") as gold, read(predicted, "point", "pbd5k") as guesses:
+            cases = _cases(gold, guesses)
+        scores = score(cases)
+        lines = [
+            f"{name:<10}{'undefined' if value is None else format(value, '.4g')}"
+            for name, value in scores.items()
+        ]
+        self.emit(scores, "\n".join([f"{len(cases)} images", *lines]))
+
+
+def _cases(gold: Found, guesses: Found) -> list[Case]:
+    """Every image of the truth. Leaving one out would change the scores, so anything amiss is an error."""
+    if problems := gold.problems + guesses.problems:
+        raise InputError(f"{problems[0].file}: {problems[0].reason}")
+    index = NameIndex((record.name, record) for record in guesses.records)
+    pairs = [(record, index.find([record.name], record.file)) for record in gold.records]
+    if missing := [record.name for record, guess in pairs if guess is None]:
+        raise InputError(
+            f"{len(missing)} of the {len(pairs)} images have no prediction; the first is {missing[0]}."
+        )
+    return [Case(record.shapes, guess.shapes, *record.image_size()) for record, guess in pairs if guess]

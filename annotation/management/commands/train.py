@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.management import base
+from annotation.queries.learning import learning_of, pool_routes
+from annotation.services.training import start_round
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--preset", help="the model's size (default: the project's setting)")
+        parser.add_argument(
+            "--steps", type=int, help="training steps (default: by the gold set and the device)"
+        )
+
+    def handle(self, *, slug: str, preset: str | None, steps: int | None, **options: Any) -> None:
+        project = self.project_named(slug)
+        model = start_round(project, preset=preset, steps=steps)
+        assert model.job
+        self.wait(model.job, "predict")
+        model.refresh_from_db()
+        active, pool = learning_of(project).active, pool_routes(project)
+        row = {
+            "model": model.number,
+            "promoted": model.was_promoted,
+            "decision": model.decision,
+            "trained_on": model.train_count,
+            "scores": model.scores,
+            "threshold": active and active.threshold,
+            "pool": pool,
+        }
+        outcome = "is now in use" if model.was_promoted else "was not promoted"
+        routes = ", ".join(f"{count} {route}" for route, count in pool.items())
+        self.emit(row, f"{model.name} {outcome}. {model.decision}\nThe pool: {routes}.")

@@ -1,0 +1,112 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.models.jobs import Job
+from annotation.models.projects import Project
+from annotation.models.samples import Label
+from labeling.inspection import Limits
+from labeling.routing import DEFAULT_TARGET
+
+
+class TrainedModel(models.Model):
+    """One model of a project. A trained one is also the record of the round that made it."""
+
+    class Origin(models.TextChoices):
+        STARTER = "starter"  # a copy, so that an upgrade never changes a calibrated model
+        TRAINED = "trained"
+        UPLOADED = "uploaded"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models", db_index=False)
+    # The starter is 0.
+    number = models.PositiveIntegerField()
+    origin = models.CharField(max_length=10, choices=Origin)
+    preset = models.CharField(max_length=20, blank=True)
+    steps = models.PositiveIntegerField(null=True)
+    options = models.JSONField(default=dict)
+    # The job that makes it, and the model that it continues from.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # Names in storage: the finished model, and the uploads or checkpoints kept only while its job is active.
+    file = models.CharField(max_length=200, blank=True)
+    working_files = models.JSONField(default=list)
+
+    # Fixed when the round starts.
+    classes = models.JSONField(default=list)
+    labels = models.ManyToManyField(Label, related_name="trained_models")
+    gold_count = models.PositiveIntegerField(default=0)
+    train_count = models.PositiveIntegerField(default=0)
+    newest_label_id = models.BigIntegerField(default=0)
+    # [step, loss] pairs.
+    losses = models.JSONField(default=list)
+
+    # Whether it took over when it was made, and why or why not. None until then.
+    was_promoted = models.BooleanField(null=True)
+    decision = models.TextField(blank=True)
+    # Split -> {"images", "faults", "metrics"}, from the last time that it was judged.
+    scores = models.JSONField(default=dict)
+    # See `labeling.assessment.breakdown`.
+    breakdown = models.JSONField(default=dict)
+    # [uncertainty, correct] for each validation image, and the threshold that follows from them.
+    calibration = models.JSONField(default=list)
+    threshold = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_model_per_number")]
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.file)
+
+    @property
+    def name(self) -> str:
+        return "Starter" if self.origin == self.Origin.STARTER else f"Model {self.number}"
+
+
+class Learning(models.Model):
+    """A project's learning settings and state. Its row is the lock for starting rounds and changing models."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="learning")
+    active = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")
+    # Rounds in a row that did no better on validation gold.
+    stalled_rounds = models.PositiveSmallIntegerField(default=0)
+
+    uses_starter = models.BooleanField(default=True)
+    is_automatic = models.BooleanField(default=True)
+    min_new_gold = models.PositiveIntegerField(default=50)
+    patience = models.PositiveSmallIntegerField(default=2)
+    confident_target = models.FloatField(default=DEFAULT_TARGET)
+    preset = models.CharField(max_length=20)
+    steps = models.PositiveIntegerField(null=True)
+    options = models.JSONField(default=dict)
+    limit_values = models.JSONField(default=dict)
+
+    @property
+    def is_paused(self) -> bool:
+        return self.stalled_rounds >= self.patience
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.limit_values)
+
+
+class SecondOpinion(models.Model):
+    """What a model that never trained on an image makes of its gold."""
+
+    label = models.OneToOneField(Label, models.CASCADE, primary_key=True, related_name="second_opinion")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="+")
+    shapes = models.JSONField()
+    uncertainty = models.FloatField()
+    # The marks that one has and the other lacks, or that lie beyond the project's tolerance.
+    faults = models.PositiveIntegerField()
+    # By the kind's own test, such as equal counts.
+    is_correct = models.BooleanField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "uncertainty"], condition=models.Q(faults__gt=0), name="doubted_gold"
+            )
+        ]

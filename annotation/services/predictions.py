@@ -1,0 +1,153 @@
+"""Pre-labels for the pool: storing them, routing them and putting them in order."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from django.db import transaction
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+
+from annotation import storage
+from annotation.bulk import update_rows
+from annotation.jobs.table import enqueue
+from annotation.models import Job, Prediction, Project, Sample
+from annotation.models.learning import Learning, TrainedModel
+from annotation.models.samples import UNRANKED
+from annotation.queries.learning import learning_of
+from annotation.services.samples import lock
+from labeling import prediction as ml
+from labeling import routing
+from labeling.networks import NETWORKS
+from labeling.shapes import to_json
+
+RANK_STEPS = 10**8
+
+
+def lock_learning(project: Project) -> Learning:
+    """Take it before any sample's lock. The caller holds a transaction."""
+    Learning.objects.get_or_create(project=project, defaults={"preset": project.kind.presets[0]})
+    return Learning.objects.select_for_update().get(project=project)
+
+
+def request_predictions(project: Project) -> Job | None:
+    """Queue pre-labels for the pool images that lack the active model's, if there is a model."""
+    learning = learning_of(project)
+    has_model = learning.active or (learning.uses_starter and NETWORKS[project.kind_name].has_starter)
+    if has_model and unpredicted(project, learning.active).exists():
+        return enqueue("predict", project, coalesce=True)
+    return None
+
+
+def unpredicted(project: Project, model: TrainedModel | None) -> QuerySet[Sample]:
+    """Imported pre-labels are someone's choice, and no model replaces them."""
+    pool = _pool(project).exclude(prediction__source="import")
+    return pool.exclude(prediction__model=model) if model else pool
+
+
+def store_model_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return storage.put(f"models/{storage.sha256_of(file)}.safetensors", path)
+
+
+def active_model(project: Project, starter: Path | None) -> TrainedModel | None:
+    """The model in use. A project that has none takes its own copy of the starter."""
+    learning = learning_of(project)
+    if learning.active or not (starter and learning.uses_starter):
+        return learning.active
+    copy = {
+        "origin": TrainedModel.Origin.STARTER,
+        "preset": project.kind.presets[0],
+        "file": store_model_file(starter),
+    }
+    with transaction.atomic():
+        learning = lock_learning(project)
+        if learning.uses_starter and not learning.active:
+            learning.active = project.trained_models.get_or_create(number=0, defaults=copy)[0]
+            learning.save(update_fields=["active"])
+        return learning.active
+
+
+def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int | None:
+    """Store predictions for those samples that are still in the pool, and count them.
+
+    Returns None, and stores nothing, if the model is no longer in use. The caller holds a transaction.
+    """
+    active = lock_learning(model.project).active
+    if active is None or active != model:
+        return None
+    # Locked first and filtered afterwards, to see a pre-label that was imported a moment ago.
+    lock(Sample.objects.filter(pk__in=predicted).only("id"))
+    samples = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
+    replaced = [sample.prediction_id for sample in samples]
+    rows = Prediction.objects.bulk_create(_row(active, sample, predicted[sample.pk]) for sample in samples)
+    for sample, row in zip(samples, rows, strict=True):
+        sample.prediction, sample.uncertainty = row, row.uncertainty
+        sample.rank = _plain_rank(predicted[sample.pk].uncertainty)
+    update_rows(samples, ["prediction", "uncertainty", "rank"])
+    # One that a round began from is part of its gold's provenance.
+    Prediction.objects.filter(pk__in=replaced, rounds=None).delete()
+    return len(samples)
+
+
+def rerank(model: TrainedModel) -> None:
+    """Give the first places of the pool to the most uncertain and most varied images."""
+    pool = _pool(model.project).filter(prediction__model=model)
+    rows = pool.order_by("-uncertainty", "id").values_list("id", "uncertainty", "prediction__features")
+    candidates = list(rows[: routing.CANDIDATES])
+    features = [np.frombuffer(stored or b"", np.float32) for *_, stored in candidates]
+    comparable = len({len(row) for row in features}) == 1
+    order = routing.opening_order([row[1] for row in candidates], features if comparable else None)
+    with transaction.atomic():
+        earlier = pool.filter(rank__lt=routing.VARIED_PLACES).values_list("id", "uncertainty")
+        ranks = {pk: _plain_rank(uncertainty or 0) for pk, uncertainty in earlier}
+        ranks |= {candidates[index][0]: rank for rank, index in enumerate(order[: routing.VARIED_PLACES])}
+        lock(Sample.objects.filter(pk__in=ranks).only("id"))
+        update_rows([Sample(pk=pk, rank=rank) for pk, rank in ranks.items()], ["rank"])
+
+
+def recalibrate(model: TrainedModel, target: float) -> None:
+    """Set the threshold from the model's validation results, and route its pre-labels by it.
+
+    The caller holds the learning lock.
+    """
+    uncertainties, correct = np.reshape(model.calibration, (-1, 2)).T
+    model.threshold = routing.calibrate(uncertainties, correct, target)
+    model.save(update_fields=["threshold"])
+    within = Q(uncertainty__lte=-1 if model.threshold is None else model.threshold)
+    waiting = model.predictions.filter(sample__state=Sample.State.POOL)
+    waiting.update(is_confident=ExpressionWrapper(within, BooleanField()))
+
+
+def withdraw(model: TrainedModel) -> None:
+    """Take a model's pre-labels out of the pool. The caller holds the learning lock."""
+    _pool(model.project).filter(prediction__model=model).update(
+        prediction=None, uncertainty=None, rank=UNRANKED
+    )
+
+
+def _pool(project: Project) -> QuerySet[Sample]:
+    return project.samples.filter(state=Sample.State.POOL)
+
+
+def _plain_rank(uncertainty: float) -> int:
+    """A place behind the varied ones, by uncertainty alone."""
+    return routing.VARIED_PLACES + round((1 - uncertainty) * RANK_STEPS)
+
+
+def _row(model: TrainedModel, sample: Sample, predicted: ml.Prediction) -> Prediction:
+    return Prediction(
+        sample=sample,
+        model=model,
+        source="starter" if model.origin == TrainedModel.Origin.STARTER else "model",
+        shapes=to_json(predicted.shapes),
+        scores={
+            key: scores.astype(float).round(4).tolist()
+            for key, scores in predicted.scores.items()
+            if len(scores)
+        },
+        region=predicted.region and [float(side) for side in predicted.region],
+        uncertainty=float(predicted.uncertainty),
+        signals={name: float(value) for name, value in predicted.signals.items()},
+        features=None if predicted.features is None else predicted.features.astype(np.float32).tobytes(),
+        is_confident=routing.is_confident(float(predicted.uncertainty), model.threshold),
+    )

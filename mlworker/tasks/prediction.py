@@ -1,0 +1,66 @@
+"""Pre-labeling the pool."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from annotation import storage
+from annotation.jobs.run import Run
+from annotation.models import Sample
+from annotation.models.learning import TrainedModel
+from annotation.queries.learning import current_classes
+from annotation.services import predictions
+from labeling.errors import InputError
+from labeling.imaging.decoding import read_image
+from labeling.imaging.pixels import Pixels
+from labeling.prediction import Prediction
+from mlworker.inference import load_predictor, predict_each
+from mlworker.recipe import recipe_for
+
+STORED_TOGETHER = 16
+
+
+def predict_pool(run: Run) -> dict[str, Any]:
+    model = model_in_use(run)
+    if model is None:
+        return {"predicted": 0, "unreadable": []}
+    # In the order in which they would open, so that annotators get the new pre-labels first.
+    waiting = predictions.unpredicted(run.project, model).order_by("-priority", "rank", "id")
+    unreadable: list[str] = []
+    stream = predict_samples(run, model, list(waiting.only("name", "file", "page")), unreadable)
+    predicted = 0
+    while batch := {sample.pk: prediction for sample, prediction in islice(stream, STORED_TOGETHER)}:
+        with run.transaction():
+            stored = predictions.record(model, batch)
+        if stored is None:
+            break  # whatever replaced the model has queued its own job
+        predicted += stored
+    predictions.rerank(model)
+    return {"model": model.number, "predicted": predicted, "unreadable": unreadable[:100]}
+
+
+def model_in_use(run: Run) -> TrainedModel | None:
+    return predictions.active_model(run.project, recipe_for(run.project.kind_name).starter)
+
+
+def predict_samples(
+    run: Run, model: TrainedModel, samples: list[Sample], unreadable: list[str]
+) -> Iterator[tuple[Sample, Prediction]]:
+    """Predict with progress. An image that cannot be read is named in `unreadable`, and the rest go on."""
+    if not samples:
+        return
+    predictor = load_predictor(run.project.kind_name, storage.local_path(model.file), **model.options)
+    outcomes = predict_each(predictor, samples, _pixels, current_classes(run.project))
+    for done, (sample, outcome) in enumerate(outcomes, 1):
+        run.progress(done, len(samples), f"{model.name} is predicting")
+        if isinstance(outcome, InputError):
+            unreadable.append(f"{sample.name}: {outcome}")
+        else:
+            yield sample, outcome[1]
+
+
+def _pixels(sample: Sample) -> Pixels:
+    try:
+        return read_image(storage.local_path(sample.file), sample.page)
+    except FileNotFoundError:
+        raise InputError("Its stored file is missing.") from None

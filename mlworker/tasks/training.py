@@ -1,0 +1,89 @@
+"""A training round."""
+
+import time
+
+from annotation import storage
+from annotation.jobs.run import Run
+from annotation.models.learning import TrainedModel
+from annotation.services import predictions
+from annotation.services.training import parent_for, update_model
+from labeling.errors import InputError
+from mlworker.recipe import Example, Plan, Step, recipe_for
+from mlworker.tasks.assessment import gold_shapes, judge
+from mlworker.tasks.prediction import model_in_use
+from mlworker.tasks.working_files import Workspace
+from mlworker.training import Diverged
+
+CURVE_POINTS = 200
+CURVE_SAVE_SECONDS = 2.0
+
+
+def train(run: Run) -> None:
+    model = run.project.trained_models.get(number=run.params["model"])
+    # An attempt that was killed while judging has left its weights.
+    if not model.file:
+        _fit(run, model)
+    judge(run, model)
+
+
+def _fit(run: Run, model: TrainedModel) -> None:
+    update_model(model, parent=parent_for(model, model_in_use(run)))
+    examples = _examples(run, model)
+    curve = LossCurve(model)
+    with Workspace.of(run, model) as workspace:
+
+        def on_step(step: Step) -> None:
+            run.progress(step.done, step.total, "Training")
+            workspace.store_checkpoints()
+            curve.add(step)
+
+        start = storage.local_path(model.parent.file) if model.parent else None
+        plan = Plan(
+            examples,
+            model.classes,
+            model.preset,
+            start,
+            workspace.folder,
+            model.steps,
+            model.number,
+            model.options,
+        )
+        out = workspace.folder / "finished" / "model.safetensors"
+        try:
+            recipe_for(run.project.kind_name).train(plan, out, on_step)
+        except Diverged as error:
+            raise InputError(str(error)) from error
+        file = predictions.store_model_file(out)
+    with run.transaction():
+        update_model(model, file=file, losses=curve.points)
+
+
+def _examples(run: Run, model: TrainedModel) -> list[Example]:
+    labels = list(model.labels.select_related("sample").order_by("sample_id"))
+    examples = []
+    for label in labels:
+        run.progress(len(examples), len(labels), "Fetching images")
+        path, shapes = storage.local_path(label.sample.file), gold_shapes(label, model.classes)
+        examples.append(Example(path, label.sample.page, shapes, frozenset(label.attributes)))
+    return examples
+
+
+class LossCurve:
+    """Mean losses over equal stretches of the run, saved now and then for the page that shows them."""
+
+    def __init__(self, model: TrainedModel) -> None:
+        self.model = model
+        self.points: list[list[float]] = list(model.losses)
+        self._pending: list[float] = []
+        self._saved_at = 0.0
+
+    def add(self, step: Step) -> None:
+        # A resumed run repeats the steps since its checkpoint.
+        self.points = [point for point in self.points if point[0] < step.done]
+        self._pending.append(step.loss)
+        if not self.points or step.done >= min(self.points[-1][0] + step.total / CURVE_POINTS, step.total):
+            self.points.append([step.done, round(sum(self._pending) / len(self._pending), 5)])
+            self._pending = []
+        if time.monotonic() - self._saved_at >= CURVE_SAVE_SECONDS:
+            update_model(self.model, losses=self.points)
+            self._saved_at = time.monotonic()
