@@ -36,7 +36,10 @@ def hits(case: Case) -> int:
 
 
 def box_metrics(cases: Sequence[Case]) -> dict[str, float | None]:
-    """mAP50, mAP50-95, precision, recall and, as `AP50/<class>`, the AP of each class that has gold."""
+    """mAP50, mAP50-95, precision, recall and, as `AP50/<class>`, the AP of each class that has gold.
+
+    Precision and recall count the boxes that are shown. Average precision ranks the doubtful ones too.
+    """
     found = sum(hits(case) for case in cases)
     predicted = sum(count(case.predicted) for case in cases)
     wanted = sum(count(case.truth) for case in cases)
@@ -67,7 +70,9 @@ def _average_precisions(cases: Sequence[Case]) -> dict[str, Coordinates]:
     if not keys:
         return {}
     truth = [[rows_of(case.truth, key, 4) for key in keys] for case in cases]
-    predicted = [[_scored(case, key) for key in keys] for case in cases]
+    predicted = [
+        [np.vstack([_scored(case, key), rows_of(case.doubtful, key, 5)]) for key in keys] for case in cases
+    ]
     # pycocotools reports its progress with print.
     with redirect_stdout(io.StringIO()):
         indexes = COCO(), COCO()

@@ -1,0 +1,1 @@
+"""EAF-Net, the detector of casing defects."""

@@ -1,0 +1,60 @@
+"""Which cells answer for which box, and what their errors cost."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+from torchvision.ops import box_iou, generalized_box_iou_loss
+
+from labeling.kinds.defects import SMALL_AREA
+from mlworker.eafnet.network import Cells
+
+CELLS_PER_BOX = 13
+BOX_WEIGHT = 2.0
+
+
+@dataclass(frozen=True)
+class Loss:
+    total: Tensor
+    # The part of the regression loss that came from small boxes, from 0 to 1.
+    small_share: Tensor
+
+
+@torch.no_grad()
+def assign(cells: Cells, boxes: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Give each box the cells on it that already see it best. Rows labelled -1 are padding.
+
+    Returns, for each image and cell: whether it has a box, which, and how far its own box overlaps that.
+    """
+    centres, sides = (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
+    # A box counts as at least one cell wide, so a hairline between two rows of cells still gets some.
+    reach = torch.maximum(sides[:, :, None], cells.strides) / 2
+    on_box = ((cells.centres - centres[:, :, None]).abs() <= reach).all(-1) & (labels >= 0)[..., None]
+    overlap = box_iou(boxes, cells.boxes).nan_to_num()
+    scores = cells.logits.sigmoid().mT.take_along_dim(labels.clamp(min=0)[..., None], 1)
+    fit = (0.5 * scores.clamp(min=1e-6).log() + 6 * overlap.clamp(min=1e-6).log()).where(on_box, -torch.inf)
+    best = fit.topk(min(CELLS_PER_BOX, fit.shape[-1])).indices
+    chosen = torch.zeros_like(on_box).scatter_(-1, best, True) & on_box
+    quality, owner = overlap.where(chosen, -1).max(1)
+    return quality >= 0, owner, quality.clamp(min=0)
+
+
+def detection_loss(cells: Cells, boxes: Tensor, labels: Tensor) -> Loss:
+    """Quality focal loss on the scores, which learn the overlap of their own box, and GIoU on the boxes."""
+    positive, owner, quality = assign(cells, boxes, labels)
+    wanted_scores = torch.zeros_like(cells.logits)
+    wanted_scores.scatter_(-1, labels.clamp(min=0).gather(1, owner)[..., None], quality[..., None])
+    entropy = F.binary_cross_entropy_with_logits(cells.logits, wanted_scores, reduction="none")
+    score_loss = (entropy * (cells.logits.sigmoid() - wanted_scores).square()).sum()
+
+    wanted_boxes = boxes.take_along_dim(owner[..., None], 1)
+    # The floor keeps a gradient for a tiny box that no cell overlaps well yet.
+    weights = quality.clamp(min=0.2) * positive
+    box_losses = generalized_box_iou_loss(cells.boxes, wanted_boxes) * weights
+    small = (wanted_boxes[..., 2:] - wanted_boxes[..., :2]).prod(-1) < SMALL_AREA
+    box_loss = box_losses.sum()
+    return Loss(
+        total=(score_loss + BOX_WEIGHT * box_loss) / weights.sum().clamp(min=CELLS_PER_BOX / 2),
+        small_share=((box_losses * small).sum() / box_loss.clamp(min=1e-9)).detach(),
+    )

@@ -1,0 +1,123 @@
+"""How a round trains EAF-Net."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.swa_utils import update_bn
+
+from labeling.errors import InputError
+from labeling.imaging.decoding import page_sizes
+from labeling.kinds.defects import sides
+from mlworker.device import default_device, mixed_precision
+from mlworker.eafnet.batches import Batch, Feed, read_scenes
+from mlworker.eafnet.canvas import Canvas, canvas_for
+from mlworker.eafnet.loss import detection_loss
+from mlworker.eafnet.model import Model
+from mlworker.eafnet.network import PRESETS, EAFNet
+from mlworker.eafnet.predictor import DefectPredictor
+from mlworker.recipe import OnStep, Plan
+from mlworker.training import Budget, Course, cosine, train
+
+EPOCHS = 36
+LEAST_STEPS = 600
+MOST_STEPS = {"cpu": 4000, "cuda": 40000}
+# Batches hold about this many pixels, so that a step takes much the same time on any project.
+BATCH_PIXELS = 16 * 256 * 256
+BATCH_SIZES = (4, 16)
+WEIGHT_DECAY = 0.05
+NORM_BATCHES = 32
+
+
+@dataclass(frozen=True)
+class Schedule:
+    canvas: Canvas
+    batch: int
+    steps: int
+
+
+def schedule_for(plan: Plan, device: torch.device) -> Schedule:
+    preset = PRESETS[plan.preset]
+    sizes = [page_sizes(example.path)[example.page] for example in plan.examples]
+    defects = [
+        share
+        for example, size in zip(plan.examples, sizes, strict=True)
+        for boxes in example.shapes.values()
+        for share in np.sqrt(sides(boxes).prod(1)) / max(size)
+    ]
+    side = plan.options.get("side")
+    canvas = canvas_for(sizes, defects, side or preset.least_side, side or preset.most_side)
+    batch = plan.options.get("batch") or int(
+        np.clip(BATCH_PIXELS // (canvas.width * canvas.height), *BATCH_SIZES)
+    )
+    most = MOST_STEPS.get(device.type, MOST_STEPS["cpu"])
+    return Schedule(
+        canvas, batch, plan.steps or int(np.clip(EPOCHS * len(sizes) // batch, LEAST_STEPS, most))
+    )
+
+
+class DefectRecipe:
+    starter: Path | None = None
+
+    def train(self, plan: Plan, out: Path, on_step: OnStep) -> None:
+        if plan.preset not in PRESETS:
+            raise InputError(f"Unknown preset {plan.preset!r}; choose from {', '.join(PRESETS)}.")
+        if not plan.examples or not plan.classes:
+            raise InputError("Training needs at least one class and one gold image.")
+        device = default_device()
+        schedule = schedule_for(plan, device)
+        torch.manual_seed(plan.seed)
+        model = _starting_model(plan, schedule.canvas)
+        network = model.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        plan.workdir.mkdir(parents=True, exist_ok=True)
+        scenes = read_scenes(plan.examples, plan.classes, schedule.canvas, plan.workdir)
+        feed = Feed(scenes, schedule.canvas, schedule.batch, plan.seed, plan.options.get("feedback", True))
+
+        def loss(batch: Batch) -> Tensor:
+            images, boxes, labels = (part.to(device) for part in batch)
+            cells = network(images)
+            with mixed_precision(device, enabled=False):
+                result = detection_loss(cells, boxes, labels)
+            feed.small_share = result.small_share.item()
+            return result.total
+
+        optimizer = _optimizer(network, PRESETS[plan.preset].rate)
+        course = Course(
+            network, feed.batches, loss, optimizer, cosine(warmup=0.05), clip=10.0, averaging=0.998
+        )
+        budget = Budget(schedule.steps, plan.options.get("seconds"))
+        train(course, budget, on_step, plan.workdir / "eafnet.safetensors")
+        # Collages skew the norms' statistics away from those of whole photographs, so take them afresh.
+        steps = range(min(NORM_BATCHES, schedule.steps))
+        with mixed_precision(device):
+            update_bn((feed.plain(step).images for step in steps), network, device)
+        model.save(out)
+
+    def load(self, path: Path, options: Mapping[str, Any] | None = None) -> DefectPredictor:
+        return DefectPredictor(Model.load(path), tta=(options or {}).get("tta", True))
+
+
+def _starting_model(plan: Plan, canvas: Canvas) -> Model:
+    earlier = Model.load(plan.start) if plan.start else None
+    # Networks of different sizes share no weights.
+    earlier = earlier if earlier and earlier.preset == plan.preset else None
+    preset, attention = PRESETS[plan.preset], bool(plan.options.get("attention", True))
+    network = EAFNet(preset, len(plan.classes), attention, imagenet=preset.pretrained and not earlier)
+    model = Model(network, plan.preset, list(plan.classes), canvas, attention)
+    if earlier:
+        model.inherit(earlier)
+    return model
+
+
+def _optimizer(network: EAFNet, rate: float) -> torch.optim.Optimizer:
+    kernels = [parameter for parameter in network.parameters() if parameter.ndim > 1]
+    scales = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
+    groups = [{"params": kernels}, {"params": scales, "weight_decay": 0.0}]
+    return torch.optim.AdamW(groups, lr=rate, weight_decay=WEIGHT_DECAY, fused=True)
+
+
+RECIPE = DefectRecipe()
