@@ -15,6 +15,8 @@ class Prediction:
     scores: dict[str, NDArray[np.float64]]
     # From 0 (sure) to 1. It ranks images; a threshold on it is calibrated for each model.
     uncertainty: float
+    # Boxes scored too low to show, with the score as a fifth column. Average precision ranks them too.
+    doubtful: Shapes = field(default_factory=dict)
     # The endpoint zone, for kinds that have one.
     region: Region | None = None
     # The parts that `uncertainty` was made of, and the paper's whole-map `sigmoid_range`.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -35,6 +35,8 @@ class Case:
     width: int
     height: int
     scores: Mapping[str, NDArray[np.float64]] | None = None
+    # As in `Prediction`.
+    doubtful: Shapes = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Summary:
 
     count: int
     overhang: float | None = None
+    is_odd: bool = False
 
 
 class Gauge(ABC):
@@ -100,6 +103,10 @@ class Kind(ABC):
     def ordered(self, shapes: Shapes) -> Shapes:
         """The same shapes in the order in which gold is stored."""
         return {key: rows[np.lexsort(rows.T[::-1])] for key, rows in shapes.items()}
+
+    def attribute_bits(self, keys: Collection[str]) -> int:
+        """Stored in the database: new attributes go at the end."""
+        return sum(1 << number for number, attribute in enumerate(self.attributes) if attribute.key in keys)
 
     def validate(self, data: object, classes: Collection[str], width: int, height: int) -> Shapes:
         """Shapes from untrusted input, in the order given."""
