@@ -1,0 +1,58 @@
+"""Celery carries job ids to workers and keeps the clock. The job table does the rest."""
+
+import logging
+import os
+
+from celery import Celery
+from django.conf import settings
+from django.utils.module_loading import import_string
+from kombu.exceptions import OperationalError
+
+from annotation.jobs.handlers import CHORES
+
+logger = logging.getLogger(__name__)
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
+
+app = Celery("platemark", broker=settings.REDIS_URL)
+app.conf.update(
+    # Acknowledged on receipt: Redis would hand a long task to a second worker. The sweep recovers losses.
+    task_acks_late=False,
+    task_ignore_result=True,
+    task_default_queue="cpu",
+    task_publish_retry=False,
+    # Forked children can use neither CUDA nor loader processes, so heavy jobs start their own process.
+    worker_pool="threads",
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    beat_schedule_filename=str(settings.HOME / "beat-schedule"),
+    beat_schedule={
+        chore.path: {
+            "task": "chore",
+            "args": [number],
+            "schedule": chore.every_seconds,
+            "options": {"expires": chore.every_seconds * 4},
+        }
+        for number, chore in enumerate(CHORES)
+    },
+)
+
+
+@app.task(name="job")
+def job_task(job_id: int) -> None:
+    import_string("annotation.jobs.execution.run_job")(job_id)
+
+
+@app.task(name="chore")
+def chore_task(number: int) -> None:
+    import_string(CHORES[number].path)()
+
+
+def send_job(job_id: int, queue: str) -> None:
+    try:
+        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+            job_task.apply_async([job_id], queue=queue, connection=broker)
+    except OperationalError as error:
+        logger.warning("Job %s waits for Redis to come back: %s", job_id, error)

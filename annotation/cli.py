@@ -1,0 +1,42 @@
+"""The `platemark` command: Django's commands, behind a help page that lists ours and starts at once."""
+
+import os
+import sys
+from importlib.metadata import version
+
+COMMANDS = {
+    "demo": "Open the app with simulated projects and an account for each role",
+    "serve": "Run the web app, with its own worker unless Redis is configured",
+    "worker": "Run background jobs",
+    "user": "Add an account, reset a password or make an API token",
+    "project": "Create projects and add their members",
+    "ingest": "Take images into a project and screen them",
+    "import": "Take in labels, with their images, as gold or as pre-labels",
+    "export": "Write a project's gold set or one of its releases",
+    "train": "Run a training round",
+    "screen": "Find spoiled and duplicate images, without a project",
+    "predict": "Run a model on images",
+    "evaluate": "Score predictions against the truth, both in PBD5K layout",
+    "simulate": "Write simulated radiographs with their labels",
+    "backup": "Write the database and its files to one archive",
+    "restore": "Load a backup into an empty installation",
+    "verify": "Check stored files and the workflow's invariants",
+}
+
+
+def usage() -> str:
+    rows = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    return f"usage: platemark COMMAND [OPTIONS]\n\n{rows}\n\nRun `platemark COMMAND --help` for a command's options."
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["help"], ["-h"], ["--help"]):
+        print(usage())
+    elif arguments == ["--version"]:
+        print(version("platemark"))
+    else:
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(["platemark", *arguments])

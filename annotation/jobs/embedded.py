@@ -1,0 +1,12 @@
+"""The worker process that `serve` keeps beside the web server."""
+
+import django
+
+from annotation.processes import die_with_parent
+
+if __name__ == "__main__":
+    die_with_parent()
+    django.setup()
+    from annotation.jobs.runner import run_forever
+
+    run_forever()

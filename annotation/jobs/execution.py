@@ -1,0 +1,93 @@
+"""Running one job: the same under Celery, the embedded runner and a waiting command."""
+
+import errno
+import logging
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, OperationalError, close_old_connections, connection
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.errors import Conflict
+from annotation.jobs import table
+from annotation.jobs.handlers import HANDLERS
+from annotation.jobs.run import Run, Stopped
+from annotation.models import Job
+from annotation.processes import child_process
+from labeling.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def run_job(job_id: int) -> bool:
+    """Run the job if it can be claimed, and say whether it was. A second delivery finds nothing to do."""
+    job = table.claim(job_id)
+    if job is None:
+        return False
+    logger.info("Job %s (%s) of %s started", job.pk, job.kind, job.project.slug)
+    try:
+        with _heartbeat(job):
+            if HANDLERS[job.kind].isolated:
+                _run_isolated(job)
+            else:
+                call_handler(job)
+    except (KeyboardInterrupt, SystemExit):
+        table.retry(job, "its worker was stopped.")
+        raise
+    logger.info("Job %s (%s) of %s ended", job.pk, job.kind, job.project.slug)
+    if job.is_exclusive and (
+        twin := job.project.jobs.filter(kind=job.kind, status=Job.Status.QUEUED).first()
+    ):
+        table.send(twin)
+    return True
+
+
+def call_handler(job: Job) -> None:
+    run = Run(job)
+    try:
+        run.finish(import_string(HANDLERS[job.kind].path)(run))
+    except Stopped:
+        pass
+    except (InputError, Conflict) as error:
+        table.end(job, Job.Status.FAILED, error=str(error))
+    except (OperationalError, InterfaceError) as error:
+        close_old_connections()
+        table.retry(job, f"the database failed ({error}).")
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.pk, job.kind)
+        disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        cause = "The disk is full." if disk_full else f"{type(error).__name__}: {error}"
+        table.end(job, Job.Status.FAILED, error=cause)
+
+
+def _run_isolated(job: Job) -> None:
+    with child_process("annotation.jobs.isolated", str(job.pk), str(job.attempt)) as child:
+        while child.poll() is None and table.current(job).exists():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(timeout=1)
+    # Does nothing if the child ended the job itself.
+    table.retry(job, f"its process ended with status {child.returncode}; it may have run out of memory.")
+
+
+@contextmanager
+def _heartbeat(job: Job) -> Iterator[None]:
+    stop = threading.Event()
+
+    def beat() -> None:
+        while not stop.wait(settings.JOB_STALE_SECONDS / 6):
+            try:
+                table.current(job).update(seen_at=timezone.now())
+            except (DatabaseError, InterfaceError):
+                logger.warning("Job %s missed a heartbeat", job.pk, exc_info=True)
+            finally:
+                connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()

@@ -1,0 +1,25 @@
+"""The process in which an isolated job runs: `python -m annotation.jobs.isolated JOB ATTEMPT`."""
+
+import os
+import sys
+
+import django
+
+from annotation.processes import die_with_parent
+
+# Annotators' requests come before training.
+NICENESS = 10
+
+
+def main(job_id: str, attempt: str) -> None:
+    die_with_parent()
+    os.nice(NICENESS)
+    django.setup()
+    from annotation.jobs.execution import call_handler
+    from annotation.models import Job
+
+    call_handler(Job.objects.get(pk=job_id, attempt=attempt))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

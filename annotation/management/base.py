@@ -1,0 +1,126 @@
+"""What every command is built from."""
+
+import fcntl
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import QuerySet
+from tqdm import tqdm
+
+from annotation.cli import COMMANDS
+from annotation.errors import Conflict
+from annotation.jobs.waiting import wait_for
+from annotation.models import Job, Project
+from labeling.errors import InputError
+
+
+class Command(BaseCommand):
+    """Subclasses write `add_arguments` and `handle`. An `InputError` becomes a one-line message."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
+    }  # fmt: skip
+    # Without it, `project_named` still prepares the database when it is called.
+    needs_database = True
+    as_json = False
+
+    def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
+        self.help = self.help or COMMANDS[subcommand]
+        parser = super().create_parser(prog_name, subcommand, **options)
+        add_json_option(parser)
+        return parser
+
+    def execute(self, *arguments: Any, **options: Any) -> str | None:
+        self.as_json = options.get("json", False)
+        try:
+            if self.needs_database:
+                prepare_database()
+            return super().execute(*arguments, **options)
+        except (InputError, Conflict) as error:
+            raise CommandError(error) from error
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
+
+    def emit(self, row: Mapping[str, Any], text: str) -> None:
+        """One result: a JSON line with `--json`, and `text` otherwise."""
+        self.stdout.write(
+            orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY).decode() if self.as_json else text
+        )
+        self.stdout.flush()
+
+    def say(self, text: str) -> None:
+        """A remark for people. It goes to standard error when standard output is JSON."""
+        stream = self.stderr if self.as_json else self.stdout
+        stream.write(text, style_func=str)
+        stream.flush()
+
+    def project_named(self, slug: str) -> Project:
+        if not self.needs_database:
+            prepare_database()
+        try:
+            return Project.objects.get(slug=slug)
+        except Project.DoesNotExist:
+            raise InputError(
+                f"There is no project {slug}. Create it with `platemark project create {slug}`."
+            ) from None
+
+    def wait(self, job: Job, *followers: str) -> Job:
+        """See a job through, and then the project's jobs of the kinds that it leads to."""
+        self._wait_for(Job.objects.filter(pk=job.pk))
+        job.refresh_from_db()
+        if job.status != Job.Status.DONE:
+            raise CommandError(job.error or f"The {job.kind} job was cancelled.")
+        self._wait_for(job.project.jobs.filter(kind__in=followers))
+        return job
+
+    def _wait_for(self, jobs: QuerySet[Job]) -> None:
+        with tqdm(disable=None, leave=False) as bar:
+
+            def show(job: Job) -> None:
+                waiting = "waiting for a worker" if job.status == Job.Status.QUEUED else job.message
+                bar.n, bar.total = job.done, job.total or None
+                bar.set_description(f"{job.kind} {waiting}".strip())
+
+            wait_for(jobs, None if bar.disable else show)
+
+
+def add_json_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--json", action="store_true", default=SUPPRESS, help="print JSON Lines and nothing else"
+    )
+
+
+def prepare_database() -> None:
+    if _is_behind():
+        with _migration_lock():
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+@contextmanager
+def _migration_lock() -> Iterator[None]:
+    """Processes that start together, on one machine or on several, migrate one at a time."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(hashtext('platemark migrations'))")
+            yield
+            cursor.execute("SELECT pg_advisory_unlock_all()")
+    else:
+        with (settings.HOME / "migration.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield

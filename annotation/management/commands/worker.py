@@ -1,0 +1,46 @@
+import os
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+
+from annotation.jobs import runner
+from annotation.jobs.kinds import Queue
+from annotation.management import base
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--queue", choices=runner.LANES, action="append", help="with Redis (default: both)"
+        )
+        parser.add_argument("--concurrency", type=int, help="with Redis: jobs at once")
+        parser.add_argument("--beat", action="store_true", help="with Redis: keep the clock instead; run one")
+
+    def handle(
+        self, *, queue: list[Queue] | None, concurrency: int | None, beat: bool, **options: Any
+    ) -> None:
+        if not settings.REDIS_URL:
+            self.say("Taking jobs from the database.")
+            with suppress(KeyboardInterrupt):
+                runner.run_forever()
+            return
+        from annotation.celery import app
+
+        if beat:
+            app.start(["beat"])
+        else:
+            queues = queue or list(runner.LANES)
+            threads = concurrency or sum(runner.LANES[name] for name in queues)
+            quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+            name = f"{'-'.join(queues)}-{os.getpid()}@%h"
+            app.start(
+                [
+                    "worker",
+                    f"--queues={','.join(queues)}",
+                    f"--concurrency={threads}",
+                    f"--hostname={name}",
+                    *quiet,
+                ]
+            )

@@ -1,0 +1,75 @@
+"""The production web server behind `serve` and `demo`."""
+
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from annotation.processes import Supervisor
+from labeling.errors import InputError
+
+THREADS = 8
+EVERYWHERE = ("0.0.0.0", "::")
+
+
+class Server(BaseApplication):
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Callable[..., Any]:
+        # Loaded once before the fork, so that no first request pays for it.
+        import scipy.optimize  # noqa: F401
+
+        get_resolver().url_patterns  # noqa: B018
+        return get_wsgi_application()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host} port {port} ({os.strerror(error.errno or 0)}). Try --port."
+        ) from None
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = socket.gethostname() if host in EVERYWHERE else f"[{host}]" if ":" in host else host
+    return f"http://{host}:{port}"
+
+
+def serve(listener: socket.socket, processes: int | None = None, *, with_worker: bool = True) -> None:
+    host = listener.getsockname()[0]
+    if host not in EVERYWHERE:
+        settings.ALLOWED_HOSTS.append(host)
+    elif not os.environ.get("PLATEMARK_ALLOWED_HOSTS"):
+        # Others reach this machine by names that it cannot know, and no link is ever built from the header.
+        settings.ALLOWED_HOSTS.append("*")
+    connections.close_all()
+    worker = Supervisor("annotation.jobs.embedded") if with_worker and not settings.REDIS_URL else None
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": processes or min(os.cpu_count() or 1, 8),
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "preload_app": True,
+        "keepalive": 30,
+        "graceful_timeout": 5,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        "post_fork": lambda *_: worker and worker.disown(),
+    }
+    Server(options).run()

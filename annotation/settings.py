@@ -1,0 +1,132 @@
+"""Settings, from `PLATEMARK_*` environment variables. The defaults suit one machine."""
+
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from annotation.home import prepare_home, stored_secret_key
+
+env = environ.Env()
+env.prefix = "PLATEMARK_"
+
+HOME = prepare_home()
+SCRATCH = HOME / "scratch"
+_PACKAGE = Path(__file__).resolve().parent
+# Inside the package when installed, beside it in a checkout.
+FRONTEND = _PACKAGE / "frontend" if (_PACKAGE / "frontend").is_dir() else _PACKAGE.parent / "frontend"
+
+DEBUG = False
+SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(HOME)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+
+INSTALLED_APPS = [
+    "annotation",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "annotation.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "annotation.urls"
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+USE_I18N = False
+TIME_ZONE = env.str("TIME_ZONE", "UTC")
+
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "platemark.sqlite3"}
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
+if _database["ENGINE"].endswith("sqlite3"):
+    # Writers queue instead of failing, and an acknowledged answer survives a power cut.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 120,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "annotation.storage.DurableFileSystemStorage",
+        "OPTIONS": {"location": HOME / "files"},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if env.str("S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": env.str("S3_BUCKET"), "endpoint_url": env.str("S3_ENDPOINT", None)},
+    }
+FILE_UPLOAD_TEMP_DIR = SCRATCH
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+
+# The browser app is served as written. Its modules have fixed names, so browsers must revalidate them.
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [FRONTEND]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+AUTH_USER_MODEL = "annotation.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+# Cookies ignore ports, so the usual names would clash with other Django apps on the same host.
+SESSION_COOKIE_NAME = "platemark_session"
+CSRF_COOKIE_NAME = "platemark_csrf"
+if env.bool("BEHIND_HTTPS_PROXY", False):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotation.api.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["annotation.api.encoding.JsonRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["annotation.api.encoding.JsonParser"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotation.api.errors.handle",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    # `format` is ours: it names a label format.
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Platemark API",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "POSTPROCESSING_HOOKS": [],
+}
+
+REDIS_URL = env.str("REDIS_URL", "")
+# A running job that has sent no heartbeat for this long is taken for dead.
+JOB_STALE_SECONDS = env.float("JOB_STALE_SECONDS", 60)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "annotation": {"level": env.str("LOG_LEVEL", "WARNING").upper()},
+        "django.request": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,73 @@
+"""Stored files, on this machine's disk or in S3. Other code uses Django's `default_storage` and these."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import IO
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+
+class DurableFileSystemStorage(FileSystemStorage):
+    """Saves as S3 does: a file appears whole or not at all, and replaces any of the same name."""
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: File) -> str:
+        content.seek(0)
+        _write_whole(content, Path(self.path(name)))
+        return name
+
+
+def put(name: str, source: Path | IO[bytes]) -> str:
+    """Store a file under a name of our own making, never a user's."""
+    if isinstance(source, Path):
+        with source.open("rb") as stream:
+            return put(name, stream)
+    return default_storage.save(name, File(source))
+
+
+def local_path(name: str) -> Path:
+    """A stored file on this machine's disk. Files from S3 are cached, so this suits names that never change."""
+    if isinstance(default_storage, FileSystemStorage):
+        return Path(default_storage.path(name))
+    cached = settings.HOME / "cache" / name
+    if not cached.exists():
+        with default_storage.open(name) as stream:
+            _write_whole(stream, cached)
+    return cached
+
+
+def sha256_of(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(dir=settings.SCRATCH) as folder:
+        yield Path(folder)
+
+
+def _write_whole(source: IO[bytes] | File, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=path.parent, prefix=".partial-", delete=False) as partial:
+        try:
+            shutil.copyfileobj(source, partial)
+            partial.flush()
+            os.fsync(partial.fileno())
+            Path(partial.name).replace(path)
+        finally:
+            Path(partial.name).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -1,0 +1,1 @@
+"""Job handlers: the only part of `mlworker` that knows Django."""
