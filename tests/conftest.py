@@ -1,14 +1,49 @@
 import os
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from benchmarks.installation import Installation
+from benchmarks.support import DATA
+from tests import servers
+from tests.cast import Cast
 
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = Path(os.environ.get("PLATEMARK_TEST_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"no test data at {folder}; set PLATEMARK_TEST_DATA")
-    return folder
+    if not DATA.is_dir():
+        pytest.skip(f"no test data at {DATA}; set PLATEMARK_TEST_DATA")
+    return DATA.resolve()
+
+
+@pytest.fixture
+def cast(db):
+    return Cast()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with servers.Redis() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def installation(request, tmp_path):
+    """An empty installation on each database, with nothing running."""
+    environment = {}
+    if request.param == "postgres":
+        environment["PLATEMARK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    with Installation(tmp_path / "home", environment) as installation:
+        yield installation
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nIn CI, a skipped test is a failure.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,1 @@
+"""The public API: a module per resource, views with their serializers."""

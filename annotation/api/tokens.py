@@ -1,0 +1,43 @@
+"""One's own API tokens."""
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import View
+from annotation.services import people
+
+
+class TokenSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=100)
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class NewTokenSerializer(TokenSerializer):
+    secret = serializers.CharField(help_text="Shown this once.")
+
+
+class TokensView(View):
+    @extend_schema(responses=TokenSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return Response(TokenSerializer(self.user.tokens.order_by("id"), many=True).data)
+
+    @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
+    def post(self, request: Request) -> Response:
+        token, secret = people.create_token(self.user, **self.body(TokenSerializer))
+        return Response({**TokenSerializer(token).data, "secret": secret}, status=201)
+
+
+class TokenView(View):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, token_id: int) -> Response:
+        """Revoke a token."""
+        get_object_or_404(self.user.tokens, pk=token_id).delete()
+        return Response(status=204)
+
+
+urlpatterns = [path("tokens/", TokensView.as_view()), path("tokens/<id:token_id>/", TokenView.as_view())]

@@ -1,0 +1,45 @@
+"""A round's rows, as `labeling.workflow` wants them."""
+
+from collections.abc import Sequence
+
+from annotation.models import Membership, Role, Round, Seat
+from labeling.shapes import from_json
+from labeling.workflow import People, Progress, Route
+
+
+def seats_of(round: Round) -> list[Seat]:
+    return list(Seat.objects.filter(round=round).defer("draft", "assists").order_by("id"))
+
+
+def answers_among(seats: Sequence[Seat]) -> list[Seat]:
+    return [seat for seat in seats if seat.task == Seat.Task.LABEL and seat.status == Seat.Status.ANSWERED]
+
+
+def progress_of(round: Round, seats: Sequence[Seat]) -> Progress:
+    answers = answers_among(seats)
+    number_of: dict[int | None, int] = {answer.pk: number for number, answer in enumerate(answers)}
+    ballots = [
+        [
+            number_of.get(seat.choice_id)
+            for seat in seats
+            if seat.stage == depth and seat.status == Seat.Status.ANSWERED
+        ]
+        for depth in range(1, round.depth + 1)
+    ]
+    shapes = [from_json(answer.shapes or {}) for answer in answers]
+    return Progress(Route(round.route), round.attempt, shapes, ballots, round.is_flagged)
+
+
+def people_left(round: Round, seats: Sequence[Seat]) -> People:
+    """Members who have not had their turn, and whoever holds a seat now."""
+    finished = {seat.user_id for seat in seats if seat.status in (Seat.Status.ANSWERED, Seat.Status.SKIPPED)}
+    members = Membership.objects.filter(project=round.project_id, user__is_active=True).values_list(
+        "user", "role"
+    )
+    roles = {user: role for user, role in members if user not in finished}
+
+    def holders(task: Seat.Task) -> set[int | None]:
+        return {seat.user_id for seat in seats if seat.task == task and seat.status == Seat.Status.HELD}
+
+    reviewers = {user for user, role in roles.items() if role != Role.ANNOTATOR}
+    return People(len(holders(Seat.Task.LABEL) | set(roles)), len(holders(Seat.Task.VOTE) | reviewers))

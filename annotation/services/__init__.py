@@ -1,0 +1,1 @@
+"""Every write. A function that needs a lock says so."""

@@ -1,0 +1,145 @@
+"""What a person does with a seat: draft, answer, vote, rule, skip or flag."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotation.errors import Conflict
+from annotation.models import Round, Sample, Seat
+from annotation.queries.tasks import candidates_for
+from annotation.services import leases, rounds, samples
+from labeling.errors import InputError
+from labeling.shapes import Shapes, to_json
+from labeling.workflow import Impasse, Source
+
+
+@dataclass(frozen=True)
+class Work:
+    """One person's marks on one image, as they were sent."""
+
+    shapes: object
+    attributes: Collection[str] = ()
+    active_seconds: float = 0
+    edits: int = 0
+    assists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+def save_draft(seat: Seat, work: Work, version: int) -> int:
+    """Replace the draft that the client last saw, and return the new version."""
+    _, draft = _checked(seat, work)
+    with transaction.atomic():
+        leases.hold(seat, rounds.lock_round(seat.project, seat.round))
+        if Seat.objects.filter(pk=seat.pk, draft_version=version).update(
+            draft=draft, draft_version=F("draft_version") + 1
+        ):
+            return version + 1
+        seat.refresh_from_db(fields=["draft", "draft_version"])
+    if seat.draft == draft:
+        return seat.draft_version  # a retry, after the reply was lost
+    message = "This image was edited in another tab."
+    raise Conflict("draft_conflict", message, draft=seat.draft, draft_version=seat.draft_version)
+
+
+def submit(seat: Seat, work: Work) -> None:
+    """An expert's answer, or an adjudicator's: that one becomes gold."""
+    shapes, answer = _checked(seat, work)
+    with transaction.atomic():
+        if (round := _record(seat, answer, same=("shapes", "attributes"))) is None:
+            return
+        if seat.task == Seat.Task.LABEL:
+            rounds.advance(round)
+        else:
+            gold = seat.project.kind.ordered(shapes)
+            rounds.close_as_gold(round, gold, answer["attributes"], Source.ADJUDICATION, [seat], seat.user)
+
+
+def vote(seat: Seat, candidate: int | None, active_seconds: float = 0) -> None:
+    """`candidate` counts from 0 in the order shown. None rejects them all."""
+    if seat.task != Seat.Task.VOTE:
+        raise InputError("This seat is not for voting.")
+    candidates = candidates_for(seat)
+    if candidate is not None and not 0 <= candidate < len(candidates):
+        raise InputError(f"Choose a candidate from 0 to {len(candidates) - 1}, or none.")
+    choice_id = None if candidate is None else candidates[candidate].pk
+    with transaction.atomic():
+        if round := _record(
+            seat, {"choice_id": choice_id, "active_seconds": active_seconds}, same=("choice_id",)
+        ):
+            rounds.advance(round)
+
+
+@transaction.atomic
+def rule(seat: Seat, action: str, note: str = "") -> None:
+    """An adjudicator's other choices: `set_aside`, `relabel`, or `resume` after a flag."""
+    if seat.task != Seat.Task.ADJUDICATE:
+        raise InputError("This seat is not for adjudication.")
+    round = rounds.lock_round(seat.project, seat.round)
+    if action == "resume" and round.impasse != Impasse.FLAGGED:
+        raise InputError("Only a flagged image can be sent back to where it was.")
+    # Without its slot, the seat leaves room for another should the round need an admin again.
+    leases.hold(seat, round)
+    Seat.objects.filter(pk=seat.pk).update(status=Seat.Status.ANSWERED, answered_at=timezone.now(), slot=None)
+    if action == "set_aside":
+        samples.set_aside(
+            Sample.objects.filter(pk=round.sample_id), "manual", note or "Set aside by an admin", seat.user
+        )
+    elif action == "relabel":
+        rounds.relabel(round, note or "Sent back by an admin", seat.user)
+    else:
+        _set_flagged(round, False)
+        rounds.advance(round)
+
+
+def skip(seat: Seat) -> None:
+    """The person is not offered this round again. An adjudication goes to the back of its queue."""
+    leases.give_up(seat, Seat.Status.SKIPPED, Seat.objects.filter(status=Seat.Status.HELD))
+    Seat.objects.filter(pk=seat.pk, status=Seat.Status.LAPSED).update(status=Seat.Status.CLOSED)
+
+
+@transaction.atomic
+def flag(seat: Seat, note: str, at: Sequence[float] | None = None) -> None:
+    """Skip the image, and send it to an admin with a note."""
+    assert seat.user
+    round = rounds.lock_round(seat.project, seat.round)
+    leases.hold(seat, round)
+    round.flags.create(user=seat.user, note=note, at=at)
+    _set_flagged(round, True)
+    skip(seat)
+
+
+def _set_flagged(round: Round, flagged: bool) -> None:
+    round.is_flagged = flagged
+    round.save(update_fields=["is_flagged"])
+
+
+def _checked(seat: Seat, work: Work) -> tuple[Shapes, dict[str, Any]]:
+    if seat.task == Seat.Task.VOTE:
+        raise InputError("This seat is for voting.")
+    project, sample = seat.project, seat.round.sample
+    shapes = project.kind.validate(work.shapes, project.class_names, sample.width, sample.height)
+    return shapes, {
+        "shapes": to_json(shapes),
+        "attributes": project.kind.validate_attributes(work.attributes),
+        "active_seconds": work.active_seconds,
+        "edits": work.edits,
+        "assists": {key: list(work.assists[key]) for key in shapes if key in work.assists},
+    }
+
+
+def _record(seat: Seat, answer: dict[str, Any], same: Sequence[str]) -> Round | None:
+    """Store an answer and return its locked round; or nothing, if this very answer is already in."""
+    round = rounds.lock_round(seat.project, seat.round)
+    try:
+        leases.hold(
+            seat, round, status=Seat.Status.ANSWERED, answered_at=timezone.now(), draft=None, **answer
+        )
+    except Conflict:
+        stored = Seat.objects.filter(pk=seat.pk, status=Seat.Status.ANSWERED).values(*same).first()
+        if stored == {name: answer[name] for name in same}:
+            return None
+        raise
+    return round

@@ -1,0 +1,157 @@
+"""Handing out seats, and taking them back."""
+
+import random
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, Max, Min, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotation.errors import Conflict
+from annotation.models import Project, Round, Sample, Seat, User
+from annotation.queries import tasks
+from annotation.services import rounds
+
+# The image in hand and the one fetched ahead, in each of two tabs.
+MAX_HELD = 4
+
+
+def take_seat(project: Project, user: User, task: str, holding: Collection[int] = ()) -> Seat | None:
+    """A seat that the person already has, other than those in `holding`, or else a new one."""
+    own = Seat.objects.filter(
+        user=user, status__in=(Seat.Status.HELD, Seat.Status.LAPSED), project=project, task=task
+    )
+    seats = list(own.select_related("round__sample").order_by("id"))
+    for seat in seats:
+        seat.project = project
+        if seat.pk not in holding and resume(seat):
+            return seat
+    if sum(seat.status == Seat.Status.HELD for seat in seats) >= MAX_HELD:
+        return None
+    try:
+        return _claim(project, user, task)
+    except IntegrityError:
+        # The same person's other request took a seat in that round a moment earlier.
+        return _claim(project, user, task)
+
+
+def resume(seat: Seat) -> bool:
+    """Renew a lease, and say whether the seat is still its owner's."""
+    try:
+        with transaction.atomic():
+            hold(seat, rounds.lock_round(seat.project, seat.round))
+    except Conflict:
+        Seat.objects.filter(pk=seat.pk, status=Seat.Status.LAPSED).update(status=Seat.Status.CLOSED)
+        return False
+    return True
+
+
+def hold(seat: Seat, round: Round, **fields: object) -> None:
+    """Renew the lease and write `fields` with it. A lapsed seat gets a slot back if one is free.
+
+    The caller has `round` from `lock_round`.
+    """
+    seat.lease_until = _lease_end(seat.project)
+    fields = {"status": Seat.Status.HELD, "lease_until": seat.lease_until} | fields
+    row = Seat.objects.filter(pk=seat.pk)
+    if row.filter(status=Seat.Status.HELD).update(**fields):
+        return
+    seat.refresh_from_db(fields=["status"])
+    if seat.status == Seat.Status.ANSWERED:
+        raise Conflict("already_answered", "You have already submitted this image, perhaps in another tab.")
+    if seat.status != Seat.Status.LAPSED:
+        raise Conflict(
+            "not_needed", "This image was settled, or taken out of the queue, while you had it open."
+        )
+    assert seat.user
+    vacancy = tasks.open_seats_for(seat.project, seat.user, seat.task).filter(round=round, stage=seat.stage)
+    if (vacant := vacancy.select_for_update().first()) is None:
+        raise Conflict("seat_lost", "Your time on this image ran out, and someone else has taken it over.")
+    slot = vacant.slot
+    vacant.delete()
+    row.update(slot=slot, **fields)
+
+
+@transaction.atomic
+def give_up(seat: Seat, status: Seat.Status, rows: QuerySet[Seat] | None = None) -> None:
+    """Free the seat's slot for someone else. `rows` narrows the condition under which that happens."""
+    round = rounds.lock_round(seat.project, seat.round)
+    rows = Seat.objects.filter(status__in=(Seat.Status.HELD, Seat.Status.LAPSED)) if rows is None else rows
+    if rows.filter(pk=seat.pk).update(status=status, slot=None, lease_until=None):
+        rounds.advance(round)
+
+
+def release(seat: Seat) -> None:
+    """Hand back a seat that was never worked on, such as one fetched ahead."""
+    untouched = Seat.objects.filter(status=Seat.Status.HELD, draft_version=0)
+    give_up(seat, Seat.Status.LAPSED, untouched)
+
+
+def expire_leases() -> None:
+    expired = Seat.objects.filter(status=Seat.Status.HELD, lease_until__lt=timezone.now())
+    for seat in expired.select_related("project", "round"):
+        give_up(seat, Seat.Status.LAPSED, expired)
+
+
+def revoke(seats: QuerySet[Seat]) -> None:
+    """Take back the seats of someone who may no longer fill them."""
+    for seat in (
+        seats.filter(status=Seat.Status.HELD).select_related("project", "round").order_by("round__sample")
+    ):
+        give_up(seat, Seat.Status.LAPSED)
+
+
+@transaction.atomic
+def _claim(project: Project, user: User, task: str) -> Seat | None:
+    if task == Seat.Task.LABEL and random.random() < project.policy.check_share:
+        if check := _claim_check(project, user):
+            return check
+    free = tasks.open_seats_for(project, user, task).select_for_update(skip_locked=True, of=["self"])
+    seat = free.select_related("round__sample").first()
+    if seat is None and task == Seat.Task.LABEL and (round := _open_next_round(project)):
+        seat = round.seats.order_by("id").first()
+    if seat is not None:
+        seat.project, seat.user, seat.status, seat.lease_until = (
+            project,
+            user,
+            Seat.Status.HELD,
+            _lease_end(project),
+        )
+        seat.save(update_fields=["user", "status", "lease_until"])
+    return seat
+
+
+def _open_next_round(project: Project) -> Round | None:
+    """Rounds open one at a time, on demand, so that a newer model can re-rank all the rest."""
+    sample = tasks.pool_of(project).select_for_update(skip_locked=True, no_key=True).first()
+    if sample is None or (sample.prediction_id is None and tasks.prelabels_are_coming(project)):
+        return None
+    return rounds.open_round(project, sample, rounds.draw_route(project, sample.prediction))
+
+
+def _claim_check(project: Project, user: User) -> Seat | None:
+    """A seat on gold that this person has never seen. Checks come only among real work."""
+    if not (tasks.pool_of(project).exists() or tasks.open_seats_for(project, user, Seat.Task.LABEL).exists()):
+        return None
+    gold = project.samples.filter(state=Sample.State.GOLD)
+    span = gold.aggregate(first=Min("id"), last=Max("id"))
+    if span["first"] is None:
+        return None
+    unseen = gold.filter(~Exists(Seat.objects.filter(user=user, round__sample=OuterRef("pk")))).order_by("id")
+    sample = unseen.filter(pk__gte=random.randint(span["first"], span["last"])).first() or unseen.first()
+    if sample is None or sample.label is None:
+        return None
+    return project.seats.create(
+        round=rounds.open_check(project, sample.label),
+        task=Seat.Task.LABEL,
+        stage=0,
+        slot=0,
+        status=Seat.Status.HELD,
+        user=user,
+        lease_until=_lease_end(project),
+    )
+
+
+def _lease_end(project: Project) -> datetime:
+    return timezone.now() + timedelta(minutes=project.policy.lease_minutes)

@@ -1,0 +1,112 @@
+"""Accounts, their passwords and their API tokens."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth import authenticate
+from django.contrib.auth.password_validation import validate_password
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from annotation.errors import Conflict, TooManyAttempts
+from annotation.jobs.table import enqueue
+from annotation.models import ApiToken, Project, User
+from annotation.models.people import FailedSignIn
+from annotation.services import leases
+from labeling.errors import InputError
+
+THROTTLE_WINDOW = timedelta(minutes=10)
+MAX_FAILURES_PER_ACCOUNT = 10
+# Higher, since a whole factory floor may share one address.
+MAX_FAILURES_PER_ADDRESS = 100
+
+
+def create_user(username: str, password: str, *, is_site_admin: bool = False) -> User:
+    user = User(username=User.normalize_username(username.strip()), is_site_admin=is_site_admin)
+    user.clean_fields(exclude=["password"])
+    validate_password(password, user)
+    user.set_password(password)
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise InputError(f"There is already an account named {user.username}.") from None
+    return user
+
+
+def user_named(username: str) -> User:
+    try:
+        return User.objects.get_by_natural_key(username.strip())
+    except User.DoesNotExist:
+        raise InputError(f"There is no account named {username}.") from None
+
+
+def setup_code() -> str | None:
+    """Until a site admin exists, whoever can read the server's console may create one."""
+    if User.objects.filter(is_site_admin=True).exists():
+        return None
+    return salted_hmac("first admin", "", algorithm="sha256").hexdigest()[:24]
+
+
+def create_first_admin(code: str, username: str, password: str) -> User:
+    expected = setup_code()
+    if expected is None:
+        raise Conflict("already_set_up", "The first admin has been created. Sign in instead.")
+    if not constant_time_compare(code.strip(), expected):
+        raise InputError("That is not the set-up code. The server prints it when it starts.")
+    return create_user(username, password, is_site_admin=True)
+
+
+def check_credentials(username: str, password: str, address: str) -> User:
+    name, since = username.strip().lower(), timezone.now() - THROTTLE_WINDOW
+    FailedSignIn.objects.filter(at__lt=since).delete()
+    # Counted before the check, so that guesses sent together cannot all slip under the limit.
+    attempt = FailedSignIn.objects.create(username=name, address=address)
+    if (
+        FailedSignIn.objects.filter(username=name).count() > MAX_FAILURES_PER_ACCOUNT
+        or FailedSignIn.objects.filter(address=address).count() > MAX_FAILURES_PER_ADDRESS
+    ):
+        attempt.delete()
+        raise TooManyAttempts(THROTTLE_WINDOW.total_seconds())
+    user = authenticate(username=username.strip(), password=password)
+    if not isinstance(user, User):
+        raise InputError("Wrong name or password.")
+    FailedSignIn.objects.filter(username=name).delete()
+    return user
+
+
+def set_password(user: User, password: str) -> None:
+    """This also signs the account out everywhere."""
+    validate_password(password, user)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    FailedSignIn.objects.filter(username=user.username.lower()).delete()
+
+
+@transaction.atomic
+def update_user(user: User, *, is_active: bool, is_site_admin: bool) -> None:
+    admins = set(User.objects.select_for_update().filter(is_site_admin=True, is_active=True))
+    if admins == {user} and not (is_active and is_site_admin):
+        raise InputError("This is the only site admin. Appoint another first.")
+    if is_active != user.is_active:
+        for project in Project.objects.filter(memberships__user=user):
+            enqueue("review_rounds", project, coalesce=True)
+    user.is_active, user.is_site_admin = is_active, is_site_admin
+    user.save(update_fields=["is_active", "is_site_admin"])
+    if not is_active:
+        leases.revoke(user.seats.all())
+
+
+def create_token(user: User, name: str) -> tuple[ApiToken, str]:
+    secret = f"pm_{secrets.token_urlsafe(32)}"
+    return user.tokens.create(name=name, digest=_digest(secret)), secret
+
+
+def token_owner(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,161 @@
+"""Opening rounds, and bringing a round's rows in line with what `labeling.workflow` decides."""
+
+import random
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.jobs.run import Run
+from annotation.models import Label, Prediction, Project, Round, Sample, Seat, User
+from annotation.queries.rounds import answers_among, people_left, progress_of, seats_of
+from annotation.services import samples
+from labeling.consensus import majority_attributes
+from labeling.shapes import Shapes
+from labeling.workflow import Adjudicate, Collect, Gold, Relabel, Route, Source, decide, panel_size
+
+
+def draw_route(project: Project, prediction: Prediction | None) -> Route:
+    if prediction is None or random.random() < project.policy.audit_share:
+        return Route.BLIND
+    return Route.CONFIDENT if prediction.is_confident else Route.UNCERTAIN
+
+
+def open_round(
+    project: Project, sample: Sample, route: Route, attempt: int = 1, note: str = "", user: User | None = None
+) -> Round:
+    """The caller holds the sample's lock.
+
+    The first expert gets a seat even if too few others exist, so that a team can start while it is being
+    set up. The shortage surfaces with that first answer or skip.
+    """
+    round = project.rounds.create(
+        sample=sample, route=route, attempt=attempt, prediction_id=sample.prediction_id
+    )
+    _add_seats(round, Seat.Task.LABEL, 0, range(panel_size(project.policy, route)))
+    samples.move([sample], Sample.State.LABELING, note or route, user)
+    return round
+
+
+def open_check(project: Project, label: Label) -> Round:
+    """A round for one person on known gold, which looks like any other."""
+    sample = label.sample
+    route = draw_route(project, sample.prediction)
+    return project.rounds.create(
+        sample=sample, route=route, prediction_id=sample.prediction_id, reference=label
+    )
+
+
+def lock_round(project: Project, round: Round) -> Round:
+    """The round as it stands once its sample is locked.
+
+    Without the lock, two last answers that arrive together each see the other missing, and the round
+    stays open for ever.
+    """
+    [sample] = samples.lock(Sample.objects.filter(pk=round.sample_id))
+    round = Round.objects.get(pk=round.pk)
+    round.project, round.sample = project, sample
+    return round
+
+
+def advance(round: Round) -> None:
+    """Safe to call at any time, on a round from `lock_round`."""
+    if round.closed_at:
+        return
+    if round.reference_id:
+        close(round, Round.Outcome.CHECKED)
+        return
+    project, seats = round.project, seats_of(round)
+    match decide(project.kind, project.policy, progress_of(round, seats), people_left(round, seats)):
+        case Collect(stage=0, seats=size):
+            _staff(round, seats, Seat.Task.LABEL, 0, size)
+            _enter(round, Sample.State.LABELING)
+        case Collect(stage, size):
+            _staff(round, seats, Seat.Task.VOTE, stage, size)
+            _enter(round, Sample.State.VOTING, depth=stage)
+        case Adjudicate(impasse):
+            _staff(round, seats, Seat.Task.ADJUDICATE, Seat.ADJUDICATION_STAGE, 1)
+            _enter(round, Sample.State.ADJUDICATION, impasse=impasse)
+        case Gold(shapes, source, winners):
+            answers = answers_among(seats)
+            attributes = majority_attributes(project.kind, [answer.attributes for answer in answers])
+            close_as_gold(round, shapes, attributes, source, [answers[index] for index in winners])
+        case Relabel():
+            relabel(round, "The vote rejected every answer")
+
+
+def close_as_gold(
+    round: Round,
+    shapes: Shapes,
+    attributes: Sequence[str],
+    source: Source,
+    made_of: Sequence[Seat],
+    author: User | None = None,
+) -> None:
+    close(round, Round.Outcome.GOLD)
+    gold = samples.NewGold(round.sample, shapes, attributes, round, [seat.pk for seat in made_of])
+    samples.make_gold(round.project, [gold], source, author)
+
+
+def relabel(round: Round, note: str, user: User | None = None) -> None:
+    """Start again from nothing: whatever the last round began with did not lead to gold."""
+    close(round, Round.Outcome.REJECTED)
+    open_round(round.project, round.sample, Route.BLIND, round.attempt + 1, note, user)
+
+
+def close(round: Round, outcome: Round.Outcome) -> None:
+    samples.close_seats(round.seats.all())
+    round.outcome, round.closed_at = outcome, timezone.now()
+    round.save(update_fields=["outcome", "closed_at"])
+
+
+@transaction.atomic
+def reopen(project: Project, gold: QuerySet[Sample], reason: str, user: User | None) -> int:
+    locked = samples.lock(gold.filter(project=project, state=Sample.State.GOLD))
+    samples.supersede_labels(locked)
+    for sample in locked:
+        open_round(project, sample, Route.BLIND, note=f"Reopened: {reason}", user=user)
+    return len(locked)
+
+
+def review_open_rounds(run: Run) -> None:
+    """After the team or the policy changed: some rounds can now go on, and others no longer can."""
+    started = Seat.objects.filter(project=run.project, status__in=(Seat.Status.OPEN, Seat.Status.HELD))
+    rounds = list(run.project.rounds.filter(pk__in=started.values("round"), reference=None))
+    for number, round in enumerate(rounds):
+        run.progress(number, len(rounds))
+        with run.transaction():
+            advance(lock_round(run.project, round))
+
+
+def _staff(round: Round, seats: Sequence[Seat], task: Seat.Task, stage: int, size: int) -> None:
+    """Leave exactly the empty seats that the stage needs."""
+    in_stage = [seat for seat in seats if seat.stage == stage and seat.slot is not None]
+    empty = [seat for seat in in_stage if seat.status == Seat.Status.OPEN]
+    surplus = empty[: max(len(in_stage) - size, 0)]
+    elsewhere = [seat for seat in seats if seat.stage != stage]
+    if spare := surplus + [seat for seat in elsewhere if seat.status == Seat.Status.OPEN]:
+        # Filtered again by status: seats are claimed without the sample's lock.
+        samples.close_seats(Seat.objects.filter(pk__in=[seat.pk for seat in spare], status=Seat.Status.OPEN))
+    # An admin's ruling may send the round back, so those at work keep their seats until then.
+    if task != Seat.Task.ADJUDICATE and (outrun := [s.pk for s in elsewhere if s.status == Seat.Status.HELD]):
+        samples.close_seats(Seat.objects.filter(pk__in=outrun))
+    free_slots = sorted(set(range(size)) - {seat.slot for seat in in_stage})
+    _add_seats(round, task, stage, free_slots[: max(size - len(in_stage), 0)])
+
+
+def _add_seats(round: Round, task: Seat.Task, stage: int, slots: Sequence[int]) -> None:
+    if slots:
+        Seat.objects.bulk_create(
+            Seat(project_id=round.project_id, round=round, task=task, stage=stage, slot=slot)
+            for slot in slots
+        )
+
+
+def _enter(round: Round, state: Sample.State, depth: int | None = None, impasse: str = "") -> None:
+    depth = round.depth if depth is None else depth
+    if (round.sample.state, round.depth, round.impasse) != (state, depth, impasse):
+        round.depth, round.impasse = depth, impasse
+        round.save(update_fields=["depth", "impasse"])
+        samples.move([round.sample], state, impasse or (f"Depth {depth}" if depth else ""))
