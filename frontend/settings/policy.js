@@ -1,0 +1,62 @@
+import { html } from "../lib/html.js";
+import { useResource } from "../lib/resource.js";
+import { Field, Form } from "../ui/forms.js";
+import { Card } from "../ui/layout.js";
+import { useState } from "../vendor/hooks.js";
+
+export const POLICY_PRESETS = {
+  paper: "Three experts and three voters",
+  small_team: "Two experts and one voter",
+  one_person: "One person",
+};
+
+/** @type {{name: string, label: string, hint: string, geometry?: string}[]} */
+// prettier-ignore
+const FIELDS = [
+  { name: "experts", label: "Experts", hint: "Label each image, blind to each other." },
+  { name: "voters", label: "Voters", hint: "With none, disputes go to an admin." },
+  { name: "max_depth", label: "Votes per round", hint: "A split vote goes to new voters." },
+  { name: "max_rounds", label: "Rounds per image", hint: "Rejected answers start a new round." },
+  { name: "across_tolerance", label: "Tolerance across the plates", hint: "In plate pitches.", geometry: "point" },
+  { name: "along_tolerance", label: "Tolerance along the plates", hint: "In plate pitches.", geometry: "point" },
+  { name: "box_tolerance", label: "Tolerance of box edges", hint: "As a share of the box's size.", geometry: "box" },
+  { name: "tolerance_floor_px", label: "Least tolerance", hint: "In pixels." },
+  { name: "audit_share", label: "Blind audit", hint: "Share labeled without the pre-label, 0 to 1." },
+  { name: "check_share", label: "Known-gold checks", hint: "Share of tasks, 0 to 0.5." },
+  { name: "lease_minutes", label: "Lease", hint: "Idle minutes before an image is passed on." },
+];
+
+/** @param {{project: import("../lib/types.js").Project, save: (change: object) => Promise<void>}} props */
+export function PolicyCard({ project, save }) {
+  const { data: presets } = useResource("policy-presets/");
+  const [policy, setPolicy] = useState(project.policy);
+  const presetButtons = Object.entries(POLICY_PRESETS).map(([name, title]) => {
+    const { experts, voters, max_depth } = presets?.[name] ?? {};
+    const chosen = experts === Number(policy.experts) && voters === Number(policy.voters);
+    const choose = () => setPolicy({ ...policy, experts, voters, max_depth });
+    return html`<button disabled=${!presets} aria-pressed=${chosen} onClick=${choose}>${title}</button>`;
+  });
+  const fields = FIELDS.filter(({ geometry = project.geometry }) => geometry === project.geometry).map(
+    ({ name, label, hint }) => {
+      /** @param {{currentTarget: {value: number}}} event */
+      const edit = (event) => setPolicy({ ...policy, [name]: event.currentTarget.value });
+      return html`<${Field}
+        ...${{ name, label, hint }}
+        type="number"
+        step="any"
+        value=${policy[name]}
+        onInput=${edit}
+        required
+      />`;
+    },
+  );
+  return html`<${Card}
+    title="Policy"
+    lead="How answers become gold. Open rounds follow a change too."
+    actions=${presetButtons}
+  >
+    <${Form} onSubmit=${(/** @type {object} */ values) => save({ policy: values })} submit="Save policy">
+      <div class="tiles">${fields}</div>
+    <//>
+  <//>`;
+}

@@ -1,0 +1,74 @@
+import { api, sessionEvents } from "../lib/api.js";
+import { html } from "../lib/html.js";
+import { navigate } from "../lib/router.js";
+import { Dialog } from "../ui/dialog.js";
+import { Field, Form } from "../ui/forms.js";
+import { useTitle } from "../ui/layout.js";
+import { useState } from "../vendor/hooks.js";
+
+/** @param {{username: string, password: string}} credentials */
+async function signIn(credentials) {
+  await api.post("session/", credentials);
+  sessionEvents.dispatchEvent(new Event("renewed"));
+}
+
+/** @param {{username: string, password: string, code: string}} admin */
+async function setUp(admin) {
+  await api.post("setup/", admin);
+  navigate("/", { replace: true });
+  sessionEvents.dispatchEvent(new Event("renewed"));
+}
+
+/** @param {{needsSetup: boolean}} props */
+export function Gate({ needsSetup }) {
+  const [settingUp, setSettingUp] = useState(needsSetup);
+  const code = new URLSearchParams(location.search).get("setup") ?? "";
+  const title = settingUp ? "Create the first admin" : "Sign in";
+  useTitle(title);
+  return html`<main class="gate">
+    <div class="card">
+      <div class="row">
+        <img src="/static/icon.svg" alt="" width="32" height="32" /><strong>Platemark</strong>
+      </div>
+      <h1>${title}</h1>
+      <${Form} onSubmit=${settingUp ? setUp : signIn} submit=${settingUp ? "Create and sign in" : "Sign in"}>
+        ${settingUp &&
+        html`<${Field}
+          label="Set-up code"
+          hint="The server prints it when it starts."
+          name="code"
+          defaultValue=${code}
+          required
+        />`}
+        <${Field} label="Name" name="username" autocomplete="username" required autofocus />
+        <${Field}
+          label="Password"
+          name="password"
+          type="password"
+          autocomplete=${settingUp ? "new-password" : "current-password"}
+          required
+        />
+      <//>
+      ${settingUp &&
+      html`<button class="quiet" onClick=${() => setSettingUp(false)}>I already have an account</button>`}
+    </div>
+  </main>`;
+}
+
+/** @param {{user: import("../lib/types.js").User}} props */
+export const SignInAgain = ({ user }) =>
+  html`<${Dialog} title="Sign in again">
+    <p class="muted">You were signed out. Your work is still here.</p>
+    <${Form} onSubmit=${signIn} submit="Sign in">
+      <${Field} label="Name" name="username" value=${user.username} autocomplete="username" readonly />
+      <${Field}
+        label="Password"
+        name="password"
+        type="password"
+        autocomplete="current-password"
+        required
+        autofocus
+      />
+    <//>
+    <a href="/" target="_self">Use another account</a>
+  <//>`;

@@ -1,0 +1,70 @@
+import { html } from "../lib/html.js";
+import { PALETTE } from "../lib/palette.js";
+import { useEffect, useRef } from "../vendor/hooks.js";
+import uPlot from "../vendor/uplot.js";
+
+/**
+ * @typedef {object} ChartProps
+ * @property {string} label What the chart shows, for screen readers.
+ * @property {number[]} x Ascending; seconds since 1970 if `time` is set.
+ * @property {string} xLabel
+ * @property {{label: string, values: (number | null)[]}[]} series
+ * @property {boolean} [bars]
+ * @property {boolean} [time]
+ * @property {number} [height]
+ */
+
+const AXIS = { stroke: "#9ba8b8", grid: { stroke: "#232b36", width: 1 }, ticks: { show: false } };
+
+/** @param {ChartProps} props */
+export function Chart({ label, x, xLabel, series, bars = false, time = false, height = 200 }) {
+  const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
+  useEffect(() => {
+    const host = /** @type {HTMLDivElement} */ (ref.current);
+    const margin = (x.length > 1 ? (x[x.length - 1] - x[0]) / (x.length - 1) : time ? 86400 : 1) / 2;
+    const padded = bars || x.length === 1;
+    const plot = new uPlot(
+      {
+        width: host.clientWidth,
+        height,
+        cursor: { drag: { x: false } },
+        scales: {
+          x: {
+            time,
+            range: (_, low, high) => (padded ? [x[0] - margin, x[x.length - 1] + margin] : [low, high]),
+          },
+          y: { range: (_, low, high) => [Math.min(low, 0), high * 1.08 || 1] },
+        },
+        axes: [AXIS, AXIS],
+        series: [{ label: xLabel }, ...series.map(({ label }, index) => seriesStyle(label, index, bars))],
+      },
+      [x, ...series.map(({ values }) => values)],
+      host,
+    );
+    const observer = new ResizeObserver(() => plot.setSize({ width: host.clientWidth, height }));
+    observer.observe(host);
+    return () => {
+      observer.disconnect();
+      plot.destroy();
+    };
+  }, [JSON.stringify([x, series])]);
+  return html`<div class="chart" ref=${ref} role="img" aria-label=${label} />`;
+}
+
+/**
+ * @param {string} label
+ * @param {number} index
+ * @param {boolean} bars
+ */
+function seriesStyle(label, index, bars) {
+  const stroke = PALETTE[(index + 1) % PALETTE.length];
+  return bars
+    ? {
+        label,
+        stroke,
+        fill: `${stroke}66`,
+        paths: uPlot.paths.bars?.({ size: [0.85, 48] }),
+        points: { show: false },
+      }
+    : { label, stroke, width: 2, spanGaps: true };
+}

@@ -1,0 +1,65 @@
+import { html } from "../lib/html.js";
+import { useAction } from "../lib/resource.js";
+import { ErrorNotice } from "./layout.js";
+
+/** @typedef {import("../lib/html.js").Children} Children */
+
+/**
+ * A form's named controls: checkboxes as booleans, numbers as numbers (null when empty), the rest as text.
+ * @param {HTMLFormElement} form
+ */
+export function valuesOf(form) {
+  /** @type {Record<string, any>} */
+  const values = Object.fromEntries(new FormData(form));
+  for (const input of form.querySelectorAll("input")) {
+    if (!input.name) continue;
+    if (input.type === "checkbox") values[input.name] = input.checked;
+    if (input.type === "number") values[input.name] = input.value === "" ? null : input.valueAsNumber;
+  }
+  return values;
+}
+
+/**
+ * A form with a submit button, which shows the error that `onSubmit` throws.
+ * @param {{onSubmit: (values: any, form: HTMLFormElement) => unknown, submit: string, onCancel?: () => void, children: Children}} props
+ */
+export function Form({ onSubmit, submit, onCancel, children }) {
+  const action = useAction(onSubmit);
+  /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
+  function handle(event) {
+    event.preventDefault();
+    action.run(valuesOf(event.currentTarget), event.currentTarget);
+  }
+  return html`<form class="stack" onSubmit=${handle}>
+    ${children}
+    <${ErrorNotice} error=${action.error} />
+    <div class="row">
+      <button class="primary" disabled=${action.busy}>${submit}</button>
+      ${onCancel && html`<button type="button" onClick=${onCancel}>Cancel</button>`}
+    </div>
+  </form>`;
+}
+
+/**
+ * A labelled control: the child if there is one, or else an input that takes the other props.
+ * @param {{label: string, hint?: string, children?: Children} & Record<string, unknown>} props
+ */
+export const Field = ({ label, hint, children, ...input }) =>
+  html`<label class="field">
+    <span>${label}</span>${children ?? html`<input ...${input} />`}${hint && html`<small>${hint}</small>`}
+  </label>`;
+
+/** @param {{label: string} & Record<string, unknown>} props */
+export const Check = ({ label, ...input }) =>
+  html`<label class="check"><input type="checkbox" ...${input} />${label}</label>`;
+
+/**
+ * `options` maps each value to its words. Give `value` to control it, or `initial` to leave it to a form.
+ * @param {{options: Record<string, string>, initial?: string} & Record<string, unknown>} props
+ */
+export const Select = ({ options, initial, ...select }) =>
+  html`<select ...${select}>
+    ${Object.entries(options).map(
+      ([value, text]) => html`<option value=${value} defaultSelected=${value === initial}>${text}</option>`,
+    )}
+  </select>`;
