@@ -90,6 +90,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='LabelUpload',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('files', models.JSONField(default=list)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='label_uploads', to='annotation.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -118,6 +127,20 @@ class Migration(migrations.Migration):
                 ('role', models.CharField(choices=[('annotator', 'Annotator'), ('reviewer', 'Reviewer'), ('admin', 'Admin')], max_length=10)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='annotation.project')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Release',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=64)),
+                ('note', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('classes', models.JSONField()),
+                ('facts', models.JSONField()),
+                ('card', models.TextField()),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='annotation.project')),
             ],
         ),
         migrations.CreateModel(
@@ -189,6 +212,18 @@ class Migration(migrations.Migration):
             name='sample',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='annotation.sample'),
         ),
+        migrations.CreateModel(
+            name='ReleaseItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('split', models.CharField(max_length=10)),
+                ('grade', models.CharField(blank=True, max_length=10)),
+                ('region', models.JSONField(null=True)),
+                ('label', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='release_items', to='annotation.label')),
+                ('release', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.release')),
+                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='release_items', to='annotation.sample')),
+            ],
+        ),
         migrations.AddField(
             model_name='prediction',
             name='sample',
@@ -231,6 +266,15 @@ class Migration(migrations.Migration):
                 ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.project')),
                 ('round', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.round')),
                 ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='seats', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SplitShares',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('test', models.FloatField()),
+                ('validation', models.FloatField()),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='split_shares', to='annotation.project')),
             ],
         ),
         migrations.CreateModel(
@@ -308,6 +352,10 @@ class Migration(migrations.Migration):
             model_name='membership',
             constraint=models.UniqueConstraint(fields=('project', 'user'), name='one_role_per_project'),
         ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(fields=('project', 'name'), name='one_release_per_name'),
+        ),
         migrations.AddIndex(
             model_name='sample',
             index=models.Index(fields=['project', 'state', '-priority', 'rank', 'id'], name='sample_queue'),
@@ -323,6 +371,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='round',
             constraint=models.UniqueConstraint(condition=models.Q(('closed_at', None), ('reference', None)), fields=('sample',), name='one_open_round'),
+        ),
+        migrations.AddConstraint(
+            model_name='releaseitem',
+            constraint=models.UniqueConstraint(fields=('release', 'sample'), name='one_label_per_released_image'),
         ),
         migrations.AddConstraint(
             model_name='label',
