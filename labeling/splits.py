@@ -22,6 +22,8 @@ class Member:
     # What the splits are balanced over: attributes, classes, a grade.
     traits: Collection[str] = ()
     split: str = ""
+    # An image that is not gold is given no split, but can still tie others together.
+    is_counted: bool = True
 
 
 def shares(test: float, validation: float) -> dict[str, float]:
@@ -38,13 +40,13 @@ def assign(members: Sequence[Member], wanted: dict[str, float]) -> dict[int, str
     held: dict[str, Counter[Hashable]] = {split: Counter() for split in SPLITS}
     totals: Counter[Hashable] = Counter()
     changes = {}
-    groups = _tied_groups(members)
+    groups = [group for group in _tied_groups(members) if any(member.is_counted for member in group)]
     # Arrival order follows the production line's rhythms, which a split must not.
     random.Random(0).shuffle(groups)
     # Settled groups set the starting point; large ones go next, so that small ones can even them out.
     groups.sort(key=lambda group: (not any(member.split for member in group), -len(group)))
     for group in groups:
-        traits = Counter(trait for member in group for trait in _strata(member))
+        traits = Counter(trait for member in group if member.is_counted for trait in _strata(member))
         totals.update(traits)
         taken = {member.split for member in group}
         split = next((split for split in SPLITS if split in taken), None) or max(
@@ -52,7 +54,11 @@ def assign(members: Sequence[Member], wanted: dict[str, float]) -> dict[int, str
             key=lambda split: _shortfall(traits, held[split], totals, wanted[split]),
         )
         held[split].update(traits)
-        changes |= {member.id: split for member in group if member.split != split}
+        changes |= {
+            member.id: split
+            for member in group
+            if member.split != split and (member.split or member.is_counted)
+        }
     return changes
 
 

@@ -16,6 +16,8 @@ class Format(ABC):
     name: str
     title: str
     geometries: Sequence[Geometry] = ("point", "box")
+    # Whether each split is a dataset in a folder of its own, for want of another way to tell them apart.
+    has_split_folders = True
 
     @abstractmethod
     def recognises(self, files: Files) -> bool: ...

@@ -18,12 +18,13 @@ from labeling.shapes import DECIMALS, Coordinates
 
 SIGNATURE = re.compile(rb'\A\{.*("images"\s*:\s*\[\s*\{|"image_id"\s*:)', re.DOTALL)
 VISIBLE = 2
-# The side of the box that stands for a point. Keypoint scoring divides by its area, and trainers drop tiny ones.
+# The side of the box that stands for a point. Scoring divides by its area, and trainers drop tiny ones.
 POINT_BOX = 8
 
 
 class Coco(Format):
     name, title = "coco", "COCO"
+    has_split_folders = False
 
     def recognises(self, files: Files) -> bool:
         return files.any_holds(SIGNATURE, ".json")

@@ -10,6 +10,7 @@ from labeling.formats import catalogue
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, base_name, folder_of, head, read_text
+from labeling.formats.names import clean_text
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Record
 from labeling.formats.tables import Table, from_text, quoted
@@ -26,7 +27,7 @@ COLUMNS = {
         "bottom": ("bottom", "ymax", "y2"),
     },
 }
-SIGNATURE = re.compile(rb"(?im)^(?=.*(image|file))(?=.*(label|class))(?=.*\b(x|x_?min|x1|left)\b)")
+SIGNATURE = re.compile(rb"(?im)^(?=.*(label|class))(?=.*\b([xy]|[xy]_?min|[xy]1|left)\b)")
 
 
 class Csv(Format):
@@ -58,7 +59,7 @@ def _tables(files: Files) -> list[Entry]:
 
 
 def _has_header(entry: Entry) -> bool:
-    return any(SIGNATURE.match(line[:2000]) for line in head(entry).splitlines()[:50])
+    return any(SIGNATURE.match(line[:1000]) for line in head(entry).splitlines()[:50])
 
 
 def _read_file(table: Table, file: str) -> list[Record]:
@@ -78,7 +79,9 @@ def _read_file(table: Table, file: str) -> list[Record]:
     for (image, label), own in places.items():
         if not image.strip():
             raise InputError(f"Line {lines[own[0]]} names no image." if own else "A line names no image.")
-        images[from_text(image.strip())][" ".join(from_text(label.strip()).split())] += own
+        images[from_text(image.strip())][clean_text(from_text(label.strip()))] += own
+    if unnamed := [own[0] for labels in images.values() if (own := labels.get(""))]:
+        raise InputError(f"Line {lines[min(unnamed)]} has coordinates but no label.")
     return [
         Record(
             folder_of(file) + image,

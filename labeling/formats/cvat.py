@@ -59,9 +59,8 @@ class Cvat(Format):
                 f"<meta><task><mode>annotation</mode><labels>{labels}</labels></task></meta>\n".encode()
             )
             for frame, item in enumerate(items):
-                lines = [
-                    f'<image id="{frame}" name={quoteattr(item.name)} width="{item.width}" height="{item.height}">\n'
-                ]
+                size = f'width="{item.width}" height="{item.height}"'
+                lines = [f'<image id="{frame}" name={quoteattr(item.name)} {size}>\n']
                 for _, label, rows in by_class(dataset, item):
                     named = quoteattr(label).replace("%", "%%")
                     template = f' <{tag} label={named} {place} occluded="0" z_order="0"/>\n'
@@ -87,7 +86,7 @@ def _add(marks: Marks, shape: Element, label: str) -> None:
     elif shape.tag == "ellipse":
         x, y, across, down = _numbers(shape, "cx", "cy", "rx", "ry")
         reach = np.hypot(*turned([(across, 0), (0, down)], float(shape.get("rotation", 0)), (0, 0)))
-        marks.area(label, [(x, y) - reach, (x, y) + reach], "ellipse")
+        marks.area(label, np.add((x, y), [-reach, reach]), "ellipse")
     elif shape.tag == "mask":
         left, top, width, height = _numbers(shape, "left", "top", "width", "height")
         marks.area(label, [(left, top), (left + width, top + height)], "mask")

@@ -39,7 +39,7 @@ class Dataset:
     geometry: Geometry
     # Class key -> the label to write.
     classes: Mapping[str, str]
-    # Read once. Each split becomes a folder, so items of one split must come together.
+    # Read once. The items of one split must come together.
     items: Iterable[Item]
     # Whether PBD5K gets the crops and masks of its training layout.
     crops: bool = False

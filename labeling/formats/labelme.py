@@ -10,10 +10,11 @@ from typing import Any
 
 import orjson
 
+from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, base_name, folder_of, read_json, without_suffix
-from labeling.formats.names import split_suffix
+from labeling.formats.names import clean_text, split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, stated_size
 from labeling.imaging.names import clean_name
@@ -58,7 +59,11 @@ class LabelMe(Format):
 
 def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -> Record:
     for shape in data["shapes"]:
-        label, points, kind = shape["label"], shape["points"], shape.get("shape_type") or "polygon"
+        label, points, kind = (
+            shape["label"],
+            shape["points"],
+            clean_text(shape.get("shape_type")).lower() or "polygon",
+        )
         if kind in ("point", "points"):
             for x, y in points:
                 marks.point(label, x, y)
@@ -72,8 +77,10 @@ def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -
             marks.area(label, corners, kind)
         elif kind in AREAS:
             marks.area(label, points, "box" if kind == "rectangle" else kind)
+        elif kind in ("line", "linestrip"):
+            marks.ignored.append("line")
         else:
-            marks.ignored.append(str(kind))
+            raise InputError(f"{kind!r} is not a shape type of LabelMe.")
 
     stated = posixpath.normpath(folder_of(entry.name) + data["imagePath"].strip().replace("\\", "/"))
     # Renaming files leaves imagePath stale, so the label file's own name comes first.

@@ -21,6 +21,8 @@ SPLIT_WORDS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
 SPLIT_NAME = re.compile(
     rf"(?:instances_|person_keypoints_|obj_)?({'|'.join(SPLIT_WORDS)})(?:_?data|_?set|\d{{4}})?"
 )
+# Terminal colours and control characters, which neither XML nor PostgreSQL can hold.
+CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 UNSAFE = re.compile(r'[<>:"|?*\\\x00-\x1f\x7f\ufffe\uffff]|^[. ]|[. ]$')
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 MAX_STEM_BYTES = 200
@@ -30,6 +32,13 @@ def split_suffix(name: str) -> tuple[str, str]:
     """Only an image's extension counts as one, so `cell.1` keeps its `.1`."""
     stem, dot, ending = name.rpartition(".")
     return (stem, dot + ending) if stem and (dot + ending).lower() in IMAGE_SUFFIXES else (name, "")
+
+
+def clean_text(value: object) -> str:
+    """A label on one line, as it would be typed."""
+    return CONTROL.sub(
+        "", " ".join(unicodedata.normalize("NFC", "" if value is None else str(value)).split())
+    )
 
 
 def split_named(*names: str) -> str:
@@ -49,7 +58,7 @@ class NameIndex(Generic[T]):
                 self._by_tail[parts[start:]].append((name, thing))
 
     def find(self, names: Sequence[str], beside: str = "") -> T | None:
-        """The match for the first name that has one. `beside` is the label file, whose folders settle ties."""
+        """The match for the first name that has one. The folders of `beside`, a label file, settle ties."""
         for name in names if self._by_tail else ():
             parts = _parts(name)
             for start in range(len(parts)):

@@ -55,9 +55,7 @@ def _recognised(files: Files, problems: list[Problem]) -> Format:
     if problems:
         raise InputError(f"{problems[0].file}: {problems[0].reason}")
     titles = ", ".join(format.title for format in FORMATS.values())
-    raise InputError(
-        f"No labels were recognised. The formats are {titles}; name the one that is meant to see what is wrong."
-    )
+    raise InputError(f"No labels were recognised. The formats are {titles}; name one to see what is wrong.")
 
 
 def _pair_images(files: Files, found: Found) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from labeling.errors import InputError
 from labeling.formats.dataset import ROW_WIDTH, Geometry
-from labeling.formats.names import split_suffix
+from labeling.formats.names import CONTROL, clean_text, split_suffix
 from labeling.imaging.decoding import page_sizes
 from labeling.imaging.sources import Entry
 from labeling.shapes import Coordinates, Shapes
@@ -51,6 +51,9 @@ class Record:
     # A copy inside the label file. It may be recompressed, so it is the last resort.
     embedded: Entry | None = None
 
+    def __post_init__(self) -> None:
+        self.name = CONTROL.sub("", self.name)
+
     @property
     def stem(self) -> str:
         return split_suffix(self.name.rpartition("/")[2])[0]
@@ -78,7 +81,7 @@ class Record:
                     " The tool may have ignored its EXIF rotation." if self.size == (height, width) else ""
                 )
                 raise InputError(
-                    f"The labels are for a {across} × {down} image, but this one is {width} × {height}.{turned}"
+                    f"The labels are for {across} × {down} pixels, not {width} × {height}.{turned}"
                 )
         if not self.is_relative:
             return self.shapes
@@ -111,7 +114,7 @@ class Found:
         except (TypeError, ValueError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
             reason = f"A value is not what the format calls for ({str(error)[:200]})."
         del self.records[before:]
-        self.problems.append(Problem(file, reason))
+        self.problems.append(Problem(file, CONTROL.sub(" ", reason)))
 
     def label_counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -157,7 +160,7 @@ class Marks:
     def record(self, name: str, file: str, **fields: Any) -> Record:
         shapes: Shapes = {}
         for raw, flat in self.values.items():
-            label = " ".join(str(raw).split())
+            label = clean_text(raw)
             rows = np.array(flat, np.float64).reshape(-1, ROW_WIDTH[self.geometry])
             if len(rows):
                 shapes[label] = np.concatenate([shapes[label], rows]) if label in shapes else rows

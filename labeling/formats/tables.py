@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ DELIMITERS = ",;\t|"
 # How far down, below titles and notes, the header may be.
 HEADER_WITHIN = 50
 # Apostrophes count too, so that removing one always restores the text.
-FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r\n]")
+FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠\t\r\n]")
 SPACING = re.compile(r"[\s'’]")
 # Could be a whole number with a thousands mark, or three decimals.
 EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -46,7 +47,8 @@ class Table:
     def __init__(self, text: str, columns: Mapping[str, Sequence[str]]) -> None:
         """`columns` maps each wanted column to the headings that it goes by."""
         self._text = io.StringIO(text, newline="")
-        for self._top, line in enumerate(islice(self._text, HEADER_WITHIN), 1):
+        for number, line in enumerate(islice(self._text, HEADER_WITHIN), 1):
+            self._top = number
             for self.delimiter in DELIMITERS:
                 self.header = [_plain(cell) for cell in next(self._cells([line]), [])]
                 places = [
@@ -74,13 +76,13 @@ class Table:
                 yield line, row
 
     def numbers(self, cells: Sequence[str], lines: Sequence[int]) -> NDArray[np.float64]:
-        """All the table's numbers at once, since one may show how to read the others. `lines` has one a row."""
+        """All the numbers at once, since one may show how to read the others. `lines` has one a row."""
         if self.delimiter == ",":
             try:
                 return np.array(cells, np.float64)
             except ValueError:
                 pass
-        cells = [SPACING.sub("", cell).replace("−", "-") for cell in cells]
+        cells = [SPACING.sub("", normalize("NFKC", cell)).replace("−", "-") for cell in cells]
         per_row = len(cells) // max(len(lines), 1)
         mark = self._decimal_mark(cells, lines, per_row)
         other = "," if mark == "." else "."
@@ -104,8 +106,8 @@ class Table:
                 doubtful = at if doubtful is None else doubtful
         if doubtful is not None and (self.delimiter != "," or any("," in cell for cell in cells)):
             raise InputError(
-                f"Line {lines[doubtful // per_row]}: {cells[doubtful]!r} could have three decimals or a thousands "
-                "mark. Save the file without thousands marks and with another number of decimals."
+                f"Line {lines[doubtful // per_row]}: {cells[doubtful]!r} could have three decimals or "
+                "a thousands mark. Save the file with no thousands marks and with 2 or 4 decimals."
             )
         return "."
 

@@ -1,7 +1,7 @@
 """Pascal VOC: whole pixels, counted from 1, both ends included. A point is a box of one pixel."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
@@ -14,8 +14,10 @@ from labeling.formats.files import Files, base_name, read_text, read_xml, withou
 from labeling.formats.names import split_named, split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, stated_size
+from labeling.splits import VALIDATION
 
 SIGNATURE = re.compile(rb"<annotation[\s>]")
+SET_NAMES = {"": "default", VALIDATION: "val"}
 EDGES = ("xmin", "ymin", "xmax", "ymax")
 OBJECT = (
     " <object><name>{}</name><pose>Unspecified</pose><truncated>0</truncated><difficult>0</difficult>"
@@ -25,6 +27,7 @@ OBJECT = (
 
 class Voc(Format):
     name, title = "voc", "Pascal VOC"
+    has_split_folders = False
 
     def recognises(self, files: Files) -> bool:
         return files.any_holds(SIGNATURE, ".xml")
@@ -43,12 +46,14 @@ class Voc(Format):
         return "JPEGImages"
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
-        with out.growing(f"ImageSets/Main/{split or 'default'}.txt") as listing:
+        with out.growing(f"ImageSets/Main/{SET_NAMES.get(split, split)}.txt") as listing:
             for item in items:
                 size = np.array([item.width, item.height])
                 lines = [
-                    f"<annotation>\n <folder>JPEGImages</folder>\n <filename>{escape(item.name)}</filename>\n"
-                    f" <size><width>{item.width}</width><height>{item.height}</height><depth>3</depth></size>\n"
+                    "<annotation>\n <folder>JPEGImages</folder>\n"
+                    f" <filename>{escape(item.name)}</filename>\n"
+                    f" <size><width>{item.width}</width><height>{item.height}</height>"
+                    "<depth>3</depth></size>\n"
                 ]
                 for _, label, rows in by_class(dataset, item):
                     starts = np.floor(rows) if dataset.geometry == "point" else np.floor(rows[:, :2] + 0.5)
@@ -62,6 +67,8 @@ class Voc(Format):
                     lines.append(template * len(rows) % tuple(np.hstack([first, last]).ravel().tolist()))
                 out.put(f"Annotations/{item.stem}.xml", "".join([*lines, "</annotation>\n"]).encode())
                 listing.write(f"{item.stem}\n".encode())
+
+    def finish(self, out: Output, dataset: Dataset, splits: Sequence[str]) -> None:
         # Without it, readers assume the twenty classes of the 2012 challenge.
         classes = "".join(f"{label}:::\n" for label in dataset.classes.values())
         out.put("labelmap.txt", f"# label:color_rgb:parts:actions\n{classes}".encode())

@@ -31,7 +31,7 @@ def write(
         listing.write(catalogue.HEADER)
         for split, items in groupby(dataset.items, lambda item: item.split):
             splits.append(split)
-            part = out.below(split)
+            part = out.below(split) if format.has_split_folders else out
             format.write(
                 part, dataset, split, _placed(items, names, part.below(format.image_folder(split)), listing)
             )

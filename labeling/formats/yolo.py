@@ -26,6 +26,7 @@ MILLION = 10**6
 
 class Yolo(Format):
     name, title = "yolo", "YOLO"
+    has_split_folders = False
 
     def recognises(self, files: Files) -> bool:
         # Files of images without objects are empty, and may all come first.
@@ -50,6 +51,9 @@ class Yolo(Format):
             with found.reading(entry.name):
                 found.records.append(_read_file(entry, names, Marks(found.geometry), is_pose))
 
+    def image_folder(self, split: str) -> str:
+        return f"images/{split}".rstrip("/")
+
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         for item in items:
             size, lines = np.array([item.width, item.height]), []
@@ -68,10 +72,10 @@ class Yolo(Format):
                 lines.append(
                     f"{template}\n" * len(rows) % tuple((np.hstack(values) / MILLION).ravel().tolist())
                 )
-            out.put(f"labels/{item.stem}.txt", "".join(lines).encode())
+            out.below("labels").below(split).put(f"{item.stem}.txt", "".join(lines).encode())
 
     def finish(self, out: Output, dataset: Dataset, splits: Sequence[str]) -> None:
-        folders = {split: f"{split}/images" if split else "images" for split in splits}
+        folders = {split: self.image_folder(split) for split in splits}
         train = folders.get(TRAIN, "images")
         # Trainers insist on a validation set, and it must never be the test set.
         settings: dict[str, object] = {"train": train, "val": folders.get(VALIDATION, train)}

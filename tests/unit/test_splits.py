@@ -62,6 +62,15 @@ def test_a_new_view_of_a_cell_joins_the_earlier_ones():
     assert assign(members, PAPER) == {2: "validation", 3: "validation"}
 
 
+def test_an_image_that_is_not_gold_ties_others_but_gets_no_split():
+    members = [
+        Member(1, ["cell"], split="test"),
+        Member(2, ["cell", "copy"], is_counted=False),
+        Member(3, ["copy"]),
+    ]
+    assert assign(members, PAPER) == {3: "test"}
+
+
 def test_a_test_image_found_to_show_a_training_cell_leaves_the_test_set():
     assert assign([Member(1, ["cell"], split="train"), Member(2, ["cell"], split="test")], PAPER) == {
         2: "train"

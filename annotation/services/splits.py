@@ -1,0 +1,62 @@
+"""Giving gold its splits."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+from django.db import transaction
+from django.db.models import Q
+
+from annotation.bulk import batched
+from annotation.models import Project, Sample
+from annotation.models.exchange import SplitShares
+from labeling import splits
+from labeling.errors import InputError
+
+MAX_SHARE = 0.9
+
+
+def shares_of(project: Project) -> SplitShares:
+    default = SplitShares(
+        project=project, test=project.kind.test_share, validation=project.kind.validation_share
+    )
+    return SplitShares.objects.filter(project=project).first() or default
+
+
+def set_shares(project: Project, test: float, validation: float) -> None:
+    """Images keep their splits; new gold goes where it brings the whole closest to the new shares."""
+    if not (0 <= test <= MAX_SHARE and 0 < validation <= MAX_SHARE):
+        raise InputError(f"A share is at most {MAX_SHARE}, and rounds need some validation images.")
+    SplitShares.objects.update_or_create(project=project, defaults={"test": test, "validation": validation})
+
+
+@transaction.atomic
+def assign_splits(
+    project: Project, *, only: Collection[int] | None = None, test: float | None = None
+) -> None:
+    """Give every gold sample without a split its split, or `only` these samples, with another `test` share."""
+    # Two callers at once could put two new images of one cell in different splits.
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    own = shares_of(project)
+    wanted = splits.shares(own.test if test is None else test, own.validation)
+    store_splits(splits.assign(list(_members(project, only)), wanted))
+
+
+def store_splits(by_sample: Mapping[int, str]) -> None:
+    ids = defaultdict(list)
+    for sample_id, split in sorted(by_sample.items()):
+        ids[split].append(sample_id)
+    for split, own in ids.items():
+        for batch in batched(own):
+            Sample.objects.filter(pk__in=batch).update(split=split)
+
+
+def _members(project: Project, only: Collection[int] | None) -> Iterator[splits.Member]:
+    """The gold, and every other image that could tie two gold ones together."""
+    relevant = project.samples.filter(Q(state=Sample.State.GOLD) | ~Q(split="", serial="", duplicate_of=None))
+    # A kind without attributes is balanced over its classes.
+    basis = "label__attributes" if project.kind.attributes else "label__shapes"
+    rows = relevant.values_list("id", "state", "split", "serial", "duplicate_of", basis)
+    for id, state, split, serial, twin, traits in rows.iterator():
+        is_counted = state == Sample.State.GOLD and (bool(split) or only is None or id in only)
+        ties = tuple(tie for tie in (id, twin, serial) if tie)
+        yield splits.Member(id, ties, tuple(traits or ()), split, is_counted)
