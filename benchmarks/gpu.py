@@ -26,7 +26,7 @@ TRAINING_SECONDS, INFERENCE_SECONDS = 3.0, 1.0
 def scan_error(fast: Callable[..., Tensor], device: torch.device) -> float:
     """The largest relative difference from the plain recurrence, over the output and every gradient."""
     u, write, read = torch.randn(2, 301, 32), torch.randn(2, 301, 4), torch.randn(2, 301, 4)
-    inputs = [x.requires_grad_() for x in (u, torch.rand_like(u), -torch.rand(32, 4), write, read)]
+    inputs = [x.requires_grad_() for x in (u, torch.randn_like(u) - 2, -torch.rand(32, 4), write, read)]
     outputs = (fast(*(x.to(device) for x in inputs)).cpu(), scan.plain_scan(*inputs))
     results = [(y, *torch.autograd.grad(y.square().sum(), inputs)) for y in outputs]
     return max(((a - b).abs().max() / b.abs().max()).item() for a, b in zip(*results, strict=True))

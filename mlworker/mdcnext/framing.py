@@ -10,8 +10,8 @@ from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import to_grey
 from labeling.shapes import Region
 from labeling.zones import corners
+from mlworker.folding import fold_batch_norms
 from mlworker.mdcnext.crops import Crop, Image
-from mlworker.mdcnext.folding import fold_batch_norms
 from mlworker.mdcnext.region_network import RegionNet
 from mlworker.mdcnext.zone_detector import ZoneDetector
 from mlworker.mdcnext.zone_network import ZoneNet

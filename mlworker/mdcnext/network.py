@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from mlworker.folding import fold_batch_norms
 from mlworker.mdcnext.backbone import STRIDE, Standardise, build_backbone
 from mlworker.mdcnext.layers import Reducer, TopDown, cbr, conv, padded, resized
 from mlworker.mdcnext.presets import Preset
-from mlworker.mdcnext.statespace import BANKS, PromptFiltered, Reordering, Scan
+from mlworker.mdcnext.statespace import BANKS, Block, PromptFiltered, Reordering, Scan
 
 POLARITIES = 2
 # Heads start at what is usual: few pixels lie on a mark, and a crop holds a dozen plates or more.
@@ -44,7 +45,7 @@ class LinePredictor(nn.Module):
     def forward(self, level1: Tensor, level2: Tensor, points: Tensor) -> Tensor:
         x = self.fuse(level1 + resized(level2[:, : level1.shape[1]], level1.shape[2:]))
         x = resized(x, points.shape[2:])
-        gains = (1 + points).to(x.dtype).split(1, 1)
+        gains = (1 + points).to(x.dtype).contiguous().split(1, 1)
         return torch.cat([head(x * gain) for head, gain in zip(self.heads, gains, strict=True)], 1)
 
 
@@ -105,7 +106,7 @@ class MDCNeXt(nn.Module):
         shallow = self.shallow(x)
         fused = self.fuse(resized(self.top_down(levels), x.shape[2:]).add_(shallow))
         coarse = self.coarse(fused).float()
-        refined = self.refined(self.drssm(fused, coarse).add_(shallow)).float()
+        refined = self.refined(self.drssm(fused, coarse) + shallow).float()
 
         inside = (..., slice(height), slice(width))
         outputs = Outputs(refined[inside], coarse[inside], reduced[-1].float().mean((2, 3)))
@@ -122,6 +123,14 @@ class MDCNeXt(nn.Module):
         batches = (padded(prompt[None, None].to(self.prompt_shares), STRIDE) for prompt in prompts)
         shares = [self._shares(self.backbone(self.standardise(batch))) for batch in batches]
         self.prompt_shares.copy_(torch.stack(shares).mean(0))
+
+    @torch.no_grad()
+    def fold(self) -> None:
+        """Fold the batch norms away. The network is then faster, and good for inference only."""
+        for module in self.modules():
+            if isinstance(module, Block):
+                module.fold_norm()
+        fold_batch_norms(self)
 
     def set_scan_directions(self, directions: int) -> None:
         """1 as the published network scans, or 4 as the paper describes."""

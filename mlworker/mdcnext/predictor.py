@@ -17,7 +17,6 @@ from labeling.prediction import Prediction
 from labeling.stack import Stack
 from mlworker.device import default_device, has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.decoding import DECODERS
-from mlworker.mdcnext.folding import fold_batch_norms
 from mlworker.mdcnext.framing import Framed, Framing, PitchFraming, PublishedFraming
 from mlworker.mdcnext.layers import resized
 from mlworker.mdcnext.model import Model
@@ -64,7 +63,7 @@ class EndpointPredictor:
         self.device, self.tta = default_device(), options.tta
         self.network = model.points.to(self.device)
         self.network.set_scan_directions(options.scan_directions)
-        fold_batch_norms(self.network)
+        self.network.fold()
         locator = model.locator.to(self.device)
         self.framing: Framing
         if isinstance(locator, RegionNet):

@@ -1,6 +1,7 @@
 """Reading the authors' MDCNeXt.pth and PBD5K_Crop.pth into our own networks, by a table of names."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -95,17 +96,17 @@ def convert(points: Path, out: Path, region: Path | None = None) -> None:
 
 
 def read_points(path: Path) -> MDCNeXt:
-    return _filled(MDCNeXt(PAPER), POINT_NAMES, path, POINTS_FILE)
+    return _filled(partial(MDCNeXt, PAPER), POINT_NAMES, path, POINTS_FILE)
 
 
 def read_region(path: Path) -> RegionNet:
-    return _filled(RegionNet(), REGION_NAMES, path, REGION_FILE)
+    return _filled(RegionNet, REGION_NAMES, path, REGION_FILE)
 
 
-def _filled(network: Network, names: Names, path: Path, expected: str) -> Network:
+def _filled(build: Callable[[], Network], names: Names, path: Path, expected: str) -> Network:
     published = _read_tensors(path)
-    state = network.state_dict()
-    for key, own in state.items():
+    network = build()
+    for key, own in network.state_dict().items():
         # The prompt is not in their file, and batch norm's step counter is not a weight.
         if key == "prompt_shares" or not own.is_floating_point():
             continue

@@ -1,21 +1,23 @@
-"""The selective scan: h ← exp(Δ·A)·h + Δ·B·u and y = C·h, token by token."""
+"""The selective scan: h ← exp(Δ·A)·h + Δ·B·u and y = C·h, token by token, with Δ = softplus(step)."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 # States held at once on a CPU: few enough to stay in its cache from one pass over them to the next.
 CPU_STATES = 1 << 20
 
 
-def selective_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
-    """y for `u` and `delta` (batch, tokens, width), A (width, states), B and C (batch, tokens, states)."""
+def selective_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+    """y for `u` and `step` (batch, tokens, width), A (width, states), B and C (batch, tokens, states)."""
     scan = mamba_scan if u.is_cuda and mamba_kernel() else portable_scan
     with torch.autocast(u.device.type, enabled=False):
-        return scan(u, delta, rates, write, read)
+        return scan(u, step, rates, write, read)
 
 
 @cache
@@ -27,37 +29,45 @@ def mamba_kernel() -> Callable[..., Tensor] | None:
     return selective_scan_fn
 
 
-def mamba_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+def mamba_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
     kernel = mamba_kernel()
     assert kernel
-    u_, delta_, write_, read_ = (x.to(u.dtype).mT.contiguous() for x in (u, delta, write, read))
-    return kernel(u_, delta_, rates, write_, read_).mT
+    u_, step_, write_, read_ = (x.to(u.dtype).mT.contiguous() for x in (u, step, write, read))
+    return kernel(u_, step_, rates, write_, read_, delta_softplus=True).mT
 
 
-def portable_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+def portable_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
     """A parallel prefix scan in plain torch. States are kept at the precision of `rates`."""
     batch, tokens, _ = u.shape
     length = max(CPU_STATES // (batch * rates.numel()), 16) if u.is_cpu else tokens
-    rates = rates.T.contiguous()
+    # As powers of two, which a CPU computes several times faster than powers of e.
+    rates = rates.T.contiguous() / math.log(2)
     state = rates.new_zeros(batch, *rates.shape)
     outputs = []
-    for block in zip(*(x.split(length, 1) for x in (u, delta, write, read)), strict=True):
-        u_, delta_, write_, read_ = (x.to(rates.dtype) for x in block)
-        decay = (delta_[:, :, None] * rates).exp_()
-        states = _Recurrence.apply(decay, (delta_ * u_)[:, :, None] * write_[..., None], state)
+    for block in zip(*(x.split(length, 1) for x in (u, step, write, read)), strict=True):
+        u_, step_, write_, read_ = (x.to(rates.dtype) for x in block)
+        delta = _softplus(step_)
+        decay = (delta[:, :, None] * rates).exp2_()
+        states = _Recurrence.apply(decay, (delta * u_)[:, :, None] * write_[..., None], state)
         state = states[:, -1]
         outputs.append((states * read_[..., None]).sum(2).to(u.dtype))
     return torch.cat(outputs, 1)
 
 
-def plain_scan(u: Tensor, delta: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
+def plain_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
     """The recurrence as it is written, to check the fast paths against."""
     state = rates.new_zeros(len(u), *rates.shape)
     outputs = []
-    for u_, delta_, write_, read_ in zip(*(x.unbind(1) for x in (u, delta, write, read)), strict=True):
-        state = (delta_[..., None] * rates).exp() * state + (delta_ * u_)[..., None] * write_[:, None]
+    for u_, step_, write_, read_ in zip(*(x.unbind(1) for x in (u, step, write, read)), strict=True):
+        delta = F.softplus(step_)
+        state = (delta[..., None] * rates).exp() * state + (delta * u_)[..., None] * write_[:, None]
         outputs.append((state * read_[:, None]).sum(-1))
     return torch.stack(outputs, 1)
+
+
+def _softplus(x: Tensor) -> Tensor:
+    # torch's own goes through log1p, which costs a CPU more than the rest of the scan.
+    return (x + x.abs()) / 2 - x.abs().sigmoid().log() if x.is_cpu else F.softplus(x)
 
 
 class _Recurrence(torch.autograd.Function):

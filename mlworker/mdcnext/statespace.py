@@ -61,7 +61,7 @@ class Scan(nn.Module):
 
     def _scan(self, u: Tensor) -> Tensor:
         step, write, read = self.select(u).split([self.rank, STATES, STATES], -1)
-        return selective_scan(u, F.softplus(self.step(step)), -self.log_rates.exp(), write, read)
+        return selective_scan(u, self.step(step), -self.log_rates.exp(), write, read)
 
 
 class Block(nn.Module):
@@ -102,10 +102,16 @@ class Block(nn.Module):
         u = F.conv2d(
             self.enter(self.norm(tokens)), kernel, bias, padding=self.kernel // 2, groups=len(kernel)
         )
-        y = self.leave(self.scan(F.silu(u), groups)).add_(tokens).permute(0, 2, 3, 1)
-        with torch.autocast(y.device.type, enabled=False):
-            y = F.rms_norm(y, y.shape[-1:], self.final_norm.weight.to(y.dtype), self.final_norm.eps)
-        y = F.pixel_shuffle(y.permute(0, 3, 1, 2), self.patch)[:, :, : x.shape[2], : x.shape[3]]
+        y = self.leave(self.scan(F.silu(u), groups)).add_(tokens)
+        # RMS norm, written out: torch's makes several float32 copies on a CPU.
+        mean_square = torch.linalg.vector_norm(y, dim=1, keepdim=True).float().square() / y.shape[1]
+        y = (y * (mean_square + EPSILON).rsqrt().to(y.dtype)).mul_(
+            self.final_norm.weight[:, None, None].to(y.dtype)
+        )
+        if y.requires_grad:
+            # The shuffle hands its gradient back channels first, which slows the norm's several times.
+            y.register_hook(lambda gradient: gradient.contiguous(memory_format=torch.channels_last))
+        y = F.pixel_shuffle(y, self.patch)[:, :, : x.shape[2], : x.shape[3]]
         return y.contiguous(memory_format=torch.channels_last)
 
 
