@@ -1,0 +1,1 @@
+"""Screening: which images are spoiled, and which are copies of each other."""

@@ -1,0 +1,133 @@
+"""Whether two images are one picture, judged on their pixels.
+
+The pair is aligned in position, tone and sharpness. What is left must be explained everywhere by the noise
+and compression seen in the rest of the pair, so one changed plate or one small defect makes two pictures.
+"""
+
+import cv2
+import numpy as np
+
+from labeling.imaging.pixels import Pixels
+from mlworker.screening import alignment
+from mlworker.screening.planes import (
+    Plane,
+    blurred,
+    grain,
+    local_mean,
+    local_range,
+    luminance,
+    tile_means,
+)
+
+# In grey levels, for each octave from the finest. Any more is a difference between the pictures.
+MOST_NOISE = (3.5, 1.8, 1.0, 0.7)
+# Blurring averages less noise away at the border.
+INSIDE = np.s_[1:-1, 1:-1]
+# A difference is allowed this many grey levels, plus so many deviations of the pair's noise, plus a share of
+# the local contrast, since resampling and compression err most at edges.
+FLOOR = 1.5
+DEVIATIONS = 8.0
+EDGE_SHARES = (0.1, 0.15)
+# JPEG keeps colour far more roughly than brightness.
+COLOUR_SLACK = 4.0
+SKETCH_SLACK = 2.0
+NEAR_MISS = 3.0
+# Below this slope of one image's grain on the other's, they are separate exposures.
+SHARED_GRAIN = 0.1
+
+
+def same_picture(first: Pixels, second: Pixels) -> bool:
+    return difference(first, second) <= 1
+
+
+def could_be_same(first_sketch: Pixels, second_sketch: Pixels) -> bool:
+    """A cheap look at small versions, which spares decoding most proposed pairs."""
+    return difference(first_sketch, second_sketch, by_grain=False) <= SKETCH_SLACK
+
+
+def difference(first: Pixels, second: Pixels, by_grain: bool = True) -> float:
+    """The worst local difference as a multiple of what a copy may show; infinite for unrelated images."""
+    if np.array_equal(first, second):
+        return 0.0
+    aspects = [image.shape[1] / image.shape[0] for image in (first, second)]
+    if abs(np.log(aspects[0] / aspects[1])) > alignment.MAX_STRETCH:
+        return np.inf
+    # Dimming cannot be undone, so the livelier image is mapped onto the other. Nor can clipping, which
+    # calls for the opposite way.
+    dull, lively = sorted(alignment.at_one_size(first, second), key=lambda image: image[::4, ::4].std())
+    worst = _mapped_difference(lively, dull, by_grain)
+    return min(worst, _mapped_difference(dull, lively, by_grain)) if 1 < worst < NEAR_MISS else worst
+
+
+def _mapped_difference(source: Plane, target: Plane, by_grain: bool) -> float:
+    pair = alignment.overlaid(source, target)
+    if pair is None:
+        return np.inf
+    source, target = pair
+    ours, theirs = alignment.toned(luminance(source), luminance(target)), luminance(target)
+    if by_grain and _separate_exposures(ours, theirs):
+        return np.inf
+    worst = _worst_difference(ours, theirs)
+    if source.ndim == target.ndim == 3:
+        for ours, theirs in zip(cv2.split(cv2.pyrDown(source)), cv2.split(cv2.pyrDown(target)), strict=True):
+            worst = max(worst, _worst_difference(alignment.toned(ours, theirs), theirs) / COLOUR_SLACK)
+    return worst
+
+
+def _separate_exposures(ours: Plane, theirs: Plane) -> bool:
+    """Copies share their grain. Two flawless casings differ in nothing else."""
+    grains = grain(ours), grain(theirs)
+    energies = [tile_means(plane * plane) for plane in grains]
+    shared = tile_means(grains[0] * grains[1])
+    grainy = np.minimum(*energies) > 0.01
+    if grainy.sum() < 16:
+        return False
+    total = energies[0] + energies[1]
+    plain = grainy & (total <= np.quantile(total[grainy], 0.4))
+    fainter = min(energy[plain].sum() for energy in energies)
+    error = shared[plain].std() * np.sqrt(plain.sum())
+    return bool(shared[plain].sum() < min(SHARED_GRAIN * fainter, 4 * error))
+
+
+def _worst_difference(ours: Plane, theirs: Plane) -> float:
+    worst = 0.0
+    for most_noise in MOST_NOISE:
+        worst = max(worst, _worst_in_octave(blurred(ours, 1.0), blurred(theirs, 1.0), most_noise))
+        if min(ours.shape) < 2 * alignment.SHORTEST_SIDE:
+            break
+        ours, theirs = np.asarray(cv2.pyrDown(ours)), np.asarray(cv2.pyrDown(theirs))
+    return worst
+
+
+def _worst_in_octave(ours: Plane, theirs: Plane, most_noise: float) -> float:
+    # The lesser contrast, so that a mark in one image does not excuse itself.
+    contrast = np.minimum(local_range(ours, 9), local_range(theirs, 9))
+    residual = _unexplained(ours, theirs, contrast)
+    residual = np.abs(residual - local_mean(residual, 13))
+
+    errors, edges, tones = np.sqrt(tile_means(residual**2)), tile_means(contrast), tile_means(theirs)
+    plain = edges <= np.quantile(edges, 0.6)
+    # Clipping hides noise, so it is also measured in the midtones alone.
+    midtone = (tones > 12) & (tones < 243)
+    noise = np.quantile(errors[plain], 0.8)
+    if midtone.any():
+        noise = max(noise, np.quantile(errors[midtone], 0.25))
+    strong = edges >= np.quantile(edges, 0.95)
+    edge_share = np.clip(DEVIATIONS * np.median(errors[strong] / (edges[strong] + 1)), *EDGE_SHARES)
+    allowed = FLOOR + DEVIATIONS * min(float(noise), most_noise) + float(edge_share) * contrast
+    return float((residual / allowed)[INSIDE].max())
+
+
+def _unexplained(ours: Plane, theirs: Plane, contrast: Plane) -> Plane:
+    """The difference, less what a change of sharpness or a slight shift or stretch of the whole explains."""
+    residual, mean = theirs - ours, (ours + theirs) / 2
+    slopes = [cv2.Sobel(mean, cv2.CV_32F, x, y, ksize=1) for x, y in ((1, 0), (0, 1), (2, 0), (0, 2))]
+    rows, columns = (np.linspace(-1, 1, side, dtype=np.float32) for side in mean.shape)
+    slopes += [slopes[0] * columns, slopes[1] * rows[:, None]]
+    terms = np.stack([slope[::3, ::3].ravel() for slope in slopes]).astype(np.float64)
+    # Edges decide; grain would pass for a change of sharpness.
+    weighted = terms * contrast[::3, ::3].ravel() ** 2
+    amounts = np.linalg.solve(weighted @ terms.T + np.eye(len(terms)), weighted @ residual[::3, ::3].ravel())
+    for slope, amount in zip(slopes, amounts.clip(-1, 1), strict=True):
+        residual -= np.float32(amount) * slope
+    return residual
