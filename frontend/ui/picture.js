@@ -1,0 +1,73 @@
+/** A sample's image with marks drawn over it. */
+
+import { html } from "../lib/html.js";
+import { classColour } from "../lib/palette.js";
+import { useState } from "../vendor/hooks.js";
+
+/**
+ * @typedef {object} Layer
+ * @property {import("../lib/types.js").Shapes} shapes
+ * @property {string} [colour] One colour for all its shapes, in place of each class's own.
+ * @property {boolean} [outline] Rings and dashes, so that a layer beneath stays visible.
+ *
+ * @typedef {object} PictureProps
+ * @property {import("../lib/types.js").Project} project
+ * @property {{id: number, name?: string, width: number, height: number, region?: number[] | null}} image
+ * @property {import("../lib/types.js").Shapes | null} [shapes] Short for one plain layer.
+ * @property {Layer[]} [layers]
+ * @property {number[][]} [spots] Places [x, y] to draw attention to.
+ * @property {boolean} [large] The preview in place of the thumbnail.
+ * @property {boolean} [zone] Show only the image's region, if it has one.
+ * @property {number[]} [view] With `large`, the part to show: left, top, right, bottom.
+ */
+
+/** @param {PictureProps} props */
+export function Picture({ project, image, shapes, layers = [], spots = [], large, zone, view }) {
+  const [missing, setMissing] = useState("");
+  const whole = [0, 0, image.width, image.height];
+  const region = zone ? image.region : null;
+  const shown = view ?? region ?? whole;
+  const file = large ? "preview/" : region ? "thumbnail/?zone=1" : "thumbnail/";
+  const href = `/api/samples/${image.id}/${file}`;
+  const dot = large ? 7 : 3.5;
+  return html`<div class="picture ${large ? "large" : ""}">
+    <svg viewBox=${Object.values(rectangle(shown)).join(" ")} role="img" aria-label=${image.name ?? "Image"}>
+      <image
+        href=${href}
+        ...${rectangle(large ? whole : shown)}
+        preserveAspectRatio="none"
+        onError=${() => setMissing(href)}
+      />
+      ${[...(shapes ? [{ shapes }] : []), ...layers].map((layer) => drawn(project, layer, dot))}
+      <path class="spots" d=${spots.map(trace).join("")} stroke-width=${dot * 4.5} />
+    </svg>
+    ${missing === href && html`<span class="muted small">The image cannot be shown.</span>`}
+  </div>`;
+}
+
+/**
+ * One path for each class. Strokes keep their width on screen, so a point is a stroke of no length.
+ * @param {import("../lib/types.js").Project} project
+ * @param {Layer} layer
+ * @param {number} dot
+ */
+function drawn(project, { shapes, colour, outline }, dot) {
+  return Object.entries(shapes).map(([key, rows]) => {
+    const stroke = colour ?? classColour(project, key);
+    if (project.geometry === "box")
+      return html`<path
+        d=${rows.map(trace).join("")}
+        stroke=${stroke}
+        class="boxes ${outline ? "dashed" : ""}"
+      />`;
+    if (!outline) return html`<path d=${rows.map(trace).join("")} stroke=${stroke} stroke-width=${dot} />`;
+    return rows.map(([x, y]) => html`<circle class="ring" cx=${x} cy=${y} r="0.9%" stroke=${stroke} />`);
+  });
+}
+
+/** @param {number[]} row */
+const trace = ([x, y, right, bottom]) =>
+  right === undefined ? `M${x} ${y}h0` : `M${x} ${y}H${right}V${bottom}H${x}Z`;
+
+/** @param {number[]} corners */
+const rectangle = ([x, y, right, bottom]) => ({ x, y, width: right - x, height: bottom - y });
