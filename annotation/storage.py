@@ -22,7 +22,7 @@ class DurableFileSystemStorage(FileSystemStorage):
 
     def _save(self, name: str, content: File) -> str:
         content.seek(0)
-        _write_whole(content, Path(self.path(name)))
+        write_whole(content, Path(self.path(name)))
         return name
 
 
@@ -41,7 +41,7 @@ def local_path(name: str) -> Path:
     cached = settings.HOME / "cache" / name
     if not cached.exists():
         with default_storage.open(name) as stream:
-            _write_whole(stream, cached)
+            write_whole(stream, cached)
     return cached
 
 
@@ -56,7 +56,7 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _write_whole(source: IO[bytes] | File, path: Path) -> None:
+def write_whole(source: IO[bytes] | File, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with NamedTemporaryFile(dir=path.parent, prefix=".partial-", delete=False) as partial:
         try:
