@@ -3,11 +3,11 @@
 import os
 import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, NoReturn, cast
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -18,6 +18,21 @@ from labeling.imaging.decoding import has_image_suffix, image_format
 from labeling.imaging.names import clean_name, decode_name, is_junk
 
 IN_MEMORY_BYTES = 64 * 2**20
+# A zip that is still listed could not be opened.
+UNSUPPORTED = (
+    ".zip",
+    ".rar",
+    ".7z",
+    ".tar",
+    ".gz",
+    ".gif",
+    ".webp",
+    ".heic",
+    ".avif",
+    ".jp2",
+    ".pgm",
+    ".raw",
+)
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 
 
@@ -36,9 +51,11 @@ class Entry:
         """Named as an image, or one by content: DICOM files often have no extension."""
         if has_image_suffix(self.name):
             return True
-        with suppress(InputError), self.open() as file:
-            return image_format(file) is not None
-        return False
+        try:
+            with self.open() as file:
+                return image_format(file) is not None
+        except InputError:
+            return not PurePosixPath(self.name).suffix
 
 
 @contextmanager
@@ -66,6 +83,15 @@ def unpack(entry: Entry) -> Iterator[list[Entry]]:
     """As `walk`, for one file that is not on this disk, such as an upload."""
     with ExitStack() as stack:
         yield [] if is_junk(entry.name) else _expand(entry, stack, named="/" in entry.name)
+
+
+def images_among(entries: Sequence[Entry]) -> list[Entry]:
+    """Leave out notes and label files. Whatever else was meant as images stays, to be named if it fails."""
+    return [
+        entry
+        for entry in entries
+        if len(entries) == 1 or entry.name.lower().endswith(UNSUPPORTED) or entry.is_image()
+    ]
 
 
 def files_in(folder: Path) -> Iterator[Path]:

@@ -1,4 +1,9 @@
 from annotation.jobs.kinds import Chore, Handler
 
-HANDLERS: dict[str, Handler] = {}
+HANDLERS: dict[str, Handler] = {
+    "ingest": Handler("annotation.services.uploads.ingest_upload"),
+    # Not isolated: a watched line sends a few frames at a time, and the networks should stay loaded.
+    "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
+    "watch": Handler("annotation.services.watches.scan_watches", exclusive=True),
+}
 CHORES: list[Chore] = []

@@ -1,0 +1,60 @@
+"""Reading cells' serial numbers from their images' names."""
+
+import regex
+from django.db import transaction
+
+from annotation.bulk import update_rows
+from annotation.models import Project, Sample
+from annotation.models.intake import SerialPattern
+from annotation.services.samples import lock
+from labeling.errors import InputError
+
+MAX_PATTERN_LENGTH = MAX_SERIAL_LENGTH = 200
+# The standard library's `re` cannot be stopped once a pattern starts backtracking.
+MATCH_SECONDS = 0.5
+
+
+def pattern_of(project: Project) -> str:
+    return SerialPattern.objects.filter(project=project).values_list("expression", flat=True).first() or ""
+
+
+def check_pattern(pattern: str) -> None:
+    if len(pattern) > MAX_PATTERN_LENGTH:
+        raise InputError(f"A serial pattern is at most {MAX_PATTERN_LENGTH} characters.")
+    # Compiling writes each repeat out, so nested large counts would fill the memory.
+    counts = 1
+    for count in regex.findall(r"\{(\d+)", pattern):
+        counts *= max(1, int(count))
+    if counts > 10**6:
+        raise InputError("The serial pattern's repeat counts are too large.")
+    try:
+        regex.compile(pattern)
+    except (regex.error, ValueError, KeyError) as error:
+        raise InputError(f"The serial pattern is not a regular expression: {error}.") from None
+
+
+def serial_in(name: str, pattern: str) -> str:
+    """The group named `serial`, or else the first group that matched, or else the whole match."""
+    try:
+        match = regex.search(pattern, name, timeout=MATCH_SECONDS)
+    except TimeoutError:
+        raise InputError(f"The serial pattern takes too long on {name}; simplify it.") from None
+    if match is None:
+        return ""
+    found = (match.groupdict().get("serial"), *match.groups(), match.group())
+    return next(text for text in found if text is not None)[:MAX_SERIAL_LENGTH]
+
+
+def set_pattern(project: Project, pattern: str) -> None:
+    """Use this pattern from now on, and for the images that are already there. An empty one finds none."""
+    check_pattern(pattern)
+    serials = {id: serial_in(name, pattern) for id, name in project.samples.values_list("id", "name")}
+    with transaction.atomic():
+        SerialPattern.objects.update_or_create(project=project, defaults={"expression": pattern})
+        changed: list[Sample] = []
+        for sample in lock(project.samples.only("name", "serial", "project")):
+            serial = serials[sample.pk] if sample.pk in serials else serial_in(sample.name, pattern)
+            if serial != sample.serial:
+                sample.serial = serial
+                changed.append(sample)
+        update_rows(changed, ["serial"])
