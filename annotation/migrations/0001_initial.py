@@ -24,6 +24,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Sample',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=500)),
+                ('file', models.CharField(max_length=200)),
+                ('sha256', models.CharField(max_length=64)),
+                ('page', models.PositiveIntegerField(default=0)),
+                ('width', models.PositiveIntegerField()),
+                ('height', models.PositiveIntegerField()),
+                ('serial', models.CharField(blank=True, max_length=200)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('state', models.CharField(choices=[('screening', 'Screening'), ('pool', 'Pool'), ('labeling', 'Labeling'), ('voting', 'Voting'), ('adjudication', 'Adjudication'), ('gold', 'Gold'), ('set_aside', 'Set Aside')], default='screening', max_length=12)),
+                ('verdict', models.CharField(blank=True, max_length=20)),
+                ('reason', models.TextField(blank=True)),
+                ('region', models.JSONField(null=True)),
+                ('priority', models.IntegerField(default=0)),
+                ('rank', models.IntegerField(default=1073741824)),
+                ('split', models.CharField(blank=True, max_length=10)),
+                ('uncertainty', models.FloatField(null=True)),
+                ('count', models.PositiveIntegerField(null=True)),
+                ('overhang', models.FloatField(null=True)),
+                ('attribute_bits', models.IntegerField(default=0)),
+                ('is_odd', models.BooleanField(default=False)),
+                ('duplicate_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duplicates', to='annotation.sample')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Label',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('shapes', models.JSONField()),
+                ('attributes', models.JSONField(default=list)),
+                ('source', models.CharField(choices=[('agreement', 'agreement'), ('vote', 'vote'), ('refinement', 'refinement'), ('single', 'single'), ('adjudication', 'adjudication'), ('import', 'import')], max_length=12)),
+                ('seat_ids', models.JSONField(default=list)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('superseded_at', models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Project',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -77,17 +116,52 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Label',
+            name='Fingerprint',
+            fields=[
+                ('sample', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='fingerprint', serialize=False, to='annotation.sample')),
+                ('version', models.PositiveSmallIntegerField()),
+                ('spectrum', models.BinaryField()),
+                ('features', models.BinaryField(null=True)),
+                ('sketch', models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Event',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('shapes', models.JSONField()),
-                ('attributes', models.JSONField(default=list)),
-                ('source', models.CharField(choices=[('agreement', 'agreement'), ('vote', 'vote'), ('refinement', 'refinement'), ('single', 'single'), ('adjudication', 'adjudication'), ('import', 'import')], max_length=12)),
-                ('seat_ids', models.JSONField(default=list)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('superseded_at', models.DateTimeField(null=True)),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('state', models.CharField(choices=[('screening', 'Screening'), ('pool', 'Pool'), ('labeling', 'Labeling'), ('voting', 'Voting'), ('adjudication', 'Adjudication'), ('gold', 'Gold'), ('set_aside', 'Set Aside')], max_length=12)),
+                ('note', models.TextField(blank=True)),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='annotation.sample')),
             ],
+        ),
+        migrations.AddField(
+            model_name='sample',
+            name='label',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.label'),
+        ),
+        migrations.AddField(
+            model_name='label',
+            name='author',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='label',
+            name='sample',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='labels', to='annotation.sample'),
+        ),
+        migrations.CreateModel(
+            name='SerialPattern',
+            fields=[
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='annotation.project')),
+                ('expression', models.CharField(max_length=200)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='sample',
+            name='project',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='samples', to='annotation.project'),
         ),
         migrations.CreateModel(
             name='LabelUpload',
@@ -129,6 +203,16 @@ class Migration(migrations.Migration):
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
             ],
         ),
+        migrations.AddField(
+            model_name='sample',
+            name='prediction',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.prediction'),
+        ),
+        migrations.AddField(
+            model_name='prediction',
+            name='sample',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='predictions', to='annotation.sample'),
+        ),
         migrations.CreateModel(
             name='Release',
             fields=[
@@ -141,6 +225,18 @@ class Migration(migrations.Migration):
                 ('card', models.TextField()),
                 ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='annotation.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ReleaseItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('split', models.CharField(max_length=10)),
+                ('grade', models.CharField(blank=True, max_length=10)),
+                ('region', models.JSONField(null=True)),
+                ('label', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='release_items', to='annotation.label')),
+                ('release', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.release')),
+                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='release_items', to='annotation.sample')),
             ],
         ),
         migrations.CreateModel(
@@ -159,6 +255,7 @@ class Migration(migrations.Migration):
                 ('prediction', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='rounds', to='annotation.prediction')),
                 ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='annotation.project')),
                 ('reference', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='checks', to='annotation.label')),
+                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='annotation.sample')),
             ],
         ),
         migrations.AddField(
@@ -175,74 +272,6 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('round', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='flags', to='annotation.round')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Sample',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=500)),
-                ('file', models.CharField(max_length=200)),
-                ('sha256', models.CharField(max_length=64)),
-                ('page', models.PositiveIntegerField(default=0)),
-                ('width', models.PositiveIntegerField()),
-                ('height', models.PositiveIntegerField()),
-                ('serial', models.CharField(blank=True, max_length=200)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('state', models.CharField(choices=[('screening', 'Screening'), ('pool', 'Pool'), ('labeling', 'Labeling'), ('voting', 'Voting'), ('adjudication', 'Adjudication'), ('gold', 'Gold'), ('set_aside', 'Set Aside')], default='screening', max_length=12)),
-                ('verdict', models.CharField(blank=True, max_length=20)),
-                ('reason', models.TextField(blank=True)),
-                ('region', models.JSONField(null=True)),
-                ('priority', models.IntegerField(default=0)),
-                ('rank', models.IntegerField(default=1073741824)),
-                ('split', models.CharField(blank=True, max_length=10)),
-                ('uncertainty', models.FloatField(null=True)),
-                ('count', models.PositiveIntegerField(null=True)),
-                ('overhang', models.FloatField(null=True)),
-                ('attribute_bits', models.IntegerField(default=0)),
-                ('is_odd', models.BooleanField(default=False)),
-                ('duplicate_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duplicates', to='annotation.sample')),
-                ('label', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.label')),
-                ('prediction', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.prediction')),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='samples', to='annotation.project')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='round',
-            name='sample',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='annotation.sample'),
-        ),
-        migrations.CreateModel(
-            name='ReleaseItem',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('split', models.CharField(max_length=10)),
-                ('grade', models.CharField(blank=True, max_length=10)),
-                ('region', models.JSONField(null=True)),
-                ('label', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='release_items', to='annotation.label')),
-                ('release', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.release')),
-                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='release_items', to='annotation.sample')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='prediction',
-            name='sample',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='predictions', to='annotation.sample'),
-        ),
-        migrations.AddField(
-            model_name='label',
-            name='sample',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='labels', to='annotation.sample'),
-        ),
-        migrations.CreateModel(
-            name='Event',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('screening', 'Screening'), ('pool', 'Pool'), ('labeling', 'Labeling'), ('voting', 'Voting'), ('adjudication', 'Adjudication'), ('gold', 'Gold'), ('set_aside', 'Set Aside')], max_length=12)),
-                ('note', models.TextField(blank=True)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='annotation.sample')),
             ],
         ),
         migrations.CreateModel(
@@ -312,6 +341,28 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='predictions', to='annotation.trainedmodel'),
         ),
         migrations.CreateModel(
+            name='Watch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('location', models.CharField(max_length=500)),
+                ('checked_at', models.DateTimeField(null=True)),
+                ('error', models.TextField(blank=True)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='watches', to='annotation.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='WatchedFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('stamp', models.CharField(max_length=100)),
+                ('stamped_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('is_taken', models.BooleanField(default=False)),
+                ('error', models.TextField(blank=True)),
+                ('watch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='files', to='annotation.watch')),
+            ],
+        ),
+        migrations.CreateModel(
             name='SecondOpinion',
             fields=[
                 ('label', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='second_opinion', serialize=False, to='annotation.label')),
@@ -352,10 +403,6 @@ class Migration(migrations.Migration):
             model_name='membership',
             constraint=models.UniqueConstraint(fields=('project', 'user'), name='one_role_per_project'),
         ),
-        migrations.AddConstraint(
-            model_name='release',
-            constraint=models.UniqueConstraint(fields=('project', 'name'), name='one_release_per_name'),
-        ),
         migrations.AddIndex(
             model_name='sample',
             index=models.Index(fields=['project', 'state', '-priority', 'rank', 'id'], name='sample_queue'),
@@ -364,6 +411,14 @@ class Migration(migrations.Migration):
             model_name='sample',
             constraint=models.UniqueConstraint(fields=('project', 'sha256', 'page'), name='one_sample_per_image'),
         ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(fields=('project', 'name'), name='one_release_per_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='releaseitem',
+            constraint=models.UniqueConstraint(fields=('release', 'sample'), name='one_label_per_released_image'),
+        ),
         migrations.AddIndex(
             model_name='round',
             index=models.Index(fields=['project', 'is_scored', 'closed_at'], name='round_progress'),
@@ -371,10 +426,6 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='round',
             constraint=models.UniqueConstraint(condition=models.Q(('closed_at', None), ('reference', None)), fields=('sample',), name='one_open_round'),
-        ),
-        migrations.AddConstraint(
-            model_name='releaseitem',
-            constraint=models.UniqueConstraint(fields=('release', 'sample'), name='one_label_per_released_image'),
         ),
         migrations.AddConstraint(
             model_name='label',
@@ -399,6 +450,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='trainedmodel',
             constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_model_per_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='watch',
+            constraint=models.UniqueConstraint(fields=('project', 'location'), name='one_watch_per_location'),
         ),
         migrations.AddIndex(
             model_name='secondopinion',
