@@ -1,13 +1,13 @@
 """The one training loop, shared by every network."""
 
 import math
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from time import monotonic
 from typing import Generic, TypeVar
 
 import torch
@@ -89,12 +89,12 @@ def train(
     for part in course.settled:
         part.eval()
     batches = iter(course.batches(run.steps))
-    began, reported, saved = time.monotonic() - run.seconds, -math.inf, run.seconds
+    began, reported, saved = monotonic() - run.seconds, -math.inf, run.seconds
     losses = []
     share = budget.spent(run.steps, run.seconds)
     while share < 1:
         losses.append(run.step(next(batches), share))
-        run.seconds = time.monotonic() - began
+        run.seconds = monotonic() - began
         share = budget.spent(run.steps, run.seconds)
         if share < 1 and run.seconds - reported < REPORT_SECONDS:
             continue

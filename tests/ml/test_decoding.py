@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from mlworker.mdcnext.decoding import decode_chains, decode_threshold
+from mlworker.mdcnext.uncertainty import assess
+
+ANODES = np.c_[np.full(12, 90.3), 24.4 + 12.1 * np.arange(12)]
+CATHODES = np.c_[np.full(11, 60.8), ANODES[:-1, 1] + 6]
+SURE = 0.98
+
+
+def maps_of(anode=(), cathode=(), extra=()):
+    """A sound stack, but for the heights given by index and any extra (x, y, height) among the anodes."""
+    y, x = np.mgrid[:224, :128] + 0.5
+    maps = np.zeros((2, 224, 128), np.float32)
+    marks = [(0, *point, dict(anode).get(index, SURE)) for index, point in enumerate(ANODES)]
+    marks += [(1, *point, dict(cathode).get(index, SURE)) for index, point in enumerate(CATHODES)]
+    for polarity, at_x, at_y, height in marks + [(0, *mark) for mark in extra]:
+        mark = height * np.clip(3 - 1.1 * np.hypot((x - at_x) / 1.5, y - at_y), 0, 1)
+        np.maximum(maps[polarity], mark, out=maps[polarity])
+    return maps
+
+
+def assessed(maps, zone_doubt=0.0):
+    return assess(decode_chains(maps), maps, zone_doubt)
+
+
+def test_points_are_placed_to_a_tenth_of_a_pixel_with_their_confidence():
+    decoded = decode_chains(maps_of(anode={3: 0.7}))
+    np.testing.assert_allclose(decoded.shapes["anode"], ANODES, atol=0.1)
+    np.testing.assert_allclose(decoded.shapes["cathode"], CATHODES, atol=0.1)
+    np.testing.assert_allclose(decoded.scores["anode"][2:5], [SURE, 0.7, SURE], atol=0.01)
+
+
+@pytest.mark.parametrize("index", [0, 5, 11])
+def test_a_faint_plate_that_completes_the_stack_is_kept(index):
+    maps = maps_of(anode={index: 0.35})
+    assert decode_chains(maps).counts == (12, 11)
+    assert decode_threshold(maps).counts == (11, 11)
+
+
+@pytest.mark.parametrize(
+    "extra", [(90, 90.9, 0.7), (110, 85, 0.8), (30, 210, 0.7)], ids=["between", "fork", "stray"]
+)
+def test_a_mark_that_fits_no_chain_is_dropped(extra):
+    maps = maps_of(extra=[extra])
+    np.testing.assert_allclose(decode_chains(maps).shapes["anode"], ANODES, atol=0.3)
+    assert decode_threshold(maps).counts == (13, 11)
+
+
+@pytest.mark.parametrize("index", [0, 1, 5, 10])
+@pytest.mark.parametrize("trace", [0.0, 0.05])
+def test_a_missing_plate_is_neither_filled_in_nor_balanced_by_dropping_another(index, trace):
+    assert decode_chains(maps_of(anode={index: trace})).counts == (11, 11)
+    assert decode_chains(maps_of(cathode={index: trace})).counts == (12, 10)
+
+
+def test_a_short_plate_is_kept():
+    maps = maps_of(anode={4: 0}, extra=[(62, ANODES[4, 1], 0.9)])
+    assert decode_chains(maps).shapes["anode"][4, 0] == pytest.approx(62, abs=0.1)
+
+
+@pytest.mark.parametrize("decode", [decode_chains, decode_threshold])
+@pytest.mark.parametrize("noise", [0, 1])
+def test_empty_and_meaningless_maps_decode_as_uncertain(decode, noise):
+    maps = noise * np.random.default_rng(0).random((2, 96, 64), np.float32)
+    assert assess(decode(maps), maps, 0.0)[0] > 0.5
+
+
+def test_each_kind_of_doubt_raises_the_uncertainty_but_not_the_whole_map_range():
+    sound, signals = assessed(maps_of())
+    assert sound < 0.1
+    for name, (uncertainty, raised) in {
+        "local_range": assessed(maps_of(anode={5: 0.5})),
+        "margin": assessed(maps_of(anode={0: 0.2})),
+        "alternation": assessed(maps_of(cathode={5: 0})),
+        "zone": assessed(maps_of(), zone_doubt=0.8),
+    }.items():
+        assert uncertainty > 0.4, name
+        assert raised[name] > 0.4 > signals[name]
+        assert raised["sigmoid_range"] == signals["sigmoid_range"]

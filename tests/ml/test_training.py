@@ -1,0 +1,126 @@
+import json
+from itertools import count
+
+import pytest
+import safetensors.torch
+import torch
+from torch import nn
+
+from labeling.errors import InputError
+from mlworker import checkpoints, training
+from mlworker.training import Budget, Course, Diverged, cosine, prefetched, train
+
+
+def noise(step):
+    return torch.randn(4, 2, 5, 5, generator=torch.Generator().manual_seed(step))
+
+
+def course(**changes):
+    torch.manual_seed(0)
+    network = nn.Sequential(nn.Conv2d(2, 2, 3, padding=1), nn.BatchNorm2d(2)).to(
+        memory_format=torch.channels_last
+    )
+    settings = {
+        "batches": lambda done: prefetched(noise, done),
+        "loss": lambda batch: (network(batch).float() - batch).square().mean(),
+        "optimizer": torch.optim.Adam(network.parameters(), 0.1, fused=True),
+        "schedule": cosine(),
+    }
+    return Course(network, **settings | changes)
+
+
+class Stop(Exception):
+    pass
+
+
+def test_the_loss_falls_and_the_last_step_is_reported():
+    steps = []
+    assert train(course(), Budget(60), steps.append) == 60
+    assert (steps[0].done, steps[-1].done, steps[-1].total) == (1, 60, 60)
+    assert steps[-1].loss < steps[0].loss / 2
+
+
+def test_a_resumed_run_ends_on_the_same_weights_as_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "REPORT_SECONDS", 0)
+    whole, resumed, steps = course(averaging=0.9), course(averaging=0.9), []
+    train(whole, Budget(10))
+
+    def stop(step):
+        if step.done == 4:
+            raise Stop
+
+    with pytest.raises(Stop):
+        train(course(averaging=0.9), Budget(10), stop, tmp_path / "run", checkpoint_seconds=0)
+    train(resumed, Budget(10), steps.append, tmp_path / "run")
+    assert [step.done for step in steps] == [5, 6, 7, 8, 9, 10]
+    torch.testing.assert_close(resumed.network.state_dict(), whole.network.state_dict())
+
+
+def test_a_time_budget_ends_the_run_before_its_steps(monkeypatch):
+    monkeypatch.setattr(training, "monotonic", count().__next__)
+    assert train(course(), Budget(steps=100, seconds=5)) == 5
+
+
+def test_a_batch_is_asked_for_only_after_the_loss_before_it():
+    events, plain = [], course()
+
+    def batches(done):
+        for step in count(done):
+            events.append("batch")
+            yield noise(step)
+
+    def loss(batch):
+        events.append("loss")
+        return plain.loss(batch)
+
+    train(Course(plain.network, batches, loss, plain.optimizer, plain.schedule), Budget(3))
+    assert events == ["batch", "loss"] * 3
+
+
+def test_a_diverged_run_raises_and_saves_nothing(tmp_path):
+    with pytest.raises(Diverged):
+        train(course(batches=lambda _: [noise(0) * torch.nan]), Budget(1), checkpoint=tmp_path / "run")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_checkpoint_keeps_its_tensors_and_metadata(tmp_path):
+    weights = {"kernel": torch.ones(2, 2), "variance": torch.tensor([1e6])}
+    checkpoints.save(
+        tmp_path / "model", checkpoints.prefixed("net", checkpoints.halved(weights)), {"kind": "x"}
+    )
+    saved = checkpoints.load(tmp_path / "model")
+    assert saved.metadata == {"kind": "x", "version": checkpoints.VERSION}
+    torch.testing.assert_close(saved.part("net"), weights, check_dtype=False)
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
+    checkpoints.save(tmp_path / "model", {"a": torch.ones(1)}, {"round": 1})
+
+    def full_disk(descriptor):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(checkpoints.os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        checkpoints.save(tmp_path / "model", {"a": torch.ones(1)}, {"round": 2})
+    assert [checkpoints.read_metadata(path)["round"] for path in tmp_path.iterdir()] == [1]
+
+
+def file_with(header):
+    return safetensors.torch.save({"a": torch.ones(9)}, header)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "damaged"),
+        (file_with({"platemark": json.dumps({"version": 1})})[:-4], "damaged"),
+        (file_with({"platemark": "{"}), "damaged"),
+        (file_with(None), "not a Platemark model"),
+        (file_with({"platemark": json.dumps({"version": 99})}), "later version"),
+    ],
+    ids=["empty", "cut short", "bad header", "foreign", "newer"],
+)
+def test_an_unusable_file_is_refused_with_its_cause(tmp_path, content, cause):
+    (tmp_path / "model").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        checkpoints.load(tmp_path / "model")
