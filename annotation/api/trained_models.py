@@ -29,8 +29,8 @@ class ModelSummarySerializer(serializers.ModelSerializer):
     class Meta:
         model = TrainedModel
         fields = [
-            "number", "name", "origin", "preset", "created_at", "job", "is_finished", "gold_count", "train_count",
-            "was_promoted", "decision", "scores", "threshold",
+            "number", "name", "origin", "preset", "created_at", "job", "is_finished", "gold_count",
+            "train_count", "was_promoted", "decision", "scores", "threshold",
         ]  # fmt: skip
 
 

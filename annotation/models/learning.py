@@ -65,7 +65,7 @@ class TrainedModel(models.Model):
 
 
 class Learning(models.Model):
-    """A project's learning settings and state. Its row is the lock for starting rounds and changing models."""
+    """A project's learning settings and state. Its row is the lock for changing models."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="learning")
     active = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")

@@ -33,7 +33,7 @@ def setup_for(project: Project) -> Setup:
 def inspect_upload(
     project: Project, name: str, file: IO[bytes], page: int | None, overlay: bool
 ) -> dict[str, Any]:
-    """The result for one image, with a JPEG as `overlay` if asked. Pages count from 1. The file is not kept."""
+    """The result for one image, with a JPEG as `overlay` if asked. Pages count from 1."""
     setup, name = setup_for(project), clean_name(name)
     with storage.scratch_folder() as folder:
         path = folder / "image"

@@ -10,7 +10,7 @@ from django.db import transaction
 from annotation.errors import Conflict
 from annotation.models import Job, Project, User
 from annotation.models.learning import SecondOpinion, TrainedModel
-from annotation.queries.learning import current_classes, gold_labels, learning_of, model_job, new_gold
+from annotation.queries.learning import MODEL_JOBS, current_classes, gold_labels, learning_of, new_gold
 from annotation.services import predictions
 from annotation.services.learning import MAX_STEPS, add_model, check_preset
 from annotation.services.splits import assign_splits
@@ -38,8 +38,8 @@ def start_round(
         training = [label for label, split in gold if split == TRAIN]
         if not training or not any(split == VALIDATION for _, split in gold):
             raise InputError(
-                f"A round needs gold to train on and gold to validate on, and {len(gold)} gold images do not "
-                "give both. Label more images, of different cells."
+                f"A round needs gold to train on and gold to validate on, which {len(gold)} gold "
+                f"{'image does' if len(gold) == 1 else 'images do'} not give. Label more, of different cells."
             )
         model = add_model(
             project,
@@ -62,7 +62,9 @@ def start_due_rounds() -> None:
     """Start a round for each project that has enough new gold and is still improving."""
     for project in Project.objects.all():
         learning = learning_of(project)
-        if not learning.is_automatic or learning.is_paused or model_job(project):
+        # Half-way through an import, a round would train on half of it.
+        is_busy = project.jobs.filter(kind__in=(*MODEL_JOBS, "import"), status__in=Job.ACTIVE).exists()
+        if not learning.is_automatic or learning.is_paused or is_busy:
             continue
         if new_gold(project).count() >= learning.min_new_gold:
             assign_splits(project)
@@ -91,7 +93,7 @@ def conclude(
 ) -> TrainedModel | None:
     """Promote a freshly scored model if it is no worse on validation gold, and return the one in use.
 
-    `to_beat` is the rival's score on the same gold, or that of marking nothing. The caller holds a transaction.
+    `to_beat` is the rival's score on that gold, or that of marking nothing. The caller holds a transaction.
     """
     project, kind = model.project, model.project.kind
     learning = predictions.lock_learning(project)

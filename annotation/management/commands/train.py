@@ -2,7 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management import base
-from annotation.queries.learning import learning_of, pool_routes
+from annotation.models import Project
+from annotation.models.learning import TrainedModel
+from annotation.queries.learning import learning_of, model_job, new_gold, pool_routes
 from annotation.services.training import start_round
 
 
@@ -16,7 +18,7 @@ class Command(base.Command):
 
     def handle(self, *, slug: str, preset: str | None, steps: int | None, **options: Any) -> None:
         project = self.project_named(slug)
-        model = start_round(project, preset=preset, steps=steps)
+        model = self._under_way(project, preset, steps) or start_round(project, preset=preset, steps=steps)
         assert model.job
         self.wait(model.job, "predict")
         model.refresh_from_db()
@@ -33,3 +35,15 @@ class Command(base.Command):
         outcome = "is now in use" if model.was_promoted else "was not promoted"
         routes = ", ".join(f"{count} {route}" for route, count in pool.items())
         self.emit(row, f"{model.name} {outcome}. {model.decision}\nThe pool: {routes}.")
+
+    def _under_way(self, project: Project, preset: str | None, steps: int | None) -> TrainedModel | None:
+        """An interrupted or scheduled round, if it is the one asked for. Any other is seen through first."""
+        if not (job := model_job(project)):
+            return None
+        model = project.trained_models.get(number=job.params["model"])
+        self.say(f"{model.name} is under way, and is finished first.")
+        is_alike = preset in (None, model.preset) and steps in (None, model.steps)
+        if job.kind == "train" and is_alike and not new_gold(project).exists():
+            return model
+        self.wait(job)
+        return None
