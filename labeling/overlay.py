@@ -9,14 +9,14 @@ from PIL import Image, ImageDraw, ImageFont
 from labeling.shapes import from_json
 from labeling.stack import ANODE, CATHODE, Stack
 
-COLOURS = {ANODE: "#ff9f1c", CATHODE: "#22d3ee", "box": "#ff9f1c", "NG": "#e11d48", "OK": "#15803d"}
-# Small images are enlarged and large ones shrunk to about this many pixels on the longer side.
-SIDE = 1600
+COLOURS = {ANODE: "#ff9f1c", CATHODE: "#38b6ff", "box": "#ff9f1c", "NG": "#e11d48", "OK": "#15803d"}
+# The picture's longer side is brought within these, so that marks are neither coarse nor lost.
+LEAST_SIDE, MOST_SIDE = 1600, 4096
 
 
 def overlay_jpeg(picture: Image.Image, result: dict[str, Any]) -> bytes:
     """Draw a result of `labeling.inspection.inspect` on the image, given in 8 bits at its own size."""
-    scale = SIDE / max(picture.size)
+    scale = min(max(*picture.size, LEAST_SIDE), MOST_SIDE) / max(picture.size)
     size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
     canvas = picture.resize(size, Image.Resampling.BILINEAR).convert("RGB")
     draw = ImageDraw.Draw(canvas)

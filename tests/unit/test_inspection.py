@@ -8,7 +8,7 @@ from PIL import Image
 
 from labeling.errors import InputError
 from labeling.inspection import Limits, Setup, as_csv, inspect
-from labeling.overlay import SIDE, overlay_jpeg
+from labeling.overlay import LEAST_SIDE, overlay_jpeg
 from labeling.prediction import Prediction
 
 
@@ -123,7 +123,7 @@ def test_limits_that_make_no_sense_are_refused(limits):
 
 def test_the_overlay_marks_each_point_where_it_is():
     picture = Image.open(BytesIO(overlay_jpeg(Image.new("L", (200, 200)), result_of(cell()))))
-    scale = SIDE // 200
+    scale = LEAST_SIDE // 200
     anode, cathode, between = (
         picture.getpixel((x * scale, y * scale)) for x, y in ((130, 60), (100, 70), (115, 65))
     )
