@@ -13,6 +13,7 @@ COMMANDS = {
     "ingest": "Take images into a project and screen them",
     "import": "Take in labels, with their images, as gold or as pre-labels",
     "export": "Write a project's gold set or one of its releases",
+    "release": "Freeze the gold set under a name",
     "train": "Run a training round",
     "screen": "Find spoiled and duplicate images, without a project",
     "predict": "Run a model on images",
@@ -26,7 +27,7 @@ COMMANDS = {
 
 def usage() -> str:
     rows = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
-    return f"usage: platemark COMMAND [OPTIONS]\n\n{rows}\n\nRun `platemark COMMAND --help` for a command's options."
+    return f"usage: platemark COMMAND [OPTIONS]\n\n{rows}\n\n`platemark COMMAND --help` lists its options."
 
 
 def main() -> None:

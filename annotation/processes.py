@@ -14,7 +14,7 @@ RESTART_SECONDS = 1
 
 @contextmanager
 def child_process(module: str, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a module that calls `die_with_parent`. Its output goes to standard error, clear of `--json` rows."""
+    """Run a module that calls `die_with_parent`. It prints to standard error, clear of `--json` rows."""
     command = [sys.executable, "-P", "-m", module, *arguments]
     # In its own session, Ctrl-C reaches only the parent, which then decides what becomes of the work.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=STDERR, start_new_session=True) as child:

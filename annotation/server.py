@@ -70,6 +70,6 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         "graceful_timeout": 5,
         "loglevel": "warning",
         "control_socket_disable": True,
-        "post_fork": lambda *_: worker and worker.disown(),
+        "post_fork": lambda _arbiter, _forked: worker and worker.disown(),
     }
     Server(options).run()

@@ -63,10 +63,11 @@ STORAGES: dict[str, dict[str, Any]] = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+S3_ENDPOINT = env.str("S3_ENDPOINT", "") or None
 if env.str("S3_BUCKET", ""):
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": env.str("S3_BUCKET"), "endpoint_url": env.str("S3_ENDPOINT", None)},
+        "OPTIONS": {"bucket_name": env.str("S3_BUCKET"), "endpoint_url": S3_ENDPOINT},
     }
 FILE_UPLOAD_TEMP_DIR = SCRATCH
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000

@@ -35,7 +35,7 @@ def put(name: str, source: Path | IO[bytes]) -> str:
 
 
 def local_path(name: str) -> Path:
-    """A stored file on this machine's disk. Files from S3 are cached, so this suits names that never change."""
+    """A stored file on this machine's disk. Files from S3 are cached, so they must never change."""
     if isinstance(default_storage, FileSystemStorage):
         return Path(default_storage.path(name))
     cached = settings.HOME / "cache" / name

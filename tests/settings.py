@@ -8,7 +8,7 @@ import tempfile
 os.environ["PLATEMARK_HOME"] = tempfile.mkdtemp(prefix="platemark-tests-")
 atexit.register(shutil.rmtree, os.environ["PLATEMARK_HOME"], ignore_errors=True)
 
-from annotation.settings import *  # noqa: F403
+from annotation.settings import *  # noqa: E402, F403
 
 ALLOWED_HOSTS = ["testserver", "localhost"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -101,7 +101,7 @@ class VoteView(View):
 class RulingView(View):
     @extend_schema(request=RulingSerializer, responses={204: None})
     def post(self, request: Request, seat_id: int) -> Response:
-        """End an adjudication without gold: set the image aside, have it labeled afresh, or dismiss its flag."""
+        """End an adjudication without gold: set the image aside, relabel it, or dismiss its flag."""
         answers.rule(access_seat(self.user, seat_id), **self.body(RulingSerializer))
         return Response(status=204)
 

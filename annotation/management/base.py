@@ -27,8 +27,14 @@ class Command(BaseCommand):
 
     requires_system_checks = []
     suppressed_base_arguments = {
-        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
-    }  # fmt: skip
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
     # Without it, `project_named` still prepares the database when it is called.
     needs_database = True
     as_json = False

@@ -46,7 +46,7 @@ class Round(models.Model):
 
 
 class Seat(models.Model):
-    """One person's place in a round. Capacity is rows: seats are made empty, and there is no fourth to take."""
+    """One person's place in a round. Capacity is rows: seats are made empty, and there is no fourth."""
 
     class Task(models.TextChoices):
         LABEL = "label"

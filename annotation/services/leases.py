@@ -104,9 +104,9 @@ def revoke(seats: QuerySet[Seat]) -> None:
 
 @transaction.atomic
 def _claim(project: Project, user: User, task: str) -> Seat | None:
-    if task == Seat.Task.LABEL and random.random() < project.policy.check_share:
-        if check := _claim_check(project, user):
-            return check
+    check_is_due = task == Seat.Task.LABEL and random.random() < project.policy.check_share
+    if check_is_due and (check := _claim_check(project, user)):
+        return check
     free = tasks.open_seats_for(project, user, task).select_for_update(skip_locked=True, of=["self"])
     seat = free.select_related("round__sample").first()
     if seat is None and task == Seat.Task.LABEL and (round := _open_next_round(project)):

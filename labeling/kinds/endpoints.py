@@ -66,7 +66,7 @@ class Endpoints(Kind):
     headline_metric = "PN-ACC"
 
     def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
-        # The fullest answers show the stack best, and the median keeps one wild answer from setting the scale.
+        # The fullest answers show the stack best; the median keeps one wild answer from setting the scale.
         fullest = max(count(answer) for answer in answers)
         stacks = [Stack.of(answer) for answer in answers if 2 * count(answer) >= fullest]
         stack = sorted(stacks, key=lambda stack: (stack.pitch, *stack.across))[(len(stacks) - 1) // 2]
