@@ -29,13 +29,15 @@ class Design:
     cathode_rise: float
     parallax: float  # the wedge's width at the stack's edge
     lean: float
+    skirt: float  # the share of an anode that hangs to one side of its spine
+    setback: float  # how far short of the tip the skirt ends
     pinch: float  # the share of its height that the stack loses towards the tips
     raggedness: float
     waviness: float
 
     @classmethod
     def random(cls, rng: Generator) -> "Design":
-        overhang = spread(rng, 3, 17) if rng.random() < 0.88 else rng.uniform(1.6, 3)
+        overhang = spread(rng, 3, 23) if rng.random() < 0.88 else rng.uniform(1.6, 3)
         thickness = rng.uniform(0.14, 0.45)
         # Most stations look across a corner; some look along a whole edge, where plates end bluntly.
         cornered = rng.random() < 0.75
@@ -44,15 +46,17 @@ class Design:
         return cls(
             overhang=overhang,
             anode_thickness=thickness,
-            cathode_thickness=rng.uniform(0.3, 0.95 - thickness),
+            cathode_thickness=rng.uniform(0.22, 0.95 - thickness),
             anode_density=density,
-            cathode_density=max(density, 1.3) * spread(rng, 0.9, 4.5),
+            cathode_density=max(density, 1.3) * spread(rng, 0.7, 4.5),
             rise=rise,
             taper=rng.uniform(0.35, 0.9),
-            cathode_taper=rng.uniform(0.15, 0.7),
+            cathode_taper=rng.uniform(0.15, 0.8),
             cathode_rise=rise * spread(rng, 0.15, 1),
             parallax=spread(rng, 0.4, 2.4) if cornered else rng.uniform(0, 0.7),
             lean=rng.uniform(-1, 1),
+            skirt=sometimes(rng, 0.6 * cornered, 0.35, 0.8),
+            setback=rng.uniform(0, min(1.4, 0.3 * overhang)),
             pinch=sometimes(rng, 0.5, -0.06, 0.16),
             raggedness=spread(rng, 0.04, 0.4) * (overhang / 5) ** 0.6,
             waviness=spread(rng, 0.02, 0.2),
@@ -76,6 +80,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     steps += rng.uniform(0, 0.09) * wander(rng, np.arange(len(steps)) / 2, 8)
     if rng.random() < 0.12:  # two jelly rolls side by side
         steps[count + rng.integers(-3, 3)] += rng.uniform(0.3, 1)
+    steps[[2, -2]] += [sometimes(rng, 0.25, 0, 1), sometimes(rng, 0.25, 0, 1)]  # loose outer plates
     rest = np.cumsum(steps / 2)
     rest -= (rest[0] + rest[-1]) / 2
     side = rest / rest[-1]
@@ -83,17 +88,16 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
 
     slope = sign(rng) * rng.uniform(0.06, 0.22) if tilted else rng.normal(0, 0.02)
     overhang = design.overhang * rng.uniform(0.88, 1.12)
-    tip = _tips(rng, design, rest, overhang, disordered) - slope * rest * rng.uniform(0, 1.3)
+    front = _front(rng, rest, overhang) - slope * rest * rng.uniform(0, 1.3)
+    offsets = _offsets(rng, design, rest, overhang, disordered)
     bend, curl = _bends(rng, design, side, overhang, disordered)
-    smear = design.parallax * rng.uniform(0.7, 1.1) * (side - rng.uniform(-0.7, 0.7)) / 1.3
-    smear += design.parallax * (0.15 * wander(rng, rest, 4) + 0.06 * rng.normal(size=len(rest)))
-    smear[[0, -1]] *= rng.uniform(0.8, 1.7, 2)
+    smear = design.parallax * _angles(rng, rest) * np.where(is_anode, 1, spread(rng, 0.7, 2.2))
     density = np.where(is_anode, design.anode_density, design.cathode_density)
     density *= np.exp(rng.uniform(0, 0.15) * rng.normal(size=len(rest)))
     density[[0, -1]] *= rng.uniform(0.6, 1.4, 2)
     plates = Sheets(
         rest=rest,
-        tip=tip,
+        tip=front + offsets,
         thickness=np.where(is_anode, design.anode_thickness, design.cathode_thickness),
         density=density,
         reach=overhang,
@@ -103,6 +107,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
         sweep=design.parallax * rng.normal(0, 0.012),
         lean=design.lean * rng.uniform(0.3, 1),
         bend=bend * is_anode,
+        stiffness=rng.uniform(1, 2.5),
         curl=curl * is_anode,
         pinch=-design.pinch
         * rng.uniform(0.5, 1.2)
@@ -111,7 +116,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
         * np.abs(side) ** rng.random(),
         slope=slope,
     )
-    anodes = _kept_apart(plates.take(np.flatnonzero(is_anode)))
+    anodes = replace(_kept_apart(plates.take(np.flatnonzero(is_anode))), short=-offsets[is_anode])
     return Cell(anodes, _between(anodes, plates.take(np.flatnonzero(~is_anode))))
 
 
@@ -122,7 +127,7 @@ def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:
     if defect == "short_overhang":
         tip, edge = plates.tip.copy(), cell.cathodes.tip[row - 1 : row + 1].max()
         tip[row] = edge + max((tip[row] - edge) * rng.uniform(0.15, 0.5), 0.6)
-        plates = replace(plates, tip=tip)
+        plates = replace(plates, tip=tip, short=plates.short + plates.tip - tip)
         return Cell(plates, cell.cathodes, plates.ends[row])
     others = plates.take(np.delete(np.arange(len(plates.rest)), row))
     if defect == "missing_cathode":
@@ -130,20 +135,63 @@ def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:
     return Cell(others, cell.cathodes, plates.ends[row])
 
 
-def _tips(
+def drawn_anodes(rng: Generator, design: Design, anodes: Sheets) -> list[Sheets]:
+    """The anodes as the beam sees them. Their endpoints mark where they show, and they fade on a little."""
+    fade = min(0.1 ** (1 / design.taper) * min(design.overhang, design.rise), 0.5)
+    anodes = replace(anodes, tip=anodes.tip + fade)
+    if not design.skirt:
+        return [anodes]
+    # A plate that is curved along the beam shows as a dark spine with a pale, bluntly ending skirt.
+    setback = design.setback * rng.uniform(0.75, 1.25, len(anodes.rest))
+    spines = replace(
+        anodes,
+        tip=anodes.tip + 0.35 * setback,
+        density=anodes.density * (1 - design.skirt),
+        smear=anodes.smear * rng.uniform(0.15, 0.5),
+    )
+    skirts = replace(
+        anodes,
+        tip=anodes.tip - 0.65 * setback,
+        density=anodes.density * design.skirt,
+        taper=rng.uniform(0.25, 0.6),
+        smear=anodes.smear * rng.uniform(0.9, 1.4),
+        flare=rng.uniform(0.15, 1),
+        lean=np.copysign(rng.uniform(0.6, 1), design.lean),
+    )
+    return [spines, skirts]
+
+
+def _angles(rng: Generator, rest: Coordinates) -> Coordinates:
+    """Each plate's angle to the beam, about 1 at the stack's edge. The beam's axis may miss the stack."""
+    axis = rng.uniform(-0.8, 0.8) if rng.random() < 0.8 else rng.uniform(-2, 2)
+    angles = rng.uniform(0.7, 1.1) * (rest / rest[-1] - axis) / max(1.3, 0.6 + abs(axis))
+    angles += rng.uniform(0.05, 0.25) * wander(rng, rest, 4) + spread(rng, 0.03, 0.15) * rng.normal(
+        size=len(rest)
+    )
+    angles[[0, -1]] *= rng.uniform(0.8, 1.7, 2)
+    return angles
+
+
+def _front(rng: Generator, rest: Coordinates, overhang: float) -> Coordinates:
+    """The line that the anode tips follow: slanted, bowed, wavy and at times stepped."""
+    side = rest / rest[-1]
+    front = rng.normal(0, 0.6) * side + rng.normal(-0.1, 0.5) * side**2
+    front += rng.uniform(0, 0.3) * wander(rng, rest, 6)
+    front += sometimes(rng, 0.2, -1, 1) * (side > rng.uniform(-0.7, 0.7))
+    return front * (overhang / 5) ** 0.6
+
+
+def _offsets(
     rng: Generator, design: Design, rest: Coordinates, overhang: float, disordered: bool
 ) -> Coordinates:
-    side, scale = rest / rest[-1], overhang / 5
-    shared = rng.normal(0, 0.6) * side + rng.normal(-0.1, 0.5) * side**2
-    shared += rng.uniform(0, 0.3) * wander(rng, rest, 6)
-    shared += sometimes(rng, 0.2, -1, 1) * (side > rng.uniform(-0.7, 0.7))
-    tip = shared * scale
+    """How far past the front each plate ends."""
+    tip = np.zeros(len(rest))
     for first, raggedness in enumerate(design.raggedness * np.array([1, rng.uniform(0.3, 1.2)])):
         row = rest[first::2]
         tip[first::2] += raggedness * (rng.standard_t(5, len(row)).clip(-4, 4) + 0.7 * wander(rng, row, 4))
     if disordered:
         strays = rng.random(len(rest)) < 0.15
-        tip += strays * rng.uniform(-0.35, 0.35, len(rest)) * overhang
+        tip += strays * rng.uniform(-0.35, 0.35, len(rest)) * min(overhang, 10)
     shortest = np.minimum(tip[:-1:2], tip[2::2])
     tip[1::2] = np.minimum(tip[1::2] - overhang, shortest - max(0.3 * overhang, 0.9))
     return tip
@@ -157,9 +205,9 @@ def _bends(
     bend = waviness * (0.6 * rng.normal(size=count) + 1.5 * wander(rng, np.arange(count) / 2, 4))
     bend += sometimes(rng, 0.3, -0.8, 0.8) * scale
     for edge in (-1, 1):  # the pouch presses the outer plates inwards, and the outermost may spring away
-        bend -= edge * sometimes(rng, 0.4, 0, 1.7) * scale * np.maximum(edge * side, 0) ** rng.uniform(2, 7)
+        bend -= edge * sometimes(rng, 0.4, 0, 2.2) * scale * np.maximum(edge * side, 0) ** rng.uniform(2, 7)
     bend[[0, -1]] += [-sometimes(rng, 0.3, 0, 0.8), sometimes(rng, 0.3, 0, 0.8)]
-    curl = sometimes(rng, 0.4, 0, 0.25) * (wander(rng, side, 0.7) + 0.3 * rng.normal(size=count))
+    curl = sometimes(rng, 0.45, 0, 0.6) ** 2 * (wander(rng, side, 0.7) + 0.3 * rng.normal(size=count))
     return bend, curl
 
 

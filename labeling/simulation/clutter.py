@@ -32,7 +32,9 @@ def separators(rng: Generator, cell: Cell, *, heavy: bool) -> Sheets:
     stray = 0.1 * length * rng.uniform(0.1, 1)
     return replace(
         anodes,
-        rest=anodes.rest + np.where(np.arange(len(rows)) % 2, 0.25, -0.25) + 0.6 * anodes.bend,
+        rest=anodes.rest
+        + (-1) ** np.arange(len(rows)) * rng.uniform(0, 0.3)
+        + rng.uniform(0.5, 1) * anodes.bend,
         tip=anodes.tip + length * (1 + rng.uniform(0.02, 0.25) * rng.normal(size=len(rows))),
         thickness=0.15,
         density=(spread(rng, 0.12, 0.4) if heavy else spread(rng, 0.02, 0.12))
@@ -43,6 +45,7 @@ def separators(rng: Generator, cell: Cell, *, heavy: bool) -> Sheets:
         smear=rng.normal(0, spread(rng, 0.1, 1.2), len(rows)),
         bend=stray * (wander(rng, anodes.rest, 5) + 0.5 * rng.normal(size=len(rows)))
         - anodes.rest * rng.uniform(0, 0.015) * length,
+        short=0.0,
         curl=0.0,
     )
 
@@ -99,8 +102,8 @@ def tabs(rng: Generator, cell: Cell) -> Sheets:
 def neighbour(rng: Generator, cell: Cell, other: Cell) -> list[Sheets]:
     """The plates of `other`, laid beside the cell and further back."""
     side, reach = sign(rng), float(np.mean(cell.anodes.reach))
-    gap = rng.uniform(2.5, 9) + np.abs(cell.anodes.rest).max() + np.abs(other.anodes.rest).max()
-    back, splay = reach * rng.uniform(0.7, 1.5) + rng.uniform(0, 12), side * rng.uniform(0, 2)
+    gap = spread(rng, 1.5, 9) + np.abs(cell.anodes.rest).max() + np.abs(other.anodes.rest).max()
+    back, splay = reach * rng.uniform(0.9, 1.5) + rng.uniform(1, 12), side * rng.uniform(0, 2)
     return [
         replace(
             plates,

@@ -38,7 +38,7 @@ class Optics:
             hardening=sometimes(rng, 0.7, 0.05, 0.6),
             scatter=spread(rng, 0.003, 0.1),
             glare=sometimes(rng, 0.7, 0, 0.25),
-            gain=rng.uniform(0.9, 1 + 0.3 * anode_depth) if rng.random() < 0.65 else rng.uniform(0.45, 0.95),
+            gain=rng.uniform(0.9, 1 + 0.4 * anode_depth) if rng.random() < 0.65 else rng.uniform(0.45, 0.95),
             gamma=spread(rng, 0.65, 1.4),
             black=sometimes(rng, 0.6, 0, 0.08),
             noise=spread(rng, 0.004, 0.035) * min(pitch / 9, 1.5) / (1 + grain / 2),

@@ -80,7 +80,7 @@ def rig(rng: Generator, half: float, overhang: float, slope: float) -> list[Bloc
                 _slab(rng, -side, middle - rod - 1, middle + rod + 1, turn, turn + thread / 2, slope)
             )
     if rng.random() < 0.4:  # a post or a plastic guide that crosses the body
-        end = behind - sometimes(rng, 0.85, 0, 2.5) * half + rng.uniform(0, 4)
+        end = behind - sometimes(rng, 0.7, 0, 2.5) * half + rng.uniform(0, 6)
         box = (end - spread(rng, 0.5, 6) * half, -FAR, end, FAR if rng.random() < 0.6 else 0)
         blocks.append(Block(box, spread(rng, 0.3, 4), spread(rng, 0.3, 3), angle=rng.normal(0, 0.02)))
     for _ in range(rng.integers(0, 4)):
@@ -105,10 +105,9 @@ def occluder(rng: Generator, half: float, overhang: float) -> Block:
     top, bottom = sorted((rng.uniform(-1.5, 0.7) * half * (side := sign(rng)), side * FAR))
     if rng.random() < 0.4:
         top, bottom = -FAR, FAR
-    box = (end - spread(rng, 4, 100), top, end, bottom)
-    return Block(
-        box, spread(rng, 0.4, 2), spread(rng, 0.5, 10), rng.uniform(0, 2), rng.normal(0, 0.1), (end, 0)
-    )
+    box, softness = (end - spread(rng, 4, 100), top, end, bottom), spread(rng, 0.5, 18)
+    depth = spread(rng, 0.4, 2 + softness / 8)
+    return Block(box, depth, softness, rng.uniform(0, 2), rng.normal(0, 0.1), (end, 0))
 
 
 def _slab(

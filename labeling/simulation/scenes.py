@@ -10,7 +10,7 @@ from numpy.random import Generator
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region, Shapes
 from labeling.simulation import clutter, fixtures, sheets
-from labeling.simulation.cells import DEFECTS, Cell, build_cell, with_defect
+from labeling.simulation.cells import DEFECTS, Cell, build_cell, drawn_anodes, with_defect
 from labeling.simulation.draws import sometimes
 from labeling.simulation.exposure import BLURRED, Optics, expose
 from labeling.simulation.products import Product
@@ -133,7 +133,7 @@ def compose(
 def _layers(
     station: Generator, rng: Generator, product: Product, cell: Cell, present: frozenset[str]
 ) -> list[sheets.Sheets]:
-    layers = [cell.anodes, cell.cathodes]
+    layers = [*drawn_anodes(rng, product.design, cell.anodes), cell.cathodes]
     if station.random() < 0.55:
         layers.append(clutter.bulk(station, cell))
     if station.random() < 0.6 or "SI" in present:

@@ -27,10 +27,13 @@ class Sheets:
     rise: Coordinates | float = 3.0  # the length over which the beam's path levels off
     taper: Coordinates | float = 0.5  # 0.5 for a rounded corner, 1 for a square one, near 0 for a blunt end
     smear: Coordinates | float = 0.0  # the wedge's width at `reach`, signed
+    flare: Coordinates | float = 1.0  # under 1, the wedge keeps its width and fades instead of narrowing
     sweep: Coordinates | float = 0.0  # change of `smear` with each pitch into the body
     lean: Coordinates | float = 0.0  # from -1 to 1: the side to which the wedge opens
     bend: Coordinates | float = 0.0  # sideways travel of the tip over `reach`
-    curl: Coordinates | float = 0.0  # the same over the last pitch or two
+    short: Coordinates | float = 0.0  # how early it ends, on a curve that it shares with its neighbours
+    stiffness: Coordinates | float = 2.0  # 2 bends in an arc, 1 at a kink
+    curl: Coordinates | float = 0.0  # travel over the last pitch or two
     pinch: Coordinates | float = 0.0  # the same over a stretch that starts deep in the body
     slope: Coordinates | float = 0.0
 
@@ -40,7 +43,13 @@ class Sheets:
 
     @property
     def ends(self) -> Coordinates:
-        y = self.rest + self.bend + self.curl + self.pinch * _pinched(self.tip) + self.slope * self.tip
+        y = (
+            self.rest
+            + self._bent(np.zeros(1))
+            + self.curl
+            + self.pinch * _pinched(self.tip)
+            + self.slope * self.tip
+        )
         return np.stack([self.tip, y], 1)
 
     def profiles(self, x: Coordinates, step: float) -> tuple[Coordinates, Coordinates, Coordinates]:
@@ -48,16 +57,19 @@ class Sheets:
         x = x[:, None]
         inward = np.maximum(self.tip - x, 0)
         path = (np.expm1(-inward / self.rise) / np.expm1(-self.reach / self.rise)) ** self.taper
-        wedge = (self.smear + self.sweep * np.minimum(inward, 40)) * path
+        wedge = (self.smear + self.sweep * np.minimum(inward, 40)) * path**self.flare
         middle = (
             self.rest
             + self.slope * x
             + self.pinch * _pinched(x)
-            + self.bend * np.maximum(1 - inward / (1.2 * self.reach), 0) ** 2
+            + self._bent(inward)
             + self.curl * np.exp(-inward / 1.2)
-            + self.lean * wedge.clip(-1.5, 1.5) / 2
+            + self.lean * wedge.clip(-2, 2) / 2
         )
         return middle, np.abs(wedge), self.density * self.thickness * path * np.minimum(inward / step, 1)
+
+    def _bent(self, inward: Coordinates) -> Coordinates:
+        return self.bend * np.maximum(1 - (inward + self.short) / (1.2 * self.reach), 0) ** self.stiffness
 
 
 def shadow(layers: list[Sheets], x: Coordinates, y: Coordinates) -> Plane:

@@ -21,7 +21,7 @@ SLACK = 1.0
 MULTIPLE = 32
 # Far more than any cell needs. It bounds the cost of a frame in which the detector is lost.
 LARGEST = np.array([640, 3072])
-TRAINING_SIZE = np.array([160, 384])
+TRAINING_SIZE = np.array([192, 352])
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=15.0, help="how long to train")
     parser.add_argument("--start", type=Path, help="a model to continue from (default: random weights)")
     parser.add_argument("--preset", choices=PRESETS, default="compact", help="ignored with --start")
-    parser.add_argument("--batch", type=int, default=64)
+    parser.add_argument("--batch", type=int, default=32)
     parser.add_argument("--rate", type=float, default=2e-3, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0, help="give each continuation a new one")
     arguments = parser.parse_args()

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 
 import torch
 from torch import Tensor, nn
 
+from mlworker.device import mixed_precision
 from mlworker.mdcnext.loss import Batch, batch_loss
 from mlworker.mdcnext.model import Model
 from mlworker.mdcnext.starter.pool import Pool, Tensors
@@ -24,24 +26,39 @@ def train_starter(
 ) -> dict[str, int]:
     """Train `model` in place, and return how much it saw."""
     cores, capacity = os.cpu_count() or 1, POOLED_BATCHES * batch_size
-    crops = Pool(partial(point_sample, preset=model.points.preset), capacity, max(cores * 9 // 16, 1), device)
-    views = Pool(zone_sample, capacity, max(cores * 5 // 16, 1), device)
-    both = nn.ModuleList([model.points, model.locator]).to(device)
+    make_crop = partial(point_sample, preset=model.points.preset)
+    with (
+        closing(Pool(make_crop, capacity, max(cores * 9 // 16, 1), device)) as crops,
+        closing(Pool(zone_sample, capacity, max(cores * 5 // 16, 1), device)) as views,
+    ):
 
-    def batches(_: int) -> Iterator[tuple[Tensors, Tensors]]:
-        while True:
-            yield crops.draw(batch_size), views.draw(batch_size)
+        def batches(_: int) -> Iterator[tuple[Tensors, Tensors]]:
+            while True:
+                yield crops.draw(batch_size), views.draw(batch_size)
 
-    def loss(batch: tuple[Tensors, Tensors]) -> Tensor:
-        of_crops, of_views = batch
-        outputs = model.locator(of_views["image"].float())
-        return batch_loss(model.points, _varied(of_crops)) + 0.5 * zone_loss(outputs, of_views)
-
-    optimizer = torch.optim.AdamW(both.parameters(), rate, (0.9, 0.98), weight_decay=0.02, fused=True)
-    steps = train(Course(both, batches, loss, optimizer, cosine(), averaging=0.998), budget, on_step)
-    last = crops.draw(batch_size)
+        both = _Both(model).to(device).train()
+        if device.type == "cuda":
+            # A step is thousands of small kernels. Launching them one by one takes longer than they run.
+            torch.cuda.make_graphed_callables(both, next(batches(0)), allow_unused_input=True)
+        optimizer = torch.optim.AdamW(both.parameters(), rate, (0.9, 0.98), weight_decay=0.02, fused=True)
+        course = Course(both, batches, lambda batch: both(*batch), optimizer, cosine(), averaging=0.998)
+        steps = train(course, budget, on_step)
+        last = crops.draw(batch_size)
     model.points.set_prompts(list(last["image"][last["pure"].int().argsort(descending=True)[:8], 0]))
     return {"steps": steps, "batch": batch_size, "crops": crops.received, "views": views.received}
+
+
+class _Both(nn.Module):
+    """The two networks and their summed loss."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.points, self.locator = model.points, model.locator
+
+    def forward(self, crops: Tensors, views: Tensors) -> Tensor:
+        with mixed_precision(views["image"].device):
+            of_zones = zone_loss(self.locator(views["image"].float()), views)
+            return batch_loss(self.points, _varied(crops)) + 0.5 * of_zones
 
 
 def _varied(crops: Tensors) -> Batch:
@@ -50,7 +67,7 @@ def _varied(crops: Tensors) -> Batch:
     mirror, gamma, contrast, offset, grain = torch.rand(5, len(images), 1, 1, 1, device=images.device)
     images, masks = (torch.where(mirror < 0.5, x.flip(2), x) for x in (images, masks))
     lost = 0.3 * contrast**2
-    images = images ** (2 ** (1.4 * gamma - 0.6)) * (1 - lost) + lost * offset
+    images = images ** (1.4 * gamma - 0.6).exp2() * (1 - lost) + lost * offset
     images += 0.015 * grain**3 * torch.randn_like(images)
     prompt = images[crops["pure"].int().argmax(0, keepdim=True)]
     return Batch(images, prompt, masks, crops["counts"])

@@ -28,17 +28,27 @@ class Pool:
         self.received = 0
         self.store: Tensors = {}
         self.arrivals: Queue[Tensors] = Queue(maxsize=2 * workers)
-        chunks = iter(DataLoader(_Chunks(make), None, num_workers=workers, pin_memory=device.type == "cuda"))
-        Thread(target=self._collect, args=(chunks,), daemon=True).start()
+        self.closed = False
+        chunks = iter(DataLoader(_Chunks(make), None, num_workers=workers))
+        self.collector = Thread(target=self._collect, args=(chunks,), daemon=True)
+        self.collector.start()
+
+    def close(self) -> None:
+        self.closed = True
+        while not self.arrivals.empty():
+            self.arrivals.get()
+        self.collector.join()
 
     def draw(self, count: int) -> Tensors:
-        while not self.received or not self.arrivals.empty():
+        for _ in range(self.arrivals.qsize() or not self.received):
             self._admit(self.arrivals.get(timeout=300))
         rows = torch.randint(min(self.received, self.capacity), (count,), device=self.device)
         return {key: values[rows] for key, values in self.store.items()}
 
     def _collect(self, chunks: Iterator[Tensors]) -> None:
         for chunk in chunks:
+            if self.closed:
+                return
             self.arrivals.put(chunk)
 
     def _admit(self, chunk: Tensors) -> None:
@@ -46,7 +56,8 @@ class Pool:
         for key, values in chunk.items():
             if key not in self.store:
                 self.store[key] = values.new_empty(self.capacity, *values.shape[1:], device=self.device)
-            self.store[key][start : start + CHUNK].copy_(values, non_blocking=True)
+            source = values.pin_memory() if self.device.type == "cuda" else values
+            self.store[key][start : start + CHUNK].copy_(source, non_blocking=True)
         self.received += CHUNK
 
 

@@ -14,7 +14,7 @@ from labeling.simulation.products import Product
 from labeling.simulation.scenes import Scene, compose
 from labeling.stack import ANODE
 from labeling.zones import CONDITIONS, Zone, bounds, corners
-from mlworker.mdcnext.crops import PITCH, training_crop
+from mlworker.mdcnext.crops import PITCH, SCALE, TRAINING_SIZE, training_crop
 from mlworker.mdcnext.loss import targets
 from mlworker.mdcnext.presets import Preset
 from mlworker.mdcnext.zone_views import SIDE, labelled_view, training_window
@@ -33,7 +33,7 @@ def point_sample(rng: Generator, preset: Preset) -> Sample:
     pitch = scene.product.pitch
     ends = corners(Zone.around(scene.shapes).region)
     # The crop reaches further along the plates than a narrow zone, and further across than a short one.
-    room = np.maximum((20, 32) - np.ptp(ends, axis=0) / pitch, 0) * 0.7 + 2
+    room = np.maximum(TRAINING_SIZE / SCALE - np.ptp(ends, axis=0) / pitch, 0) * 0.7 + 2
     room = room * (rng.random((2, 2)) < 0.9) - rng.uniform(0, 1.5, (2, 2))
     window = (ends + room * [[-pitch], [pitch]]).clip(0, scene.product.size).round()
     zoom = min(PITCH / pitch, 1.0)

@@ -1,0 +1,158 @@
+"""The starter model's accuracy: on real radiographs, and on simulated products that it never saw."""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import mannwhitneyu
+
+from benchmarks.support import DATA, report
+from labeling.imaging.decoding import read_image
+from labeling.kinds.base import Case
+from labeling.kinds.endpoints import KIND, PlateGauge
+from labeling.matching import Indices, match
+from labeling.metrics.boxes import overlaps
+from labeling.prediction import Prediction
+from labeling.shapes import Coordinates, Shapes, rows_of
+from labeling.simulation.radiographs import Radiograph, simulate, turned_pixels
+from labeling.stack import ANODE, CATHODE, Stack
+from labeling.zones import DIRECTIONS, bounds, corners
+from mlworker.mdcnext.model import STARTER
+from mlworker.mdcnext.recipe import RECIPE
+from mlworker.recipe import Predictor
+
+XRAY = DATA / "xray"
+# Anodes and cathodes, as the paper counts them.
+FIGURES = {"plates-23": (23, 22), "plates-40": (40, 39)}
+
+
+def tips_found(reference: Coordinates, predicted: Coordinates) -> Indices:
+    """Reference tips matched one to one, within half a pitch across the plates and one along them."""
+    stack = Stack.of({ANODE: reference})
+    gauge = PlateGauge(stack.across, stack.pitch / 2, stack.pitch, stack.pitch / 2)
+    gauge.gate = 1.0
+    return match(gauge, reference, predicted)[0]
+
+
+def counts(shapes: Shapes) -> tuple[int, int]:
+    return len(rows_of(shapes, ANODE)), len(rows_of(shapes, CATHODE))
+
+
+def real_frames(predictor: Predictor) -> dict[str, object]:
+    references = json.loads((XRAY / "anode_tips.json").read_text())
+    masks = {path.stem: path for path in (XRAY / "crop_mask").iterdir()}
+    paths = sorted((XRAY / "img").iterdir())
+    found = total = alternating = 0
+    ious, missed_zones = [], []
+    for path in paths:
+        [prediction] = predictor.predict([read_image(path)])
+        tips = np.array(references.get(path.name, [])).reshape(-1, 2)
+        found += len(tips_found(tips, rows_of(prediction.shapes, ANODE)))
+        total += len(tips)
+        anodes, cathodes = counts(prediction.shapes)
+        alternating += anodes == cathodes + 1
+
+        assert prediction.region
+        marked = np.argwhere(np.atleast_3d(read_image(masks[path.stem])).any(2))[:, ::-1]
+        truth = np.add(bounds(marked.astype(np.float64)), (0, 0, 1, 1))
+        ious.append(overlaps(np.array([prediction.region]), truth[None]).item())
+        if ious[-1] < 0.5 or (tips != tips.clip(*corners(prediction.region))).any():
+            missed_zones.append(path.name)
+    return {
+        "frames": len(paths),
+        "reference_tips": total,
+        "tips_found": found / total,
+        "zones_found": len(paths) - len(missed_zones),
+        "zones_missed": missed_zones,
+        "mean_zone_iou": float(np.mean(ious)),
+        "frames_with_one_more_anode_than_cathodes": alternating,
+    }
+
+
+def figures(predictor: Predictor) -> dict[str, object]:
+    found = {}
+    for name in FIGURES:
+        pixels = read_image(XRAY / "figures" / f"{name}.png")
+        predictions = predictor.predict([turned_pixels(pixels, direction) for direction in DIRECTIONS])
+        found[name] = {way: counts(one.shapes) for way, one in zip(DIRECTIONS, predictions, strict=True)}
+    return {**found, "exact": all(set(found[name].values()) == {right} for name, right in FIGURES.items())}
+
+
+def simulated_frames(predictor: Predictor, threshold: Predictor, seeds: range) -> dict[str, object]:
+    """Each frame is of another product, at the simulator's own rates of interference and defects."""
+    cases, cut, uncertainties, by_difficulty = [], [], [], defaultdict(list)
+    for frame in map(simulate, seeds):
+        [prediction], [plain] = predictor.predict([frame.pixels]), threshold.predict([frame.pixels])
+        cases.append(_case(frame, prediction))
+        cut.append(_case(frame, plain))
+        uncertainties.append(prediction.uncertainty)
+        by_difficulty[KIND.difficulty(frame.shapes, frame.attributes)].append(KIND.is_correct(cases[-1]))
+    wrong = np.array([not KIND.is_correct(case) for case in cases])
+    return {
+        "frames": len(cases),
+        "metrics": KIND.metrics(cases),
+        "PN-ACC_by_difficulty": {name: float(np.mean(right)) for name, right in by_difficulty.items()},
+        "miscounted_frames": int(wrong.sum()),
+        "count_errors": _count_errors(cases),
+        "threshold_miscounted_frames": sum(not KIND.is_correct(case) for case in cut),
+        "threshold_count_errors": _count_errors(cut),
+        "uncertainty_auroc": _auroc(np.array(uncertainties), wrong),
+    }
+
+
+def removed_plates(predictor: Predictor, seeds: range) -> dict[str, object]:
+    """Reported: no point stands in for the plate, and the stack is found to be odd where it is missing."""
+    empty = reported = 0
+    for seed in seeds:
+        key = (ANODE, CATHODE)[seed % 2]
+        frame = simulate(seed, defect=f"missing_{key}")
+        [prediction] = predictor.predict([frame.pixels])
+        stack, truth = Stack.of(prediction.shapes), Stack.of(frame.shapes)
+        assert frame.defect_at is not None
+        place, row = frame.defect_at @ truth.across, truth.shapes[key] @ truth.across
+        nearest = np.abs(row - place).min()
+        left_empty = not (np.abs(stack.shapes[key] @ truth.across - place) < nearest / 2).any()
+        odd = [abs(np.array(oddity.at) @ truth.across - place) / truth.pitch for oddity in stack.oddities()]
+        empty += left_empty
+        reported += left_empty and min(odd, default=np.inf) < 3
+    return {"frames": len(seeds), "not_filled_in": empty / len(seeds), "reported": reported / len(seeds)}
+
+
+def _case(frame: Radiograph, prediction: Prediction) -> Case:
+    return Case(frame.shapes, prediction.shapes, frame.pixels.shape[1], frame.pixels.shape[0])
+
+
+def _count_errors(cases: Sequence[Case]) -> int:
+    return sum(int(np.abs(np.subtract(counts(case.truth), counts(case.predicted))).sum()) for case in cases)
+
+
+def _auroc(scores: Coordinates, wrong: np.ndarray) -> float | None:
+    pairs = int(wrong.sum() * (~wrong).sum())
+    return float(mannwhitneyu(scores[wrong], scores[~wrong]).statistic / pairs) if pairs else None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weights", type=Path, default=STARTER)
+    parser.add_argument("--frames", type=int, default=300, help="simulated frames")
+    parser.add_argument("--removals", type=int, default=100, help="simulated frames that lack a plate")
+    parser.add_argument("--seed", type=int, default=1_000_000, help="the first simulated frame's")
+    arguments = parser.parse_args()
+    predictor = RECIPE.load(arguments.weights)
+    threshold = RECIPE.load(arguments.weights, {"decoder": "threshold"})
+    seeds = range(arguments.seed, arguments.seed + arguments.frames)
+    report(
+        {
+            "real": real_frames(predictor),
+            "figures": figures(predictor),
+            "simulated": simulated_frames(predictor, threshold, seeds),
+            "removed_plate": removed_plates(predictor, range(seeds.stop, seeds.stop + arguments.removals)),
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()
