@@ -3,7 +3,7 @@
 import os
 import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -85,12 +85,12 @@ def unpack(entry: Entry) -> Iterator[list[Entry]]:
         yield [] if is_junk(entry.name) else _expand(entry, stack, named="/" in entry.name)
 
 
-def images_among(entries: Sequence[Entry]) -> list[Entry]:
-    """Leave out notes and label files. Whatever else was meant as images stays, to be named if it fails."""
+def images_among(entries: Sequence[Entry], named: Container[str] = ()) -> list[Entry]:
+    """Leave out notes and label files, unless `named`. What else was meant as images stays, to fail aloud."""
     return [
         entry
         for entry in entries
-        if len(entries) == 1 or entry.name.lower().endswith(UNSUPPORTED) or entry.is_image()
+        if entry.name in named or entry.name.lower().endswith(UNSUPPORTED) or entry.is_image()
     ]
 
 

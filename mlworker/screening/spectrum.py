@@ -47,5 +47,5 @@ def _window() -> Plane:
 
 @cache
 def _signs() -> NDArray[np.float32]:
-    """Summing under random signs keeps distances. RandomState's stream never changes, so stored vectors last."""
+    """Summing under random signs keeps distances. RandomState's stream is frozen, so vectors last."""
     return np.random.RandomState(0).choice([-1, 1], 2 * REACH * REACH).astype(np.float32)

@@ -1,0 +1,62 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from annotation.bulk import batched
+from annotation.management import screening
+from annotation.models import Project, Sample
+from annotation.services import ingest, serials
+from annotation.services.screening import rebuild_index
+from labeling.errors import InputError
+from labeling.imaging.verdicts import Report, image_name
+
+
+class Command(screening.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", metavar="SLUG")
+        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a file, a folder or a zip")
+        parser.add_argument(
+            "--serial-pattern",
+            metavar="REGEX",
+            help="set how the project reads serial numbers from names, such as '_SN([0-9A-Z]+)'",
+        )
+        parser.add_argument("--rebuild-index", action="store_true", help="compute the duplicate index again")
+
+    def handle(self, *, slug: str, paths: list[Path], serial_pattern: str | None, **options: Any) -> None:
+        project = self.project_named(slug)
+        if not (paths or serial_pattern is not None or options["rebuild_index"]):
+            raise InputError("Name a file, a folder or a zip to take in.")
+        if serial_pattern is not None:
+            serials.set_pattern(project, serial_pattern)
+        if options["rebuild_index"]:
+            self.say(f"Indexed {self.wait(rebuild_index(project)).result['indexed']:,} images.")
+        if paths:
+            with self.images(paths) as images, self.progress("ingest") as progress:
+                receipts = list(ingest.take_in(project, images, progress=progress))
+            job = ingest.request_screening(project) or project.jobs.filter(kind="screen").last()
+            if job and job.is_active:
+                self.wait(job)
+            self.report(_reports(project, receipts), ((job and job.result) or {}).get("warning", ""))
+
+
+def _reports(project: Project, receipts: Sequence[ingest.Receipt]) -> Iterator[Report]:
+    for batch in batched(receipts):
+        ids = [sample.pk for receipt in batch for sample in receipt.samples]
+        screened = project.samples.select_related("duplicate_of").in_bulk(ids)
+        for receipt in batch:
+            if receipt.error:
+                yield Report(receipt.name, "unreadable", reason=receipt.error)
+            yield from (_report(receipt.name, screened[sample.pk]) for sample in receipt.samples)
+
+
+def _report(name: str, sample: Sample) -> Report:
+    report = Report(name, page=sample.page + 1)
+    if sample.state == Sample.State.SET_ASIDE:
+        report.verdict, report.reason = sample.verdict, sample.reason
+        if sample.verdict == "duplicate" and sample.duplicate_of:
+            report.mark_copy_of(image_name(sample.duplicate_of.name, sample.duplicate_of.page))
+    elif name != sample.name:
+        # The same bytes came before under another name.
+        report.mark_copy_of(image_name(sample.name, sample.page))
+    return report

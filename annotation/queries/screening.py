@@ -1,0 +1,36 @@
+"""What screening has found, and what it may not touch."""
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from annotation.models import Event, Prediction, Project, Round, Sample
+
+State = Sample.State
+
+
+def with_work(samples: QuerySet[Sample]) -> QuerySet[Sample]:
+    """Those that a person has labeled, queued, chosen, restored or imported labels for."""
+    own = {"sample": OuterRef("pk")}
+    return samples.filter(
+        ~Q(state__in=[State.SCREENING, State.POOL])
+        | ~Q(priority=0)
+        | Exists(Round.objects.filter(**own))
+        | Exists(Prediction.objects.filter(**own, source="import"))
+        | Exists(Event.objects.filter(**own, state=State.SET_ASIDE))
+        # An admin who restored its copy wants both.
+        | Exists(Sample.objects.filter(duplicate_of=OuterRef("pk")).exclude(state=State.SET_ASIDE))
+    )
+
+
+def set_aside(project: Project, verdict: str | None = None) -> QuerySet[Sample]:
+    samples = project.samples.filter(state=State.SET_ASIDE)
+    return samples.filter(verdict=verdict) if verdict else samples
+
+
+def set_aside_counts(project: Project) -> dict[str, int]:
+    return dict(set_aside(project).values_list("verdict").annotate(Count("id")))
+
+
+def cluster_heads(project: Project) -> QuerySet[Sample]:
+    """The images kept in place of duplicates that are still set aside, newest first."""
+    kept = set_aside(project, "duplicate").values("duplicate_of")
+    return project.samples.filter(pk__in=kept).order_by("-id")

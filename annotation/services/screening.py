@@ -1,0 +1,53 @@
+"""Recording what screening finds, and undoing it."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.jobs.table import enqueue
+from annotation.models import Job, Project, Sample, User
+from annotation.models.intake import Fingerprint
+from annotation.queries.screening import with_work
+from annotation.services import samples
+from annotation.services.ingest import request_screening
+from annotation.services.predictions import request_predictions
+from labeling.imaging.verdicts import copy_reason, image_name
+
+
+def record_copies(project: Project, keepers: Mapping[int, int]) -> None:
+    """Set each copy aside for its keeper, in order. The caller holds the locks of both.
+
+    A copy that has work is only tied to its keeper, so that the two share a split.
+    """
+    for copy_id, keeper_id in keepers.items():
+        copy, keeper = project.samples.filter(pk=copy_id), project.samples.get(pk=keeper_id)
+        if keeper.state == Sample.State.SET_ASIDE or with_work(copy).exists():
+            if keeper.duplicate_of_id != copy_id:
+                copy.filter(duplicate_of=None).update(duplicate_of=keeper)
+            continue
+        reason = copy_reason(image_name(keeper.name, keeper.page))
+        samples.set_aside(copy, "duplicate", reason, duplicate_of=keeper)
+        project.samples.filter(duplicate_of=copy_id).update(duplicate_of=keeper, reason=reason)
+        Fingerprint.objects.filter(sample=copy_id).delete()
+
+
+@transaction.atomic
+def restore(project: Project, chosen: QuerySet[Sample], user: User) -> int:
+    count = samples.restore(chosen, user)
+    request_predictions(project)
+    return count
+
+
+@transaction.atomic
+def rebuild_index(project: Project, user: User | None = None) -> Job:
+    """Compute every fingerprint again. Version 0 is never current."""
+    Fingerprint.objects.filter(sample__project=project).update(version=0)
+    return enqueue("screen", project, user=user, coalesce=True)
+
+
+def resume_screening() -> None:
+    """No image waits for ever because its job failed or was cancelled."""
+    busy = Job.objects.filter(kind="screen", status__in=Job.ACTIVE).values("project")
+    for project in Project.objects.exclude(pk__in=busy):
+        request_screening(project)

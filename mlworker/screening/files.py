@@ -1,0 +1,61 @@
+"""Screening files where they lie, without a project."""
+
+from collections.abc import Callable, Sequence
+
+from labeling.errors import InputError
+from labeling.imaging.decoding import page_sizes, read_image
+from labeling.imaging.pixels import Pixels
+from labeling.imaging.sources import Entry
+from labeling.imaging.verdicts import Report
+from mlworker.screening.integrity import JUDGES
+from mlworker.screening.screener import Screener
+
+
+class FileLibrary:
+    """A key is a place in `reports`."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.pages = [(entry, page) for entry in entries for page in range(_page_count(entry))]
+        self.reports = [Report(entry.name, page=page + 1) for entry, page in self.pages]
+        self.sketches: dict[int, bytes] = {}
+
+    def pixels(self, key: int) -> Pixels:
+        entry, page = self.pages[key]
+        with entry.open() as file:
+            return read_image(file, page)
+
+    def sketch(self, key: int) -> bytes:
+        return self.sketches[key]
+
+    def has_work(self, key: int) -> bool:
+        return False
+
+
+def screen_files(
+    entries: Sequence[Entry], kind: str, progress: Callable[[int, int], None] = lambda done, total: None
+) -> tuple[list[Report], str]:
+    """A report for each image, and a warning if there is one. A later copy can displace an earlier one."""
+    library = FileLibrary(entries)
+    screener, reports = Screener(library), library.reports
+    keepers: dict[int, int] = {}
+    for outcomes in screener.screen(range(len(reports)), JUDGES[kind]):
+        for outcome in outcomes:
+            reports[outcome.key].verdict = outcome.finding.verdict
+            reports[outcome.key].reason = outcome.finding.reason
+            if outcome.fingerprint:
+                library.sketches[outcome.key] = outcome.fingerprint.sketch
+            keepers |= outcome.copies
+        progress(outcomes[-1].key + 1, len(reports))
+    for key, kept in keepers.items():
+        while kept in keepers:
+            kept = keepers[kept]
+        reports[key].mark_copy_of(reports[kept].image)
+    return reports, screener.warning
+
+
+def _page_count(entry: Entry) -> int:
+    try:
+        with entry.open() as file:
+            return len(page_sizes(file))
+    except InputError:  # Reading its one page will give the cause.
+        return 1

@@ -1,0 +1,71 @@
+"""Nearest neighbours by FAISS, on the GPU when faiss-gpu is installed."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import faiss
+import numpy as np
+
+from mlworker.device import default_device
+from mlworker.screening.fingerprint import unpacked
+
+# A squared distance and a key.
+Neighbour = tuple[float, int]
+VECTORS_PER_ADD = 4096
+
+
+class Index:
+    """Exact search, since an approximate one loses the copy among its look-alikes.
+
+    It is searched a batch at a time, which reads the vectors once. `near` also sees those added since.
+    """
+
+    def __init__(self, width: int, count: int, reach: float) -> None:
+        self.count, self.reach = count, reach
+        self._keys: list[int] = []
+        self._index = faiss.IndexFlatL2(width)
+        if resources := _gpu_resources():
+            self._index = faiss.index_cpu_to_gpu(resources, default_device().index or 0, self._index)
+        self._recent: dict[int, np.ndarray] = {}
+        self._found: dict[bytes, list[Neighbour]] = {}
+
+    def add(self, key: int, vector: bytes) -> None:
+        self._recent[key] = unpacked(vector)
+        if len(self._recent) >= VECTORS_PER_ADD and not self._found:
+            self._flush()
+
+    def prepare(self, vectors: Sequence[bytes]) -> None:
+        """Search for these, ahead of `near`."""
+        self._flush()
+        self._found = {vector: [] for vector in vectors}
+        if vectors and self._keys:
+            # Twice as many, since some may have been displaced by better copies.
+            distances, rows = self._index.search(np.stack([unpacked(v) for v in vectors]), 2 * self.count)
+            for vector, own, places in zip(vectors, distances.tolist(), rows.tolist(), strict=True):
+                self._found[vector] = [
+                    (d, self._keys[at]) for d, at in zip(own, places, strict=True) if at >= 0
+                ]
+
+    def near(self, vector: bytes, ignored: set[int]) -> list[int]:
+        """The nearest keys within reach, nearest first."""
+        query = unpacked(vector)
+        recent = [(float(((query - other) ** 2).sum()), key) for key, other in self._recent.items()]
+        neighbours = sorted(self._found[vector] + recent)
+        keys = [key for distance, key in neighbours if distance <= self.reach and key not in ignored]
+        return keys[: self.count]
+
+    def _flush(self) -> None:
+        if self._recent:
+            self._index.add(np.stack(list(self._recent.values())))
+            self._keys += self._recent
+            self._recent = {}
+
+
+@cache
+def _gpu_resources() -> object | None:
+    if default_device().type != "cuda" or not faiss.get_num_gpus():
+        return None
+    resources = faiss.StandardGpuResources()
+    # By default it reserves over a gigabyte, which training needs more.
+    resources.setTempMemory(128 * 2**20)
+    return resources

@@ -1,0 +1,150 @@
+"""Screening a stream of images against all that came before.
+
+Descriptors propose pairs and pixels confirm them. Each image joins the clusters it is confirmed with, and the
+best of the joined component is kept. The paper merges whatever is connected; here an image gives way only
+to one that it was compared with, so a poor copy that resembles two cells cannot merge them.
+"""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Protocol
+
+import torch
+
+from labeling.errors import InputError
+from labeling.imaging.pixels import Pixels
+from mlworker.pretrained import WeightsUnavailable
+from mlworker.screening import features, spectrum
+from mlworker.screening.confirmation import could_be_same, same_picture
+from mlworker.screening.fingerprint import Fingerprint, packed, sketch_of, sketch_pixels
+from mlworker.screening.index import Index
+from mlworker.screening.integrity import Finding, Judge
+from mlworker.screening.planes import display_levels, luminance
+from mlworker.screening.quality import is_better
+
+BATCH = 32
+# Each thread holds one decoded image.
+MAX_THREADS = 4
+WORKING_SIDE = 1024
+# How many neighbours each descriptor proposes, and up to what squared distance between unit vectors.
+BY_SPECTRUM = (3, 1.7)
+BY_FEATURES = (1, 0.1)
+# Proposals come nearest first, so after this many fail at full size the rest would too.
+MAX_MISSES = 2
+
+
+class Library(Protocol):
+    """The images being screened and those screened before, by key."""
+
+    def pixels(self, key: int) -> Pixels:
+        """May be called from several threads, for keys of the current batch."""
+
+    def sketch(self, key: int) -> bytes:
+        """The sketch of an image from an earlier batch."""
+
+    def has_work(self, key: int) -> bool:
+        """Whether the image must be kept, whatever copies there are."""
+
+
+@dataclass
+class Outcome:
+    key: int
+    finding: Finding
+    fingerprint: Fingerprint | None = None
+    # Images found to be copies, this one or earlier ones, and the one to keep. Those with work stay too.
+    copies: dict[int, int] = field(default_factory=dict)
+
+
+class Screener:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.by_spectrum = Index(spectrum.WIDTH, *BY_SPECTRUM)
+        self.by_features = Index(features.WIDTH, *BY_FEATURES)
+        self._displaced: set[int] = set()
+        self._new_sketches: dict[int, bytes] = {}
+        self.vgg: features.Vgg | None = None
+        self.warning = ""
+        try:
+            self.vgg = features.load_vgg()
+        except WeightsUnavailable as error:
+            self.warning = f"Duplicates were sought without VGG features. {error}"
+
+    def remember(self, key: int, spectrum: bytes, features: bytes | None) -> None:
+        """Put a kept image in the index."""
+        self.by_spectrum.add(key, spectrum)
+        if features:
+            self.by_features.add(key, features)
+
+    def screen(self, keys: Sequence[int], judge: Judge) -> Iterator[list[Outcome]]:
+        """Outcomes in order, a batch at a time. The library must know each batch before the next begins."""
+        with ThreadPoolExecutor(min(MAX_THREADS, torch.get_num_threads())) as pool:
+            for start in range(0, len(keys), BATCH):
+                outcomes = list(pool.map(lambda key: self._examine(key, judge), keys[start : start + BATCH]))
+                self._cluster([(found, found.fingerprint) for found in outcomes if found.fingerprint])
+                yield outcomes
+
+    def _examine(self, key: int, judge: Judge) -> Outcome:
+        try:
+            pixels = self.library.pixels(key)
+        except InputError as error:
+            return Outcome(key, Finding("unreadable", str(error)))
+        finding = judge(pixels)
+        if finding.verdict != "ok":
+            return Outcome(key, finding)
+        grey = luminance(display_levels(pixels, WORKING_SIDE))
+        return Outcome(key, finding, Fingerprint(packed(spectrum.spectrum(grey)), sketch_of(grey)))
+
+    def _cluster(self, sound: Sequence[tuple[Outcome, Fingerprint]]) -> None:
+        prints = [fingerprint for _, fingerprint in sound]
+        if self.vgg and prints:
+            vectors = self.vgg.describe([sketch_pixels(p.sketch) for p in prints])
+            for fingerprint, vector in zip(prints, vectors, strict=True):
+                fingerprint.features = packed(vector)
+        self.by_spectrum.prepare([p.spectrum for p in prints])
+        self.by_features.prepare([p.features for p in prints if p.features])
+        self._new_sketches = {outcome.key: fingerprint.sketch for outcome, fingerprint in sound}
+        for outcome, fingerprint in sound:
+            if cluster := self._copies(outcome.key, fingerprint):
+                outcome.copies = self._settle(outcome.key, cluster)
+            if outcome.key not in self._displaced:
+                self.remember(outcome.key, fingerprint.spectrum, fingerprint.features)
+
+    def _copies(self, key: int, fingerprint: Fingerprint) -> dict[int, Pixels]:
+        """The image and its confirmed copies, the image last; nothing if it has none."""
+        proposed = self.by_spectrum.near(fingerprint.spectrum, self._displaced)
+        if fingerprint.features:
+            proposed += self.by_features.near(fingerprint.features, self._displaced)
+        sketch, own = sketch_pixels(fingerprint.sketch), cache(lambda: self.library.pixels(key))
+        copies, misses = {}, 0
+        for other in dict.fromkeys(proposed):
+            if misses == MAX_MISSES:
+                break
+            their_sketch = self._new_sketches.get(other) or self.library.sketch(other)
+            if not could_be_same(sketch, sketch_pixels(their_sketch)):
+                continue
+            try:
+                theirs = self.library.pixels(other)
+            except InputError:  # An image that can no longer be read is no reason to drop its copy.
+                continue
+            if same_picture(own(), theirs):
+                copies[other] = theirs
+            else:
+                misses += 1
+        return {**dict(sorted(copies.items())), key: own()} if copies else {}
+
+    def _settle(self, new: int, cluster: dict[int, Pixels]) -> dict[int, int]:
+        """Each image of the cluster that gives way, and the one it gives way to."""
+        worked = [key for key in cluster if self.library.has_work(key)]
+        best, *rivals = worked[:1] or cluster
+        for key in rivals:
+            if is_better(cluster[key], cluster[best]):
+                best = key
+        copies = [
+            key
+            for key in cluster
+            if key != best and (new in (key, best) or same_picture(cluster[key], cluster[best]))
+        ]
+        self._displaced.update(key for key in copies if key not in worked)
+        return dict.fromkeys(copies, best)

@@ -1,0 +1,110 @@
+"""The `screen` job. The index lives in the database, so any worker can take it up."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from annotation import storage
+from annotation.bulk import batched, update_rows
+from annotation.jobs.run import Run
+from annotation.models import Project, Sample
+from annotation.models.intake import Fingerprint
+from annotation.queries.screening import with_work
+from annotation.services import samples
+from annotation.services.predictions import request_predictions
+from annotation.services.screening import record_copies
+from labeling.errors import InputError
+from labeling.imaging.decoding import read_image
+from labeling.imaging.pixels import Pixels
+from mlworker.screening.fingerprint import VERSION
+from mlworker.screening.integrity import JUDGES, Finding, Judge
+from mlworker.screening.screener import Outcome, Screener
+
+State = Sample.State
+
+
+class ProjectLibrary:
+    """A key is a sample's id."""
+
+    def __init__(self, project: Project) -> None:
+        self.samples = project.samples
+        # Filled ahead for the images being screened, since threads of the screener have no connection.
+        self.files: dict[int, tuple[str, int]] = {}
+
+    def pixels(self, key: int) -> Pixels:
+        file, page = self.files.get(key) or self.samples.values_list("file", "page").get(pk=key)
+        try:
+            return read_image(storage.local_path(file), page)
+        except FileNotFoundError:
+            raise InputError("Its file is missing from storage.") from None
+
+    def sketch(self, key: int) -> bytes:
+        return bytes(Fingerprint.objects.values_list("sketch", flat=True).get(sample=key))
+
+    def has_work(self, key: int) -> bool:
+        return with_work(self.samples.filter(pk=key)).exists()
+
+
+def screen_project(run: Run) -> dict[str, Any]:
+    project = run.project
+    library = ProjectLibrary(project)
+    screener = Screener(library)
+    indexed = _load_index(project, screener)
+    # Imported and restored images, and outdated fingerprints, join the index first. They are not judged.
+    accepted = project.samples.exclude(state__in=[State.SCREENING, State.SET_ASIDE]).order_by("id")
+    unindexed = [key for key in accepted.values_list("id", flat=True).iterator() if key not in indexed]
+    waiting = list(project.samples.filter(state=State.SCREENING).order_by("id").values_list("id", flat=True))
+
+    done, total = 0, len(unindexed) + len(waiting)
+    run.progress(done, total)
+    passes: list[tuple[list[int], Judge]] = [
+        (unindexed, lambda _: Finding()),
+        (waiting, JUDGES[project.kind_name]),
+    ]
+    for keys, judge in passes:
+        for part in batched(keys):
+            rows = project.samples.filter(pk__in=part).values_list("id", "file", "page")
+            library.files = {key: (file, page) for key, file, page in rows}
+            for outcomes in screener.screen(part, judge):
+                with run.transaction():
+                    _record(project, outcomes)
+                done += len(outcomes)
+                run.progress(done, total)
+            request_predictions(project)
+    return {"screened": len(waiting), "indexed": len(unindexed), "warning": screener.warning}
+
+
+def _load_index(project: Project, screener: Screener) -> set[int]:
+    current = Fingerprint.objects.filter(sample__project=project, version=VERSION)
+    current = current.exclude(sample__state__in=[State.SCREENING, State.SET_ASIDE])
+    if screener.vgg:
+        current = current.exclude(features=None)
+    keys = set()
+    for key, spectrum, features in current.values_list("sample", "spectrum", "features").iterator():
+        screener.remember(key, bytes(spectrum), features and bytes(features))
+        keys.add(key)
+    return keys
+
+
+def _record(project: Project, outcomes: Sequence[Outcome]) -> None:
+    by_key = {outcome.key: outcome for outcome in outcomes}
+    keepers = {copy: keeper for outcome in outcomes for copy, keeper in outcome.copies.items()}
+    locked = samples.lock(project.samples.filter(pk__in={*by_key, *keepers, *keepers.values()}))
+
+    Fingerprint.objects.filter(sample__in=by_key).delete()
+    Fingerprint.objects.bulk_create(
+        Fingerprint(sample_id=key, version=VERSION, **asdict(outcome.fingerprint))
+        for key, outcome in by_key.items()
+        if outcome.fingerprint
+    )
+    # An import may have made one gold in the meantime.
+    waiting = [sample for sample in locked if sample.pk in by_key and sample.state == State.SCREENING]
+    for sample in waiting:
+        finding = by_key[sample.pk].finding
+        sample.region = finding.region
+        own = project.samples.filter(pk=sample.pk)
+        if finding.verdict != "ok" and not with_work(own).exists():
+            samples.set_aside(own, finding.verdict, finding.reason)
+    update_rows(waiting, ["region"])
+    record_copies(project, keepers)
+    samples.admit(project.samples.filter(pk__in=by_key))
