@@ -30,6 +30,8 @@ INTERFERENCE = frozenset({"T", "A", "II", "PI", "BI", "TRI", "TAI", "SI"})
 PROMPTS = 8
 # Pitches kept round the zone: as far as a training crop can reach.
 SURROUNDINGS = 32
+# Rows that a training crop shows past the outermost plate.
+BEYOND = 4 * PITCH
 # Images are kept this much finer than the networks see them, as augmentation also enlarges.
 RESERVE = 1.5
 
@@ -97,13 +99,13 @@ class Lessons:
     """Each step's batch depends only on the seed and the step, so a resumed run sees the same ones."""
 
     def __init__(
-        self, examples: Sequence[Example], preset: Preset, batch: int, seed: int, folder: Path
+        self, examples: Sequence[Example], preset: Preset, batch: int, rows: int, seed: int, folder: Path
     ) -> None:
         # With one polarity alone, nothing tells which way the plates point.
         usable = [e for e in examples if all(len(rows_of(e.shapes, key)) for key in (ANODE, CATHODE))]
         if not usable:
             raise InputError("Training needs at least one gold image with both anodes and cathodes.")
-        self.preset, self.batch, self.seed = preset, batch, seed
+        self.preset, self.batch, self.rows, self.seed = preset, batch, rows, seed
         self.golds = [_Gold(example, folder / str(index)) for index, example in enumerate(usable)]
         self.pure = (
             [gold for gold in self.golds if PURE in gold.example.attributes]
@@ -135,6 +137,11 @@ class Lessons:
 
     def _crop(self, gold: _Gold, rng: Generator) -> tuple[Image, Shapes]:
         image, shapes = training_crop(*gold.copies()[0].read(), rng)
+        # Any band that is full of plates, but for a margin past the outermost.
+        ys = shapes[ANODE][:, 1]
+        bands = np.clip([ys.min() - BEYOND, ys.max() + BEYOND - self.rows], 0, len(image) - self.rows)
+        top = int(np.interp(rng.uniform(-0.3, 1.3), (0, 1), bands))
+        image, shapes = image[top : top + self.rows], {key: row - (0, top) for key, row in shapes.items()}
         # Crops are stretched to their own range, so brightness varies as a curve rather than as an offset.
         grain = rng.standard_normal(image.shape, np.float32) * np.float32(rng.exponential(0.005))
         return (image ** np.float32(rng.lognormal(0, 0.15)) + grain).clip(0, 1), shapes

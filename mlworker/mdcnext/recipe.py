@@ -13,9 +13,7 @@ from mlworker.recipe import OnStep, Plan
 
 
 class EndpointRecipe:
-    @property
-    def starter(self) -> Path | None:
-        return STARTER if STARTER.exists() else None
+    starter = STARTER
 
     def train(self, plan: Plan, out: Path, on_step: OnStep) -> None:
         from mlworker.mdcnext.rounds import train_round

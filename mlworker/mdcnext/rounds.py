@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,49 +24,70 @@ from mlworker.training import Budget, Course, cosine, prefetched, train
 
 logger = logging.getLogger(__name__)
 
-# Learning rates for a network that starts trained, for one that does not, and for the zone detector.
-TUNING_RATE, FRESH_RATE, ZONE_RATE = 2e-4, 4e-3, 5e-5
+
+@dataclass(frozen=True)
+class Pace:
+    batch: int
+    # The height of a training crop. Short ones buy a CPU more steps.
+    rows: int
+    # Passes over the gold, within the fewest and the most steps.
+    epochs: int
+    steps: tuple[int, int]
+
+
+ON_CPU = {
+    "paper": Pace(batch=2, rows=256, epochs=16, steps=(300, 8000)),
+    "compact": Pace(batch=4, rows=256, epochs=16, steps=(150, 4000)),
+    "tiny": Pace(batch=2, rows=128, epochs=2, steps=(50, 1000)),
+}
+ON_GPU = {
+    "paper": Pace(batch=4, rows=384, epochs=150, steps=(1000, 50_000)),
+    "compact": Pace(batch=16, rows=384, epochs=60, steps=(300, 20_000)),
+    "tiny": Pace(batch=16, rows=384, epochs=16, steps=(50, 1000)),
+}
+# A network that does not start trained gets this many times the steps, at these learning rates.
+FRESH_FACTOR, FRESH_RATES = 3, {"compact": 4e-3, "tiny": 1.5e-2}
+TUNING_RATE, ZONE_RATE = 2e-4, 5e-5
 PAPER_ADAM = {"lr": 1e-4, "betas": (0.5, 0.999), "weight_decay": 1e-3}
-# A round's length: passes over the gold, and the fewest and most steps. An untrained network gets more.
-CPU_EPOCHS, CPU_STEPS, GPU_EPOCHS, GPU_STEPS, FRESH_FACTOR = 16, (150, 4000), 60, (300, 20_000), 4
 # However slow the processor, a round of up to 200 images stops after this long; larger ones in proportion.
-SECONDS, IMAGES = 400.0, 200
-CPU_BATCH, GPU_BATCH, FEEDERS = 4, 16, 8
+SECONDS, IMAGES = 420.0, 200
+GPU_FEEDERS = 8
 
 
 def train_round(plan: Plan, start: Model | None, out: Path, on_step: OnStep) -> None:
     preset, device = preset_named(plan.preset), default_device()
-    on_gpu = device.type == "cuda"
+    on_cpu = device.type == "cpu"
+    pace = (ON_CPU if on_cpu else ON_GPU)[preset.name]
+    feeders = 1 if on_cpu else min(GPU_FEEDERS, os.cpu_count() or 1)
     torch.manual_seed(plan.seed)
-    # The paper's batch is also as much of its network as small cards hold; a CPU takes half.
-    batch = (4 if on_gpu else 2) if preset is PAPER else (GPU_BATCH if on_gpu else CPU_BATCH)
     plan.workdir.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=plan.workdir, ignore_cleanup_errors=True) as folder:
-        lessons = Lessons(plan.examples, preset, batch, plan.seed, Path(folder))
+        lessons = Lessons(plan.examples, preset, pace.batch, pace.rows, plan.seed, Path(folder))
         points, began_from = _first_points(preset, start)
-        known_zone = _trained_zone(start)
-        zone = known_zone or ZoneNet()
         trained = began_from == "model"
-        settled = [network for network, known in ((points, trained), (zone, known_zone)) if known]
+        # Every preset has the same zone detector, and the authors' checkpoints have none.
+        zone = (start if start and isinstance(start.locator, ZoneNet) else Model.load(STARTER)).locator
         networks = nn.ModuleDict({"points": points, "zone": zone}).to(device)
 
         def loss(lesson: Lesson) -> Tensor:
             zones = zone(lesson.zones["image"].to(device))
             return batch_loss(points, lesson.points) + zone_loss(zones, lesson.zones)
 
-        feeders = min(FEEDERS, os.cpu_count() or 1) if on_gpu else 1
+        groups = [
+            {"params": points.parameters(), **_adam_settings(preset, trained)},
+            {"params": zone.parameters(), "lr": ZONE_RATE},
+        ]
         course = Course(
             networks,
             lambda done: prefetched(lessons.at, done, feeders),
             loss,
-            _optimizer(points, zone, settled),
+            torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True),
             cosine(warmup=0.08, floor=0.02),
             clip=0.5,
             averaging=0.99,
-            settled=settled,
+            settled=[zone, points] if trained else [zone],
         )
-        budget = _budget(plan, batch, trained, on_gpu)
-        steps = train(course, budget, on_step, plan.workdir / "checkpoint.safetensors")
+        steps = train(course, _budget(plan, pace, trained), on_step, plan.workdir / "checkpoint.safetensors")
         points.set_prompts(lessons.prompts())
     Model(points, zone).save(out, began_from=began_from, steps=steps, images=len(lessons.golds))
 
@@ -85,26 +107,15 @@ def _first_points(preset: Preset, start: Model | None) -> tuple[MDCNeXt, str]:
     return network, "random"
 
 
-def _trained_zone(start: Model | None) -> ZoneNet | None:
-    """Every preset has the same zone detector."""
-    if start and isinstance(start.locator, ZoneNet):
-        return start.locator
-    return _trained_zone(Model.load(STARTER)) if STARTER.exists() else None
+def _adam_settings(preset: Preset, trained: bool) -> dict[str, Any]:
+    return PAPER_ADAM if preset is PAPER else {"lr": TUNING_RATE if trained else FRESH_RATES[preset.name]}
 
 
-def _optimizer(points: MDCNeXt, zone: ZoneNet, trained: Sequence[nn.Module]) -> torch.optim.Optimizer:
-    of_points = {"params": points.parameters(), "lr": TUNING_RATE if points in trained else FRESH_RATE}
-    of_zone = {"params": zone.parameters(), "lr": ZONE_RATE if zone in trained else FRESH_RATE}
-    groups = [of_points | PAPER_ADAM if points.preset is PAPER else of_points, of_zone]
-    return torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
-
-
-def _budget(plan: Plan, batch: int, trained: bool, on_gpu: bool) -> Budget:
+def _budget(plan: Plan, pace: Pace, trained: bool) -> Budget:
     if plan.steps is not None:
         return Budget(plan.steps, plan.options.get("seconds"))
     images = len(plan.examples)
-    epochs, limits = (GPU_EPOCHS, GPU_STEPS) if on_gpu else (CPU_EPOCHS, CPU_STEPS)
-    steps = int(np.clip(epochs * images / batch, *limits)) * (1 if trained else FRESH_FACTOR)
+    steps = int(np.clip(pace.epochs * images / pace.batch, *pace.steps)) * (1 if trained else FRESH_FACTOR)
     # The paper's network needs hours on a CPU, and whoever chooses it has chosen that.
     seconds = None if plan.preset == PAPER.name else SECONDS * max(images / IMAGES, 1)
     return Budget(steps, plan.options.get("seconds", seconds))
