@@ -67,7 +67,11 @@ S3_ENDPOINT = env.str("S3_ENDPOINT", "") or None
 if env.str("S3_BUCKET", ""):
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": env.str("S3_BUCKET"), "endpoint_url": S3_ENDPOINT},
+        "OPTIONS": {
+            "bucket_name": env.str("S3_BUCKET"),
+            "endpoint_url": S3_ENDPOINT,
+            "max_memory_size": 8 * 2**20,
+        },
     }
 FILE_UPLOAD_TEMP_DIR = SCRATCH
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000

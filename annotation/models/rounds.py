@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from annotation.models.fields import NumbersField
 from annotation.models.people import User
 from annotation.models.projects import Project
 from annotation.models.samples import Label, Prediction, Sample
@@ -84,8 +85,8 @@ class Seat(models.Model):
     # Class key -> for each shape, what helped to place it: "", "snap" or "stroke".
     assists = models.JSONField(default=dict)
     draft_version = models.PositiveIntegerField(default=0)
-    draft = models.JSONField(null=True)
-    shapes = models.JSONField(null=True)
+    draft = NumbersField(null=True)
+    shapes = NumbersField(null=True)
 
     class Meta:
         constraints = [

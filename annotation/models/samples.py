@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from annotation.models.fields import NumbersField
 from annotation.models.people import User
 from annotation.models.projects import Project
 from labeling.workflow import Source
@@ -73,8 +74,8 @@ class Prediction(models.Model):
     model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="predictions")
     # model, starter or import.
     source = models.CharField(max_length=10, default="model")
-    shapes = models.JSONField()
-    scores = models.JSONField(default=dict)
+    shapes = NumbersField()
+    scores = NumbersField(default=dict)
     region = models.JSONField(null=True)
     uncertainty = models.FloatField(null=True)
     signals = models.JSONField(default=dict)
@@ -87,7 +88,7 @@ class Label(models.Model):
     """Gold. Never edited, only superseded."""
 
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="labels")
-    shapes = models.JSONField()
+    shapes = NumbersField()
     attributes = models.JSONField(default=list)
     source = models.CharField(max_length=12, choices=[(source.value, source.value) for source in Source])
     # The round leads to every answer and vote, and to the prediction; these are the seats it was made of.
