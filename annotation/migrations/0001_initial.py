@@ -1,3 +1,4 @@
+import annotation.models.fields
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.db.models.functions.text
@@ -54,7 +55,7 @@ class Migration(migrations.Migration):
             name='Label',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('shapes', models.JSONField()),
+                ('shapes', annotation.models.fields.NumbersField()),
                 ('attributes', models.JSONField(default=list)),
                 ('source', models.CharField(choices=[('agreement', 'agreement'), ('vote', 'vote'), ('refinement', 'refinement'), ('single', 'single'), ('adjudication', 'adjudication'), ('import', 'import')], max_length=12)),
                 ('seat_ids', models.JSONField(default=list)),
@@ -80,8 +81,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('source', models.CharField(default='model', max_length=10)),
-                ('shapes', models.JSONField()),
-                ('scores', models.JSONField(default=dict)),
+                ('shapes', annotation.models.fields.NumbersField()),
+                ('scores', annotation.models.fields.NumbersField(default=dict)),
                 ('region', models.JSONField(null=True)),
                 ('uncertainty', models.FloatField(null=True)),
                 ('signals', models.JSONField(default=dict)),
@@ -289,8 +290,8 @@ class Migration(migrations.Migration):
                 ('attributes', models.JSONField(default=list)),
                 ('assists', models.JSONField(default=dict)),
                 ('draft_version', models.PositiveIntegerField(default=0)),
-                ('draft', models.JSONField(null=True)),
-                ('shapes', models.JSONField(null=True)),
+                ('draft', annotation.models.fields.NumbersField(null=True)),
+                ('shapes', annotation.models.fields.NumbersField(null=True)),
                 ('choice', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='annotation.seat')),
                 ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.project')),
                 ('round', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.round')),
