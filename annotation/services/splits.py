@@ -33,7 +33,7 @@ def set_shares(project: Project, test: float, validation: float) -> None:
 def assign_splits(
     project: Project, *, only: Collection[int] | None = None, test: float | None = None
 ) -> None:
-    """Give every gold sample without a split its split, or `only` these samples, with another `test` share."""
+    """Give a split to all gold that lacks one, or to `only` these samples with another `test` share."""
     # Two callers at once could put two new images of one cell in different splits.
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     own = shares_of(project)
@@ -57,6 +57,6 @@ def _members(project: Project, only: Collection[int] | None) -> Iterator[splits.
     basis = "label__attributes" if project.kind.attributes else "label__shapes"
     rows = relevant.values_list("id", "state", "split", "serial", "duplicate_of", basis)
     for id, state, split, serial, twin, traits in rows.iterator():
-        is_counted = state == Sample.State.GOLD and (bool(split) or only is None or id in only)
+        is_counted = state == Sample.State.GOLD and (only is None or id in only)
         ties = tuple(tie for tie in (id, twin, serial) if tie)
         yield splits.Member(id, ties, tuple(traits or ()), split, is_counted)

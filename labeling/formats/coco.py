@@ -72,7 +72,7 @@ def _boxes(rows: Coordinates) -> list[dict[str, Any]]:
 def _keypoints(rows: Coordinates, item: Item) -> list[dict[str, Any]]:
     around = np.hstack([rows - POINT_BOX / 2, rows + POINT_BOX / 2]).clip(0, [item.width, item.height] * 2)
     return [
-        {"keypoints": [x, y, VISIBLE], "num_keypoints": 1, "bbox": box, "area": area}
+        {"keypoints": [x, y, VISIBLE], "num_keypoints": 1, "bbox": box, "area": area, "segmentation": []}
         for (x, y), (box, area) in zip((rows - 0.5).round(DECIMALS).tolist(), _extents(around), strict=True)
     ]
 

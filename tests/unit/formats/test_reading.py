@@ -162,7 +162,8 @@ def test_a_stem_that_fits_two_images_is_not_guessed():
 
 def test_cvat_elements_hold_many_points_and_boxes_may_be_turned():
     text = (
-        '<annotations><image id="5" name="a.png" width="100" height="50"><points label="anode" points="1.5,2;3,4"/>'
+        '<annotations><image id="5" name="a.png" width="100" height="50">'
+        '<points label="anode" points="1.5,2;3,4"/>'
         '<box label="dirt" xtl="40" ytl="20" xbr="60" ybr="30" rotation="90"/></image></annotations>'
     )
     assert shapes_in({"a.xml": text}) == {"anode": [[1.5, 2], [3, 4]]}
@@ -191,7 +192,7 @@ def test_voc_trusts_its_own_name_over_a_stale_filename():
 
 
 def test_labels_for_another_size_are_refused_with_a_hint_about_rotation():
-    with pytest.raises(InputError, match="100 × 50 pixels, not 50 × 100.*EXIF"):
+    with pytest.raises(InputError, match=r"100 × 50 pixels, not 50 × 100.*EXIF"):
         shapes_in({"a.xml": voc(1, 1, 5, 5)}, "box", size=(50, 100))
 
 

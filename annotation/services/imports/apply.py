@@ -1,0 +1,147 @@
+"""Carrying out an import, in one transaction."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from annotation.bulk import batched, update_rows
+from annotation.models import Label, Prediction, Project, Sample, User
+from annotation.services import ingest, projects, samples, splits
+from annotation.services.imports.plan import Match, Plan, Progress
+from annotation.services.imports.report import Options, Report
+from labeling.formats.mapping import class_for
+from labeling.imaging.sources import Entry, walk
+from labeling.shapes import Shapes, to_json
+from labeling.splits import TRAIN, VALIDATION
+from labeling.workflow import Source
+
+
+def import_paths(project: Project, paths: Sequence[Path], options: Options, **more: Any) -> Report:
+    """`import_labels` for files, folders and zips on this machine."""
+    with walk(paths) as entries:
+        return import_labels(project, entries, options, **more)
+
+
+def import_labels(
+    project: Project,
+    entries: Sequence[Entry],
+    options: Options,
+    user: User | None = None,
+    progress: Progress = lambda done, total, message: None,
+    atomic: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+    on_applied: Callable[[Report], None] = lambda report: None,
+) -> Report:
+    """Import everything that the report counts, or nothing if it has obstacles. `on_applied` joins the transaction."""
+    plan = Plan(project, entries, options, progress)
+    report = plan.report
+    if report.obstacles or options.dry_run:
+        return report
+    stored = _store_images(plan, progress)
+    if report.obstacles:
+        return report
+    progress(report.images, report.images, "Saving")
+    with atomic():
+        with transaction.atomic():
+            _save(plan, stored, user)
+            transaction.set_rollback(bool(report.obstacles))
+        if not report.obstacles:
+            report.is_applied = True
+            on_applied(report)
+    return report
+
+
+def _store_images(plan: Plan, progress: Progress) -> dict[str, ingest.StoredImage]:
+    """Only now are the new images decoded, so a damaged one may still turn up."""
+    stored: dict[str, ingest.StoredImage] = {}
+
+    def store(match: Match) -> None:
+        if match.image.entry:
+            progress(len(stored), plan.report.new_images, "Storing images")
+            [stored[match.image.sha256]] = ingest.store(match.image.entry)
+
+    plan.keep(store)
+    return stored
+
+
+def _save(plan: Plan, stored: dict[str, ingest.StoredImage], user: User | None) -> None:
+    project = plan.project
+    # This takes the project's lock, which comes before any sample's.
+    ids = {sample.sha256: sample.pk for sample in ingest.register(project, list(stored.values()), user)}
+
+    def id_of(match: Match) -> int:
+        return match.image.id or ids[match.image.sha256]
+
+    locked = {
+        sample.pk: sample
+        for batch in batched(sorted(map(id_of, plan.matches)))
+        for sample in samples.lock(
+            Sample.objects.filter(pk__in=batch).only("state", "label", "prediction", "split")
+        )
+    }
+    plan.keep(
+        lambda match: plan.check_state(match, locked[id_of(match)].state, locked[id_of(match)].label_id)
+    )
+    if plan.report.obstacles or not plan.matches:
+        return
+
+    keys = _class_keys(plan)
+    for batch in batched(plan.matches):
+        own = [locked[id_of(match)] for match in batch]
+        shapes = [{keys[name]: rows for name, rows in match.shapes.items()} for match in batch]
+        if plan.options.target == "gold":
+            golds = map(samples.NewGold, own, shapes, (match.record.attributes for match in batch))
+            samples.make_gold(project, list(golds), Source.IMPORT, user)
+        else:
+            _add_prelabels(own, shapes)
+    _keep_splits(
+        plan, {id_of(match): match.record.split for match in plan.matches if not locked[id_of(match)].split}
+    )
+    ingest.request_screening(project)
+
+
+def _class_keys(plan: Plan) -> dict[str, str]:
+    """The key for each of the plan's classes, once those that are new or retired have been added."""
+    project = plan.project
+    project.refresh_from_db(fields=["classes"])
+    known = project.class_names
+    active = {entry["key"]: entry["name"] for entry in project.classes if not entry["retired"]}
+    used = list(dict.fromkeys(use.target for use in plan.report.labels if use.target))
+    if any(target not in active for target in used):
+        # A project that nobody has worked in takes the file's classes in place of the kind's suggestions.
+        is_untouched = active == project.kind.default_classes and not (
+            project.rounds.exists() or Label.objects.filter(sample__project=project).exists()
+        )
+        wanted = dict.fromkeys(
+            class_for(target, known) or target for target in [*([] if is_untouched else active), *used]
+        )
+        projects.set_classes(
+            project, [{"key": key, "name": known[key]} if key in known else {"name": key} for key in wanted]
+        )
+    names = project.class_names
+    return {target: str(class_for(target, names)) for target in used} | {key: key for key in known}
+
+
+def _add_prelabels(own: Sequence[Sample], shapes: Sequence[Shapes]) -> None:
+    replaced = [sample.prediction_id for sample in own if sample.prediction_id]
+    rows = Prediction.objects.bulk_create(
+        Prediction(sample_id=sample.pk, source="import", shapes=to_json(marks))
+        for sample, marks in zip(own, shapes, strict=True)
+    )
+    for sample, row in zip(own, rows, strict=True):
+        sample.prediction_id, sample.uncertainty = row.pk, None
+    update_rows(own, ["prediction", "uncertainty"])
+    # One that a round began from is part of its gold's provenance.
+    Prediction.objects.filter(pk__in=replaced, rounds=None).only("id").delete()
+
+
+def _keep_splits(plan: Plan, named: dict[int, str]) -> None:
+    named = {id: split for id, split in named.items() if split in plan.splits}
+    if plan.options.target == "gold" and TRAIN in plan.splits and VALIDATION not in plan.splits:
+        # Rounds choose between models on validation images, which must then come out of the file's training set.
+        splits.store_splits({id: split for id, split in named.items() if split != TRAIN})
+        splits.assign_splits(plan.project, only={id for id, split in named.items() if split == TRAIN}, test=0)
+    else:
+        splits.store_splits(named)

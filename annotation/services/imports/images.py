@@ -1,0 +1,51 @@
+"""Finding the image that each record is for: among the files that came with it, or in the project."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from annotation import storage
+from annotation.models import Project
+from labeling.errors import InputError
+from labeling.formats.names import NameIndex
+from labeling.formats.records import Record
+from labeling.imaging.sources import Entry
+
+
+class Image(NamedTuple):
+    name: str
+    sha256: str
+    page: int
+    width: int
+    height: int
+    # These three are for an image that the project has; `entry` is for one that it has not.
+    id: int | None = None
+    state: str = ""
+    label: int | None = None
+    entry: Entry | None = None
+
+
+class ImageFinder:
+    def __init__(self, project: Project) -> None:
+        rows = project.samples.values_list(*Image._fields[:-1])
+        self._by_content = {(image.sha256, image.page): image for image in (Image(*row) for row in rows)}
+
+    @cached_property
+    def _by_name(self) -> NameIndex[Image]:
+        return NameIndex((image.name, image) for image in self._by_content.values())
+
+    def find(self, record: Record) -> Image:
+        """Content decides before names do, since a project may hold many images of one name."""
+        if record.origin in self._by_content:
+            return self._by_content[record.origin]
+        if not record.image:
+            if known := self._by_name.find([record.name, *record.aliases], record.file):
+                return known
+            record.image = record.embedded
+        if not record.image:
+            raise InputError("No image of this name is among the files or in the project.")
+        size = record.image_size()
+        with record.image.open() as file:
+            digest = storage.sha256_of(file)
+        return self._by_content.get((digest, 0)) or Image(
+            record.image.name, digest, 0, *size, entry=record.image
+        )
