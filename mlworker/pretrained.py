@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
-import timm
 from torch import nn
 
 from labeling.errors import InputError
@@ -21,6 +20,8 @@ class WeightsUnavailable(InputError):
 
 def pretrained_model(name: str, **options: Any) -> nn.Module:
     """`timm.create_model` with weights, for a full name such as `resnet50d.ra2_in1k`."""
+    import timm  # It takes seconds, which callers of `weights_file` need not spend.
+
     source = {"file": str(weights_file(name))}
     return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=source, **options)
 

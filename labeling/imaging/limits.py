@@ -18,6 +18,13 @@ def check_file_size(size: int) -> None:
         raise InputError(f"The file is {size / 1e9:.2f} GB; the limit is {MAX_FILE_BYTES / 1e9:g} GB.")
 
 
+def check_stored_size(size: int, is_archive: bool) -> None:
+    if not is_archive:
+        check_file_size(size)
+    elif size > MAX_ARCHIVE_BYTES:
+        raise InputError(f"The archive is {size / 1e9:.1f} GB; the limit is {MAX_ARCHIVE_BYTES / 1e9:g} GB.")
+
+
 def check_image_size(width: int, height: int) -> None:
     if width < 1 or height < 1:
         raise InputError("The image has no pixels.")

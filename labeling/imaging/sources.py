@@ -74,15 +74,20 @@ def walk(paths: Iterable[Path]) -> Iterator[list[Entry]]:
         entries = []
         for file in files:
             name = clean_name(decode_name(os.fsencode(file.relative_to(base))))
-            entries += _expand(Entry(name, partial(_open_file, file)), stack, named=[file] != roots)
+            entries += _expand(Entry(name, partial(open_file, file)), stack, named=[file] != roots)
         yield entries
 
 
 @contextmanager
-def unpack(entry: Entry) -> Iterator[list[Entry]]:
-    """As `walk`, for one file that is not on this disk, such as an upload."""
+def unpack(*files: Entry) -> Iterator[list[Entry]]:
+    """As `walk`, for files that are not on this disk, such as uploads."""
     with ExitStack() as stack:
-        yield [] if is_junk(entry.name) else _expand(entry, stack, named="/" in entry.name)
+        yield [
+            entry
+            for file in files
+            if not is_junk(file.name)
+            for entry in _expand(file, stack, named=len(files) > 1 or "/" in file.name)
+        ]
 
 
 def images_among(entries: Sequence[Entry], named: Container[str] = ()) -> list[Entry]:
@@ -125,7 +130,10 @@ def _expand(entry: Entry, stack: ExitStack, named: bool, depth: int = 0) -> list
         for name, info in sorted(members, key=lambda member: member[0])
         if not name.endswith(("/", "\\")) and not is_junk(clean_name(name))
         for found in _expand(
-            Entry(clean_name(prefix + name), partial(_open_member, archive, info)), stack, True, depth + 1
+            Entry(clean_name(prefix + name), partial(open_member, archive, info, name)),
+            stack,
+            True,
+            depth + 1,
         )
     ]
 
@@ -154,20 +162,19 @@ def _member_name(info: ZipInfo) -> str:
     return info.filename
 
 
-def _open_file(path: Path) -> BinaryIO:
+def open_file(path: Path) -> BinaryIO:
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise InputError("This is a device or a pipe, not a file.")
-        if not is_archive(path.name):
-            limits.check_file_size(path.stat().st_size)
+        limits.check_stored_size(path.stat().st_size, is_archive(path.name))
         return path.open("rb")
     except OSError as error:
         raise InputError(f"The file cannot be read ({error.strerror}).") from error
 
 
-def _open_member(archive: ZipFile, info: ZipInfo) -> BinaryIO:
+def open_member(archive: ZipFile, info: ZipInfo, name: str) -> BinaryIO:
     """A copy, because seeking backwards in a compressed member starts it again."""
-    limits.check_file_size(info.file_size)
+    limits.check_stored_size(info.file_size, is_archive(name))
     if info.flag_bits & ENCRYPTED:
         raise InputError("The archive is protected by a password; unpack it first.")
     copy = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115

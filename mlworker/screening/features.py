@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from torch import nn
 from torch.nn import functional as F
-from torchvision.models.vgg import cfgs, make_layers
 
 from labeling.imaging.pixels import Pixels
 from mlworker.device import default_device, has_bfloat16
@@ -22,6 +22,8 @@ from mlworker.screening.planes import resized
 WEIGHTS = "vgg16.tv_in1k"
 WIDTH = 512
 SIDE = 96
+# Each stage's width and number of convolutions.
+STAGES = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
 
 
 class Vgg:
@@ -29,7 +31,7 @@ class Vgg:
         self.device = default_device()
         self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
         # Nine tenths of the file are the classifier, which is never read.
-        layers = make_layers(cfgs["D"])
+        layers = _convolutions()
         try:
             with safe_open(path, "pt") as file:
                 layers.load_state_dict(
@@ -52,3 +54,14 @@ class Vgg:
 @cache
 def load_vgg() -> Vgg:
     return Vgg(weights_file(WEIGHTS))
+
+
+def _convolutions() -> nn.Sequential:
+    """Written out, because importing timm or torchvision takes longer than screening a small batch."""
+    layers, width = nn.Sequential(), 3
+    for stage_width, depth in STAGES:
+        for _ in range(depth):
+            layers.extend([nn.Conv2d(width, stage_width, 3, padding=1), nn.ReLU(inplace=True)])
+            width = stage_width
+        layers.append(nn.MaxPool2d(2))
+    return layers

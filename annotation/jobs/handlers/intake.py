@@ -6,4 +6,8 @@ HANDLERS: dict[str, Handler] = {
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
     "watch": Handler("annotation.services.watches.scan_watches", exclusive=True),
 }
-CHORES: list[Chore] = []
+CHORES: list[Chore] = [
+    Chore("annotation.services.watches.queue_scans", 10),
+    Chore("annotation.services.screening.resume_screening", 300),
+    Chore("annotation.services.uploads.remove_finished_uploads", 300),
+]

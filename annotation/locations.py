@@ -1,0 +1,96 @@
+"""The places that a project can watch: a folder on the workers, or an S3 prefix."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO, Protocol
+
+from django.conf import settings
+
+from labeling.errors import InputError
+from labeling.imaging import limits
+from labeling.imaging.names import clean_name, decode_name, is_junk
+from labeling.imaging.sources import Entry, files_in, is_archive, open_file
+
+S3 = "s3://"
+
+
+class Unreachable(Exception):
+    """The place failed, not the file, so the file is tried again."""
+
+
+class Location(Protocol):
+    def listing(self) -> Iterator[tuple[Entry, str]]:
+        """Each file, and a stamp that changes whenever the file does."""
+
+
+def location_at(text: str) -> Location:
+    return Prefix(text) if text.startswith(S3) else Folder(text)
+
+
+class Folder:
+    def __init__(self, text: str) -> None:
+        if not Path(text).is_absolute():
+            raise InputError("Give a folder's full path, such as /mnt/line1, or s3://bucket/prefix.")
+        self.path = Path(os.path.realpath(text))
+        home = settings.HOME.resolve()
+        if self.path.is_relative_to(home) or home.is_relative_to(self.path):
+            raise InputError("That folder overlaps Platemark's own, which holds every project's images.")
+
+    def listing(self) -> Iterator[tuple[Entry, str]]:
+        if not self.path.is_dir():
+            raise Unreachable(f"{self.path} is not a folder on the machine that runs the jobs.")
+        if not os.access(self.path, os.R_OK | os.X_OK):
+            raise Unreachable(f"Platemark's account may not read {self.path}.")
+        for path in files_in(self.path):
+            # Whoever writes to the folder must not be able to point at other files of this machine.
+            with suppress(FileNotFoundError):
+                if not path.is_symlink():
+                    status = path.stat()
+                    name = clean_name(decode_name(os.fsencode(path.relative_to(self.path))))
+                    yield Entry(name, partial(open_file, path)), f"{status.st_size} {status.st_ctime_ns}"
+
+
+class Prefix:
+    def __init__(self, text: str) -> None:
+        self.bucket, _, prefix = text.removeprefix(S3).partition("/")
+        self.prefix = f"{prefix.rstrip('/')}/" if prefix else ""
+        if not self.bucket:
+            raise InputError("Name the bucket, as in s3://bucket/prefix.")
+        own_bucket = settings.STORAGES["default"]["OPTIONS"].get("bucket_name")
+        if self.bucket == own_bucket and self.prefix.partition("/")[0] in ("", "images", "uploads"):
+            raise InputError("That prefix overlaps Platemark's own, which holds every project's images.")
+
+    def listing(self) -> Iterator[tuple[Entry, str]]:
+        import boto3  # slow to import, and most sites never need it
+
+        with _s3_failures():
+            self.client = boto3.Session().client("s3", endpoint_url=settings.S3_ENDPOINT)
+            pages = self.client.get_paginator("list_objects_v2").paginate(
+                Bucket=self.bucket, Prefix=self.prefix
+            )
+            for item in (item for page in pages for item in page.get("Contents", ())):
+                name = clean_name(item["Key"].removeprefix(self.prefix))
+                if not item["Key"].endswith("/") and not is_junk(name):
+                    yield Entry(name, partial(self._open, item["Key"], item["Size"])), item["ETag"]
+
+    def _open(self, key: str, size: int) -> BinaryIO:
+        limits.check_stored_size(size, is_archive(key))
+        copy = TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115
+        with _s3_failures():
+            self.client.download_fileobj(self.bucket, key, copy)
+        copy.seek(0)
+        return copy
+
+
+@contextmanager
+def _s3_failures() -> Iterator[None]:
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield
+    except (BotoCoreError, ClientError) as error:
+        raise Unreachable(f"S3 failed: {error}") from error
