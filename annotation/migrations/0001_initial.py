@@ -52,18 +52,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Label',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('shapes', annotation.models.fields.NumbersField()),
-                ('attributes', models.JSONField(default=list)),
-                ('source', models.CharField(choices=[('agreement', 'agreement'), ('vote', 'vote'), ('refinement', 'refinement'), ('single', 'single'), ('adjudication', 'adjudication'), ('import', 'import')], max_length=12)),
-                ('seat_ids', models.JSONField(default=list)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('superseded_at', models.DateTimeField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name='Project',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -92,6 +80,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Seat',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('task', models.CharField(choices=[('label', 'Label'), ('vote', 'Vote'), ('adjudicate', 'Adjudicate')], max_length=10)),
+                ('stage', models.PositiveSmallIntegerField()),
+                ('slot', models.PositiveSmallIntegerField(null=True)),
+                ('status', models.CharField(choices=[('open', 'Open'), ('held', 'Held'), ('answered', 'Answered'), ('skipped', 'Skipped'), ('lapsed', 'Lapsed'), ('closed', 'Closed')], default='open', max_length=8)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('answered_at', models.DateTimeField(null=True)),
+                ('active_seconds', models.FloatField(default=0)),
+                ('edits', models.PositiveIntegerField(default=0)),
+                ('attributes', models.JSONField(default=list)),
+                ('assists', models.JSONField(default=dict)),
+                ('draft_version', models.PositiveIntegerField(default=0)),
+                ('draft', annotation.models.fields.NumbersField(null=True)),
+                ('shapes', annotation.models.fields.NumbersField(null=True)),
+                ('choice', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='annotation.seat')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='User',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -117,6 +126,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Label',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('shapes', annotation.models.fields.NumbersField()),
+                ('attributes', models.JSONField(default=list)),
+                ('source', models.CharField(choices=[('agreement', 'agreement'), ('vote', 'vote'), ('refinement', 'refinement'), ('single', 'single'), ('adjudication', 'adjudication'), ('import', 'import')], max_length=12)),
+                ('seat_ids', models.JSONField(default=list)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('superseded_at', models.DateTimeField(null=True)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Fingerprint',
             fields=[
                 ('sample', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='fingerprint', serialize=False, to='annotation.sample')),
@@ -125,6 +147,16 @@ class Migration(migrations.Migration):
                 ('features', models.BinaryField(null=True)),
                 ('sketch', models.BinaryField()),
             ],
+        ),
+        migrations.AddField(
+            model_name='sample',
+            name='label',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.label'),
+        ),
+        migrations.AddField(
+            model_name='label',
+            name='sample',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='labels', to='annotation.sample'),
         ),
         migrations.CreateModel(
             name='Event',
@@ -136,21 +168,6 @@ class Migration(migrations.Migration):
                 ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='annotation.sample')),
             ],
-        ),
-        migrations.AddField(
-            model_name='sample',
-            name='label',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.label'),
-        ),
-        migrations.AddField(
-            model_name='label',
-            name='author',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
-        ),
-        migrations.AddField(
-            model_name='label',
-            name='sample',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='labels', to='annotation.sample'),
         ),
         migrations.CreateModel(
             name='SerialPattern',
@@ -202,6 +219,39 @@ class Migration(migrations.Migration):
                 ('role', models.CharField(choices=[('annotator', 'Annotator'), ('reviewer', 'Reviewer'), ('admin', 'Admin')], max_length=10)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='annotation.project')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PersonDay',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField()),
+                ('answers', models.FloatField(default=0)),
+                ('answer_seconds', models.FloatField(default=0)),
+                ('counts', models.FloatField(default=0)),
+                ('miscounts', models.FloatField(default=0)),
+                ('compared', models.FloatField(default=0)),
+                ('distance', models.FloatField(default=0)),
+                ('outward', models.FloatField(default=0)),
+                ('outward_squares', models.FloatField(default=0)),
+                ('rightward', models.FloatField(default=0)),
+                ('rightward_squares', models.FloatField(default=0)),
+                ('downward', models.FloatField(default=0)),
+                ('downward_squares', models.FloatField(default=0)),
+                ('contests', models.FloatField(default=0)),
+                ('contests_won', models.FloatField(default=0)),
+                ('uncertain_shown', models.FloatField(default=0)),
+                ('confident_shown', models.FloatField(default=0)),
+                ('prelabels_corrected', models.FloatField(default=0)),
+                ('prelabels_wrong', models.FloatField(default=0)),
+                ('prelabels_left', models.FloatField(default=0)),
+                ('checks', models.FloatField(default=0)),
+                ('checks_passed', models.FloatField(default=0)),
+                ('votes', models.FloatField(default=0)),
+                ('votes_upheld', models.FloatField(default=0)),
+                ('vote_seconds', models.FloatField(default=0)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.project')),
+                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.AddField(
@@ -276,27 +326,43 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Seat',
+            name='RouteDay',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('task', models.CharField(choices=[('label', 'Label'), ('vote', 'Vote'), ('adjudicate', 'Adjudicate')], max_length=10)),
-                ('stage', models.PositiveSmallIntegerField()),
-                ('slot', models.PositiveSmallIntegerField(null=True)),
-                ('status', models.CharField(choices=[('open', 'Open'), ('held', 'Held'), ('answered', 'Answered'), ('skipped', 'Skipped'), ('lapsed', 'Lapsed'), ('closed', 'Closed')], default='open', max_length=8)),
-                ('lease_until', models.DateTimeField(null=True)),
-                ('answered_at', models.DateTimeField(null=True)),
-                ('active_seconds', models.FloatField(default=0)),
-                ('edits', models.PositiveIntegerField(default=0)),
-                ('attributes', models.JSONField(default=list)),
-                ('assists', models.JSONField(default=dict)),
-                ('draft_version', models.PositiveIntegerField(default=0)),
-                ('draft', annotation.models.fields.NumbersField(null=True)),
-                ('shapes', annotation.models.fields.NumbersField(null=True)),
-                ('choice', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='annotation.seat')),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.project')),
-                ('round', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.round')),
-                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='seats', to=settings.AUTH_USER_MODEL)),
+                ('day', models.DateField()),
+                ('route', models.CharField(max_length=10)),
+                ('rounds', models.FloatField(default=0)),
+                ('disputed', models.FloatField(default=0)),
+                ('reworked', models.FloatField(default=0)),
+                ('compared', models.FloatField(default=0)),
+                ('deviation', models.FloatField(default=0)),
+                ('answers', models.FloatField(default=0)),
+                ('answer_seconds', models.FloatField(default=0)),
+                ('gold', models.FloatField(default=0)),
+                ('all_seconds', models.FloatField(default=0)),
+                ('prelabels', models.FloatField(default=0)),
+                ('prelabels_wrong', models.FloatField(default=0)),
+                ('audits', models.FloatField(default=0)),
+                ('audits_wrong', models.FloatField(default=0)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.project')),
             ],
+        ),
+        migrations.CreateModel(
+            name='ScoredAnswer',
+            fields=[
+                ('seat', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='annotation.seat')),
+                ('is_mistake', models.BooleanField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name='seat',
+            name='round',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.round'),
+        ),
+        migrations.AddField(
+            model_name='seat',
+            name='user',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='seats', to=settings.AUTH_USER_MODEL),
         ),
         migrations.CreateModel(
             name='SplitShares',
@@ -364,6 +430,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Confirmation',
+            fields=[
+                ('label', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='confirmation', serialize=False, to='annotation.label')),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='SecondOpinion',
             fields=[
                 ('label', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='second_opinion', serialize=False, to='annotation.label')),
@@ -404,6 +478,10 @@ class Migration(migrations.Migration):
             model_name='membership',
             constraint=models.UniqueConstraint(fields=('project', 'user'), name='one_role_per_project'),
         ),
+        migrations.AddConstraint(
+            model_name='personday',
+            constraint=models.UniqueConstraint(fields=('project', 'user', 'day'), name='one_tally_per_person'),
+        ),
         migrations.AddIndex(
             model_name='sample',
             index=models.Index(fields=['project', 'state', '-priority', 'rank', 'id'], name='sample_queue'),
@@ -432,6 +510,20 @@ class Migration(migrations.Migration):
             model_name='label',
             constraint=models.UniqueConstraint(condition=models.Q(('superseded_at', None)), fields=('sample',), name='one_current_label'),
         ),
+        migrations.AddConstraint(
+            model_name='routeday',
+            constraint=models.UniqueConstraint(fields=('project', 'route', 'day'), name='one_tally_per_route'),
+        ),
+        migrations.AddField(
+            model_name='scoredanswer',
+            name='sample',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.sample'),
+        ),
+        migrations.AddField(
+            model_name='scoredanswer',
+            name='user',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
         migrations.AddIndex(
             model_name='seat',
             index=models.Index(fields=['status', 'project', 'task', 'id'], name='seat_queue'),
@@ -459,5 +551,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='secondopinion',
             index=models.Index(condition=models.Q(('faults__gt', 0)), fields=['project', 'uncertainty'], name='doubted_gold'),
+        ),
+        migrations.AddIndex(
+            model_name='scoredanswer',
+            index=models.Index(fields=['user', 'sample', 'is_mistake'], name='answers_by_person'),
         ),
     ]
