@@ -1,0 +1,122 @@
+"""Browsing a project's images, acting on many at once, and one image's history."""
+
+from typing import Any, get_args
+
+from django.urls import path
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import access_project, access_sample
+from annotation.api.base import View
+from annotation.api.fields import NumberField
+from annotation.api.jobs import JobSerializer
+from annotation.models import Job, Role, Sample
+from annotation.queries.gallery import ORDERS, Gallery, gallery, matching
+from annotation.queries.history import History, history
+from annotation.queries.suspects import Doubt
+from annotation.services import curation
+
+MOST_IDS = 10_000
+
+
+def _whole_number(least: int, **options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=least, max_value=2**31 - 1, **options)
+
+
+class ImageFilterSerializer(serializers.Serializer):
+    state = serializers.ListField(
+        child=serializers.ChoiceField(Sample.State.values), max_length=10, required=False, help_text="Any of."
+    )
+    attribute = serializers.ListField(
+        child=serializers.CharField(max_length=20), max_length=20, required=False, help_text="All of."
+    )
+    name = serializers.CharField(max_length=500, required=False, help_text="Any part, in either case.")
+    annotator = _whole_number(1, required=False, help_text="An account that answered in a closed round.")
+    mistakes = serializers.BooleanField(
+        default=False, help_text="Only where `annotator` miscounted, lost a vote or failed a check."
+    )
+    suspect = serializers.ChoiceField(
+        get_args(Doubt), required=False, help_text="Gold, and why it is doubted."
+    )
+    min_count = _whole_number(0, required=False)
+    max_count = _whole_number(0, required=False)
+    min_overhang = NumberField(required=False)
+    max_overhang = NumberField(required=False)
+    min_uncertainty = NumberField(required=False)
+    max_uncertainty = NumberField(required=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        """A misspelt filter would match every image, and an action would then reach them all."""
+        values = super().to_internal_value(data)
+        if unknown := set(data) - set(self.fields):
+            raise serializers.ValidationError({min(unknown): "There is no such filter."})
+        if values["mistakes"] and "annotator" not in values:
+            raise serializers.ValidationError({"mistakes": "Choose an annotator too."})
+        return values
+
+
+class GalleryQuerySerializer(ImageFilterSerializer):
+    order = serializers.ChoiceField([sign + name for name in ORDERS for sign in ("", "-")], default="-added")
+    page = _whole_number(1, default=1)
+
+
+class ImageActionSerializer(serializers.Serializer):
+    action = serializers.ChoiceField(list(curation.ACTIONS))
+    reason = serializers.CharField(
+        max_length=500, default="", allow_blank=True, help_text="Needed to reopen or set aside."
+    )
+    ids = serializers.ListField(child=_whole_number(1), max_length=MOST_IDS, required=False)
+    filter = ImageFilterSerializer(required=False, help_text="In place of `ids`: all that match.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("ids" in attrs) == ("filter" in attrs):
+            raise serializers.ValidationError("Give either ids or a filter.")
+        return attrs
+
+
+class ImagesChangedSerializer(serializers.Serializer):
+    changed = serializers.IntegerField(help_text="Images that the action does not apply to are passed over.")
+
+
+class GalleryView(View):
+    @extend_schema(parameters=[GalleryQuerySerializer], responses={200: resolve_type_hint(Gallery)})
+    def get(self, request: Request, slug: str) -> Response:
+        project, wanted = access_project(self.user, slug, Role.ADMIN), self.query(GalleryQuerySerializer)
+        return Response(
+            gallery(project, self.user, matching(project, wanted), wanted["order"], wanted["page"])
+        )
+
+
+class ImageActionView(View):
+    @extend_schema(
+        request=ImageActionSerializer, responses={200: ImagesChangedSerializer, 202: JobSerializer}
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Up to 200 images are changed at once. More are left to a job, whose result has `changed`."""
+        project, asked = access_project(self.user, slug, Role.ADMIN), self.body(ImageActionSerializer)
+        chosen = (
+            project.samples.filter(pk__in=asked["ids"])
+            if "ids" in asked
+            else matching(project, asked["filter"])
+        )
+        outcome = curation.act(project, chosen, asked["action"], asked["reason"], self.user)
+        if isinstance(outcome, Job):
+            return Response(JobSerializer(outcome).data, status=202)
+        return Response({"changed": outcome})
+
+
+class HistoryView(View):
+    @extend_schema(responses={200: resolve_type_hint(History)})
+    def get(self, request: Request, sample_id: int) -> Response:
+        """Labels, rounds, answers, votes, predictions and events. An open round shows only its progress."""
+        return Response(history(access_sample(self.user, sample_id, Role.ADMIN).pk, self.user))
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/samples/", GalleryView.as_view()),
+    path("projects/<slug:slug>/samples/actions/", ImageActionView.as_view()),
+    path("samples/<id:sample_id>/history/", HistoryView.as_view()),
+]

@@ -1,0 +1,110 @@
+"""How far a project is, how fast it goes, and whether the model helps."""
+
+from typing import TypedDict
+
+from django.db.models import Count
+from django.utils import timezone
+
+from annotation.models import Project, Sample
+from annotation.queries import measures
+from annotation.queries.blockers import Blocker, blockers
+from labeling.figures import Figure, figure, total
+
+PACE_DAYS = 7
+UNFINISHED = (Sample.State.SCREENING, Sample.State.POOL, *Sample.IN_ROUND)
+
+
+class Pace(TypedDict):
+    remaining: int
+    gold_today: int
+    gold_a_day: Figure
+    days_left: float | None
+    expert_hours_left: float | None
+
+
+class ModelQuality(TypedDict):
+    number: int
+    name: str
+    gold: int
+    was_promoted: bool | None
+    validation: Figure
+    test: Figure
+
+
+class Overview(TypedDict):
+    stages: dict[str, int]
+    pace: Pace
+    blockers: list[Blocker]
+    overall: measures.Measures
+    routes: dict[str, measures.Measures]
+    days_a_period: int
+    trend: list[measures.Period]
+    unscored_rounds: int
+    model_metric: str
+    models: list[ModelQuality]
+
+
+def overview(project: Project, days: int | None) -> Overview:
+    """`days` limits the measures and their trend, and nothing else."""
+    stages = stage_counts(project)
+    ever, start = measures.route_days(project), measures.first_day(days)
+    routes = {route: measures.since(tallies, start) for route, tallies in ever.items()}
+    step = measures.days_a_period(_merged(routes))
+    totals = {route: measures.summed(tallies) for route, tallies in routes.items()}
+    return {
+        "stages": stages,
+        "pace": _pace(_merged(ever), sum(stages[state] for state in UNFINISHED)),
+        "blockers": blockers(project, stages),
+        "overall": measures.measures(total(totals.values())),
+        "routes": {route: measures.measures(tally) for route, tally in totals.items()},
+        "days_a_period": step,
+        "trend": measures.trend(routes, step),
+        "unscored_rounds": measures.unscored_rounds(project).count(),
+        "model_metric": project.kind.headline_metric,
+        "models": _model_quality(project),
+    }
+
+
+def stage_counts(project: Project) -> dict[str, int]:
+    counted = project.samples.values_list("state").annotate(images=Count("*"))
+    return dict.fromkeys(Sample.State.values, 0) | dict(counted)
+
+
+def _merged(routes: dict[str, measures.Dated]) -> measures.Dated:
+    return [entry for tallies in routes.values() for entry in tallies]
+
+
+def _pace(tallies: measures.Dated, remaining: int) -> Pace:
+    """Over the last week, or since work began if that is later."""
+    today = timezone.localdate()
+    start = max(measures.first_day(PACE_DAYS), min((day for day, _ in tallies), default=today))
+    week = measures.summed(measures.since(tallies, start))
+    gold, daily = week["gold"], week["gold"] / (max((today - start).days, 0) + 1)
+    return {
+        "remaining": remaining,
+        "gold_today": int(measures.summed(measures.since(tallies, today))["gold"]),
+        "gold_a_day": figure(daily if gold else None, gold),
+        "days_left": remaining / daily if gold else None,
+        "expert_hours_left": remaining * week["all_seconds"] / gold / 3600 if gold else None,
+    }
+
+
+def _model_quality(project: Project) -> list[ModelQuality]:
+    def score(judged: dict) -> Figure:
+        return figure(judged.get("metrics", {}).get(project.kind.headline_metric), judged.get("images", 0))
+
+    models = project.trained_models.only(
+        "project", "number", "origin", "gold_count", "was_promoted", "scores"
+    )
+    return [
+        {
+            "number": model.number,
+            "name": model.name,
+            "gold": model.gold_count,
+            "was_promoted": model.was_promoted,
+            "validation": score(model.scores.get("validation", {})),
+            "test": score(model.scores.get("test", {})),
+        }
+        for model in models.order_by("number")
+        if model.scores
+    ]

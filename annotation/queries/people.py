@@ -1,0 +1,118 @@
+"""How each person's work compares with the others'."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from typing import TypedDict
+
+from django.db.models import Sum
+
+from annotation.models import Project, User
+from annotation.models.insights import PersonDay
+from annotation.queries import measures
+from labeling import figures
+from labeling.figures import Figure, ratio, total
+from labeling.scoring import Tally
+from labeling.workflow import Route
+
+RECENT_DAYS = 14
+CHECK_NAMES = ("checks", "checks_passed")
+
+
+class Work(TypedDict):
+    minutes: Figure
+    miscounted: Figure
+    distance: Figure
+    bias: dict[str, Figure]
+    votes_won: Figure
+    prelabels_left: Figure
+    checks_passed: Figure
+    votes_upheld: Figure
+    vote_minutes: Figure
+
+
+class Person(TypedDict):
+    id: int
+    username: str
+    # None for someone who has left the project.
+    role: str | None
+    work: Work
+    left_by_audit: Figure
+    standing: figures.Standing
+    # miscounts, leaves_prelabels, or a direction of bias.
+    concerns: list[str]
+
+
+class People(TypedDict):
+    team: Work
+    people: list[Person]
+
+
+class PersonPeriod(TypedDict):
+    start: date
+    work: Work
+
+
+def people(project: Project, days: int | None) -> People:
+    """Members, and anyone else with work in the period. Standing on known gold ignores the period."""
+    start = measures.first_day(days)
+    tallies = _by_person(project, start, PersonDay.names())
+    ever = _by_person(project, date.min, CHECK_NAMES) if days else tallies
+    lately = _by_person(project, measures.first_day(RECENT_DAYS), CHECK_NAMES)
+    audits = {
+        route: measures.summed(measures.since(route_tallies, start))
+        for route, route_tallies in measures.route_days(project).items()
+        if route != Route.BLIND
+    }
+    roles = dict(project.memberships.values_list("user", "role"))
+    team, nothing = total(tallies.values()), total([])
+    accounts = User.objects.filter(pk__in={*roles, *tallies}).order_by("username")
+    return {
+        "team": _work(team),
+        "people": [
+            {
+                "id": pk,
+                "username": username,
+                "role": roles.get(pk),
+                "work": _work(tally := tallies.get(pk, nothing)),
+                "left_by_audit": figures.left_by_audit(tally, audits),
+                "standing": figures.standing(ever.get(pk, nothing), lately.get(pk, nothing)),
+                "concerns": _concerns(tally, team, list(tallies.values())),
+            }
+            for pk, username in accounts.values_list("id", "username")
+        ],
+    }
+
+
+def person_trend(project: Project, user_id: int, days: int | None) -> list[PersonPeriod]:
+    rows = PersonDay.objects.filter(project=project, user=user_id, day__gte=measures.first_day(days))
+    tallies = measures.dated(rows.values("day", *PersonDay.names()))
+    periods = measures.by_period(tallies, measures.days_a_period(tallies))
+    return [{"start": start, "work": _work(tally)} for start, tally in periods.items()]
+
+
+def _by_person(project: Project, start: date, names: Collection[str]) -> Mapping[int, Tally]:
+    rows = PersonDay.objects.filter(project=project, day__gte=start).values_list("user")
+    return {user: dict(zip(names, sums, strict=True)) for user, *sums in rows.annotate(*map(Sum, names))}
+
+
+def _work(tally: Tally) -> Work:
+    return {
+        "minutes": ratio(tally["answer_seconds"] / 60, tally["answers"]),
+        "miscounted": ratio(tally["miscounts"], tally["counts"]),
+        "distance": ratio(tally["distance"], tally["compared"]),
+        "bias": {direction: ratio(tally[direction], tally["compared"]) for direction in figures.DIRECTIONS},
+        "votes_won": ratio(tally["contests_won"], tally["contests"]),
+        "prelabels_left": ratio(tally["prelabels_left"], tally["prelabels_wrong"]),
+        "checks_passed": ratio(tally["checks_passed"], tally["checks"]),
+        "votes_upheld": ratio(tally["votes_upheld"], tally["votes"]),
+        "vote_minutes": ratio(tally["vote_seconds"] / 60, tally["votes"]),
+    }
+
+
+def _concerns(person: Tally, team: Tally, everyone: Sequence[Tally]) -> list[str]:
+    holds = {
+        "miscounts": figures.stands_out(person, team, "miscounts", "counts"),
+        "leaves_prelabels": figures.stands_out(person, team, "prelabels_left", "prelabels_wrong"),
+        **{direction: figures.is_biased(person, everyone, direction) for direction in figures.DIRECTIONS},
+    }
+    return [concern for concern, is_so in holds.items() if is_so]

@@ -1,0 +1,54 @@
+"""Gold that deserves a second look."""
+
+from typing import Literal, TypedDict
+
+from django.db.models import Q
+
+from annotation.models import Project, Sample
+from annotation.models.insights import Confirmation
+from annotation.models.learning import SecondOpinion
+from labeling.consensus import compare
+from labeling.shapes import ShapesJson, from_json
+
+Doubt = Literal["any", "model", "structure"]
+# What `suspicion` reads, for `select_related`.
+RELATED = ("label__second_opinion", "label__confirmation")
+
+
+class Suspicion(TypedDict):
+    # What a model that never trained on the image sees, if that differs, and in how many marks.
+    model_shapes: ShapesJson | None
+    faults: int
+    # gap, double or alternation.
+    oddities: list[str]
+    spots: list[list[float]]
+
+
+def suspect_gold(project: Project, doubt: Doubt) -> Q:
+    doubted = Q(label__in=SecondOpinion.objects.filter(project=project, faults__gt=0).values("label"))
+    grounds = {"model": doubted, "structure": Q(is_odd=True), "any": doubted | Q(is_odd=True)}[doubt]
+    return Q(state=Sample.State.GOLD) & grounds & ~Q(label__in=Confirmation.objects.values("label"))
+
+
+def suspicion(project: Project, sample: Sample) -> Suspicion | None:
+    """Why an image is among the suspects, and where to look."""
+    label = sample.label
+    if label is None or sample.state != Sample.State.GOLD or hasattr(label, "confirmation"):
+        return None
+    opinion = getattr(label, "second_opinion", None)
+    faults = opinion.faults if opinion else 0
+    if not (faults or sample.is_odd):
+        return None
+    gold = from_json(label.shapes)
+    oddities = project.kind.oddities(gold) if sample.is_odd else []
+    found: Suspicion = {
+        "model_shapes": None,
+        "faults": faults,
+        "oddities": sorted({oddity.type for oddity in oddities}),
+        "spots": [list(oddity.at) for oddity in oddities],
+    }
+    if opinion and faults:
+        conflicts = compare(project.kind, project.policy, [gold, from_json(opinion.shapes)]).conflicts
+        found["model_shapes"] = opinion.shapes
+        found["spots"] += [conflict.at for conflict in conflicts]
+    return found

@@ -1,0 +1,77 @@
+"""An admin's actions on many images at once."""
+
+from collections.abc import Callable, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.bulk import batched
+from annotation.jobs import table
+from annotation.jobs.run import Run
+from annotation.models import Job, Project, Sample, User
+from annotation.models.insights import Confirmation
+from annotation.queries.suspects import suspect_gold
+from annotation.services import rounds, samples
+from annotation.services.predictions import request_predictions
+from labeling.errors import InputError
+
+# One transaction's worth: people who submit meanwhile wait for it. More than this is left to a job.
+IMAGES_A_BATCH = 200
+
+
+def _set_priority(chosen: QuerySet[Sample], priority: int) -> int:
+    """Only images that have yet to enter a round have a place in the queue."""
+    waiting = chosen.filter(state__in=(Sample.State.SCREENING, Sample.State.POOL)).exclude(priority=priority)
+    locked = samples.lock(waiting.only("id"))
+    return samples.prioritise(Sample.objects.filter(pk__in=[sample.pk for sample in locked]), priority)
+
+
+def _confirm(project: Project, chosen: QuerySet[Sample], user: User) -> int:
+    labels = chosen.filter(suspect_gold(project, "any")).values_list("label", flat=True)
+    confirmations = [Confirmation(label_id=label, user=user) for label in labels]
+    return len(Confirmation.objects.bulk_create(confirmations, ignore_conflicts=True))
+
+
+# Each passes over the images that it does not apply to, and counts the rest.
+ACTIONS: dict[str, Callable[[Project, QuerySet[Sample], str, User], int]] = {
+    "prioritise": lambda project, chosen, reason, user: _set_priority(chosen, 1),
+    "deprioritise": lambda project, chosen, reason, user: _set_priority(chosen, 0),
+    "reopen": rounds.reopen,
+    "set_aside": lambda project, chosen, reason, user: samples.set_aside(chosen, "manual", reason, user),
+    "restore": lambda project, chosen, reason, user: samples.restore(chosen, user),
+    "confirm": lambda project, chosen, reason, user: _confirm(project, chosen, user),
+}
+NEED_A_REASON = ("reopen", "set_aside")
+
+
+def act(project: Project, chosen: QuerySet[Sample], action: str, reason: str, user: User) -> int | Job:
+    """The number of images changed, or the job that will change them. Which images is settled now."""
+    if action in NEED_A_REASON and not reason:
+        raise InputError("Give a reason: it is kept in each image's history.")
+    ids = list(chosen.order_by("id").values_list("id", flat=True))
+    if len(ids) > IMAGES_A_BATCH:
+        return table.enqueue("curate", project, {"ids": ids, "action": action, "reason": reason}, user=user)
+    with transaction.atomic():
+        return _apply(project, ids, action, reason, user)
+
+
+def curate(run: Run) -> dict[str, int]:
+    """Progress is saved with each batch, so a second attempt repeats none."""
+    assert run.job.user
+    ids, done = run.params["ids"], run.job.done
+    result = run.job.result or {"changed": 0}
+    for batch in batched(ids[done:], IMAGES_A_BATCH):
+        with run.transaction():
+            result["changed"] += _apply(
+                run.project, batch, run.params["action"], run.params["reason"], run.job.user
+            )
+            done += len(batch)
+            table.current(run.job).update(done=done, total=len(ids), result=result)
+    return result
+
+
+def _apply(project: Project, ids: Sequence[int], action: str, reason: str, user: User) -> int:
+    changed = ACTIONS[action](project, Sample.objects.filter(pk__in=ids), reason, user)
+    if changed and action == "restore":
+        request_predictions(project)
+    return changed
