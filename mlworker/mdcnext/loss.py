@@ -43,22 +43,23 @@ def batch_loss(network: MDCNeXt, batch: Batch) -> Tensor:
     outputs = network(images, prompts, auxiliary=True)
     weights = 1 + EDGE_WEIGHT * (_local_mean(masks) - masks).abs()
     points, lines = zip(masks.split(2, 1), weights.split(2, 1), strict=True)
+    entropy_weight = network.preset.entropy_weight
     return (
-        map_loss(outputs.refined, *points)
-        + map_loss(outputs.coarse, *points)
-        + LINE_WEIGHT * map_loss(outputs.lines, *lines)
+        map_loss(outputs.refined, *points, entropy_weight)
+        + map_loss(outputs.coarse, *points, entropy_weight)
+        + LINE_WEIGHT * map_loss(outputs.lines, *lines, entropy_weight)
         + COUNT_WEIGHT * F.l1_loss(outputs.counts, counts)
     )
 
 
-def map_loss(logits: Tensor, target: Tensor, weights: Tensor) -> Tensor:
+def map_loss(logits: Tensor, target: Tensor, weights: Tensor, entropy_weight: float) -> Tensor:
     """Weighted cross-entropy plus weighted IoU, averaged over images and polarities."""
     logits, pixels = logits.contiguous(), (2, 3)
     entropy = F.binary_cross_entropy_with_logits(logits, target, weights, reduction="none").sum(pixels)
     predicted = logits.sigmoid() * weights
     overlap = (predicted * target).sum(pixels)
     union = predicted.sum(pixels) + (target * weights).sum(pixels) - overlap
-    return (entropy / weights.sum(pixels) + 1 - (overlap + 1) / (union + 1)).mean()
+    return (entropy_weight * entropy / weights.sum(pixels) + 1 - (overlap + 1) / (union + 1)).mean()
 
 
 def _local_mean(masks: Tensor) -> Tensor:

@@ -14,7 +14,6 @@ from torch import Tensor
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
-from labeling.stack import Stack
 from mlworker.device import default_device, has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.decoding import DECODERS
 from mlworker.mdcnext.framing import Framed, Framing, PitchFraming, PublishedFraming
@@ -136,14 +135,12 @@ class EndpointPredictor:
         decoded = self.decode(maps)
         uncertainty, signals = assess(decoded, maps, framed.doubt)
         size = np.array(pixels.shape[1::-1])
-        found = {key: framed.crop.to_frame(points) for key, points in decoded.shapes.items()}
-        across = Stack.of(found).across
         shapes, scores = {}, {}
-        for key, points in found.items():
-            order = np.argsort(points @ across, kind="stable")
+        for key, in_crop in decoded.shapes.items():
+            points = framed.crop.to_frame(in_crop)
             # A crop may reach past the frame, where there is nothing to find.
-            order = order[((points[order] >= 0) & (points[order] <= size)).all(1)]
-            shapes[key], scores[key] = points[order], decoded.scores[key][order]
+            inside = ((points >= 0) & (points <= size)).all(1)
+            shapes[key], scores[key] = points[inside], decoded.scores[key][inside]
         return Prediction(
             shapes,
             scores,
