@@ -14,7 +14,7 @@ from labeling.formats import write
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.names import ExportNames, split_suffix
 from labeling.formats.registry import format_named, formats_for
-from labeling.imaging.sources import is_archive, walk
+from labeling.imaging.sources import images_among, walk
 from labeling.inspection import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
 from labeling.kinds import KIND_NAMES, kind_named
 
@@ -92,15 +92,9 @@ class Command(base.Command):
         return replace(setup, limits=replace(setup.limits, **limits))
 
     def _inspect(self, setup: Setup, paths: list[Path], overlays: Path | None) -> list[Result]:
-        results, names, named = [], ExportNames(), {path.name for path in paths}
+        results, names = [], ExportNames()
         with walk(paths) as entries:
-            # A zip that is still listed is damaged, and says so when it is opened.
-            images = [
-                entry
-                for entry in entries
-                if entry.name in named or is_archive(entry.name) or entry.is_image()
-            ]
-            if not images:
+            if not (images := images_among(entries, named={path.name for path in paths})):
                 raise InputError("No images were found there.")
             stream = import_string("mlworker.inference.inspect_entries")(setup, images, overlays is not None)
             for result in tqdm(stream, total=len(images), disable=None, leave=False):
