@@ -1,6 +1,6 @@
 """Uploaded files, on their way from the web process to a worker.
 
-One request's files travel as one stored bundle: a zip whose members are numbered, with their names in the job.
+One request's files travel as one stored bundle: a zip of numbered members, whose names are in the job.
 """
 
 from collections.abc import Sequence

@@ -23,7 +23,7 @@ SHORTEST_SIDE = 24
 # Geometry is estimated at this size, which still gives a small fraction of a pixel at full size.
 SIDE = 384
 # How far a copy may have moved, and been cropped or stretched, as shares of its side.
-MAX_SHIFT = 0.08
+MAX_SHIFT = 0.06
 MAX_STRETCH = 0.08
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-5)
 GAMMAS = np.geomspace(0.5, 2, 41, dtype=np.float32)

@@ -28,6 +28,8 @@ INSIDE = np.s_[1:-1, 1:-1]
 FLOOR = 1.5
 DEVIATIONS = 8.0
 EDGE_SHARES = (0.1, 0.15)
+# What is broader than any octave, such as a stain or other lighting, in grey levels.
+MOST_SHADING = 12.0
 # JPEG keeps colour far more roughly than brightness.
 COLOUR_SLACK = 4.0
 SKETCH_SLACK = 2.0
@@ -96,7 +98,7 @@ def _worst_difference(ours: Plane, theirs: Plane) -> float:
         if min(ours.shape) < 2 * alignment.SHORTEST_SIDE:
             break
         ours, theirs = np.asarray(cv2.pyrDown(ours)), np.asarray(cv2.pyrDown(theirs))
-    return worst
+    return max(worst, float(np.abs(local_mean(theirs - ours, 5)).max()) / MOST_SHADING)
 
 
 def _worst_in_octave(ours: Plane, theirs: Plane, most_noise: float) -> float:
@@ -115,7 +117,8 @@ def _worst_in_octave(ours: Plane, theirs: Plane, most_noise: float) -> float:
     strong = edges >= np.quantile(edges, 0.95)
     edge_share = np.clip(DEVIATIONS * np.median(errors[strong] / (edges[strong] + 1)), *EDGE_SHARES)
     allowed = FLOOR + DEVIATIONS * min(float(noise), most_noise) + float(edge_share) * contrast
-    return float((residual / allowed)[INSIDE].max())
+    overall = np.sqrt((errors**2).mean()) / (2 * most_noise)
+    return float(max((residual / allowed)[INSIDE].max(), overall))
 
 
 def _unexplained(ours: Plane, theirs: Plane, contrast: Plane) -> Plane:
