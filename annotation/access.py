@@ -6,6 +6,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.models import Job, Membership, Project, Role, Sample, Seat, User
+from annotation.prepared import Row, prepared
 
 ROLE_FOR_TASK: dict[str, Role] = {
     Seat.Task.LABEL: Role.ANNOTATOR,
@@ -17,8 +18,7 @@ ROLE_FOR_TASK: dict[str, Role] = {
 def role_in(user: User, project: Project) -> Role | None:
     if user.is_site_admin:
         return Role.ADMIN
-    role = Membership.objects.filter(project=project, user=user).values_list("role", flat=True).first()
-    return Role(role) if role else None
+    return next(map(Role, _roles(user.pk, project.pk)), None)
 
 
 def require_role(user: User, project: Project, needed: Role) -> None:
@@ -40,7 +40,7 @@ def visible_projects(user: User) -> QuerySet[Project]:
 
 
 def access_project(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Project:
-    project = get_object_or_404(Project, slug=slug)
+    project = _found(_projects(slug))
     require_role(user, project, role)
     return project
 
@@ -54,7 +54,8 @@ def access_sample(user: User, sample_id: int, role: Role = Role.ANNOTATOR) -> Sa
 
 def access_seat(user: User, seat_id: int) -> Seat:
     """Only its holder sees a seat: not even an admin can read or write another's."""
-    seat = get_object_or_404(Seat.objects.select_related("project", "round__sample"), pk=seat_id, user=user)
+    seat = _found(_own_seats(user.pk, seat_id))
+    seat.user = user
     require_role(user, seat.project, ROLE_FOR_TASK[seat.task])
     return seat
 
@@ -63,3 +64,24 @@ def access_job(user: User, job_id: int) -> Job:
     job = get_object_or_404(Job.objects.select_related("project"), pk=job_id)
     require_role(user, job.project, Role.ANNOTATOR if job.user_id == user.pk else Role.ADMIN)
     return job
+
+
+def _found(rows: list[Row]) -> Row:
+    if not rows:
+        raise Http404
+    return rows[0]
+
+
+@prepared
+def _roles(user_id: int, project_id: int) -> QuerySet[Membership, str]:
+    return Membership.objects.filter(user=user_id, project=project_id).values_list("role", flat=True)
+
+
+@prepared
+def _projects(slug: str) -> QuerySet[Project]:
+    return Project.objects.filter(slug=slug)
+
+
+@prepared
+def _own_seats(user_id: int, seat_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(pk=seat_id, user=user_id).select_related("project", "round__sample")

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from annotation.models import Membership, Role, Round, Seat
+from annotation.prepared import prepared
 from labeling.shapes import from_json
 from labeling.workflow import People, Progress, Route
 
 
-def seats_of(round: Round) -> list[Seat]:
-    return list(Seat.objects.filter(round=round).defer("draft", "assists").order_by("id"))
+@prepared
+def seats_of(round_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(round=round_id).defer("draft", "assists").order_by("id")
 
 
 def answers_among(seats: Sequence[Seat]) -> list[Seat]:
@@ -33,13 +37,15 @@ def progress_of(round: Round, seats: Sequence[Seat]) -> Progress:
 def people_left(round: Round, seats: Sequence[Seat]) -> People:
     """Members who have not had their turn, and whoever holds a seat now."""
     finished = {seat.user_id for seat in seats if seat.status in (Seat.Status.ANSWERED, Seat.Status.SKIPPED)}
-    members = Membership.objects.filter(project=round.project_id, user__is_active=True).values_list(
-        "user", "role"
-    )
-    roles = {user: role for user, role in members if user not in finished}
+    roles = {user: role for user, role in _active_members(round.project_id) if user not in finished}
 
     def holders(task: Seat.Task) -> set[int | None]:
         return {seat.user_id for seat in seats if seat.task == task and seat.status == Seat.Status.HELD}
 
     reviewers = {user for user, role in roles.items() if role != Role.ANNOTATOR}
     return People(len(holders(Seat.Task.LABEL) | set(roles)), len(holders(Seat.Task.VOTE) | reviewers))
+
+
+@prepared
+def _active_members(project_id: int) -> QuerySet[Membership, tuple[int, str]]:
+    return Membership.objects.filter(project=project_id, user__is_active=True).values_list("user", "role")

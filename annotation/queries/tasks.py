@@ -8,24 +8,43 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.models import Job, Project, Sample, Seat, User
+from annotation.prepared import prepared
 from annotation.queries.rounds import answers_among, seats_of
 
 # How long labeling waits for a prediction job that no worker has picked up.
 PRELABEL_PATIENCE = timedelta(minutes=1)
 
 
-def open_seats_for(project: Project, user: User, task: str) -> QuerySet[Seat]:
+def open_seats_for(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
     """Oldest first, so started rounds are finished before new ones."""
-    seats = Seat.objects.filter(status=Seat.Status.OPEN, project=project, task=task).order_by("id")
-    if task == Seat.Task.ADJUDICATE:
-        return seats
-    return seats.filter(
-        ~Exists(Seat.objects.filter(user=user, status__in=Seat.TAKEN, round=OuterRef("round")))
+    had_a_turn = Exists(Seat.objects.filter(user=user_id, status__in=Seat.TAKEN, round=OuterRef("round")))
+    seats = Seat.objects.filter(status=Seat.Status.OPEN, project=project_id, task=task).order_by("id")
+    return seats.filter(Q(task=Seat.Task.ADJUDICATE) | ~had_a_turn)
+
+
+def pool_of(project_id: int) -> QuerySet[Sample]:
+    return Sample.objects.filter(project=project_id, state=Sample.State.POOL).order_by(
+        "-priority", "rank", "id"
     )
 
 
-def pool_of(project: Project) -> QuerySet[Sample]:
-    return project.samples.filter(state=Sample.State.POOL).order_by("-priority", "rank", "id")
+@prepared
+def own_seats(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
+    """Those that the person holds, or can perhaps have back."""
+    seats = Seat.objects.filter(user=user_id, status__in=(Seat.Status.HELD, Seat.Status.LAPSED))
+    return seats.filter(project=project_id, task=task).select_related("round__sample").order_by("id")
+
+
+@prepared
+def lock_next_seat(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
+    seats = open_seats_for(project_id, user_id, task).select_related("round__sample", "round__prediction")
+    return seats.select_for_update(skip_locked=True, of=["self"])[:1]
+
+
+@prepared
+def lock_next_sample(project_id: int) -> QuerySet[Sample]:
+    pool = pool_of(project_id).select_related("prediction")
+    return pool.select_for_update(skip_locked=True, no_key=True, of=["self"])[:1]
 
 
 def prelabels_are_coming(project: Project) -> bool:
@@ -39,9 +58,9 @@ def waiting_for(project: Project, user: User, tasks: Collection[str]) -> dict[st
     for task in tasks:
         held = Seat.objects.filter(status=Seat.Status.HELD, project=project, task=task, user=user).count()
         counts[task] = (
-            held + open_seats_for(project, user, task).order_by().values("round").distinct().count()
+            held + open_seats_for(project.pk, user.pk, task).order_by().values("round").distinct().count()
         )
-    counts[Seat.Task.LABEL] += pool_of(project).count()
+    counts[Seat.Task.LABEL] += pool_of(project.pk).count()
     return counts
 
 
@@ -49,5 +68,5 @@ def candidates_for(seat: Seat) -> list[Seat]:
     """The answers that a voter or adjudicator sees, in an order that is theirs alone and says nothing."""
     if seat.task == Seat.Task.LABEL:
         return []
-    answers = answers_among(seats_of(seat.round))
+    answers = answers_among(seats_of(seat.round_id))
     return sorted(answers, key=lambda answer: salted_hmac("candidates", f"{seat.pk}:{answer.pk}").digest())

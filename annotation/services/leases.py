@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotation.bulk import update_rows
 from annotation.errors import Conflict
 from annotation.models import Project, Round, Sample, Seat, User
 from annotation.queries import tasks
@@ -19,12 +20,9 @@ MAX_HELD = 4
 
 def take_seat(project: Project, user: User, task: str, holding: Collection[int] = ()) -> Seat | None:
     """A seat that the person already has, other than those in `holding`, or else a new one."""
-    own = Seat.objects.filter(
-        user=user, status__in=(Seat.Status.HELD, Seat.Status.LAPSED), project=project, task=task
-    )
-    seats = list(own.select_related("round__sample").order_by("id"))
+    seats = tasks.own_seats(project.pk, user.pk, task)
     for seat in seats:
-        seat.project = project
+        seat.project, seat.user = project, user
         if seat.pk not in holding and resume(seat):
             return seat
     if sum(seat.status == Seat.Status.HELD for seat in seats) >= MAX_HELD:
@@ -54,8 +52,7 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
     """
     seat.lease_until = _lease_end(seat.project)
     fields = {"status": Seat.Status.HELD, "lease_until": seat.lease_until} | fields
-    row = Seat.objects.filter(pk=seat.pk)
-    if row.filter(status=Seat.Status.HELD).update(**fields):
+    if Seat.objects.filter(pk=seat.pk, status=Seat.Status.HELD).update(**fields):
         return
     seat.refresh_from_db(fields=["status"])
     if seat.status == Seat.Status.ANSWERED:
@@ -64,13 +61,14 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
         raise Conflict(
             "not_needed", "This image was settled, or taken out of the queue, while you had it open."
         )
-    assert seat.user
-    vacancy = tasks.open_seats_for(seat.project, seat.user, seat.task).filter(round=round, stage=seat.stage)
+    assert seat.user_id
+    free = tasks.open_seats_for(seat.project_id, seat.user_id, seat.task)
+    vacancy = free.filter(round=round, stage=seat.stage)
     if (vacant := vacancy.select_for_update().first()) is None:
         raise Conflict("seat_lost", "Your time on this image ran out, and someone else has taken it over.")
     slot = vacant.slot
     vacant.delete()
-    row.update(slot=slot, **fields)
+    Seat.objects.filter(pk=seat.pk).update(slot=slot, **fields)
 
 
 @transaction.atomic
@@ -96,61 +94,48 @@ def expire_leases() -> None:
 
 def revoke(seats: QuerySet[Seat]) -> None:
     """Take back the seats of someone who may no longer fill them."""
-    for seat in (
-        seats.filter(status=Seat.Status.HELD).select_related("project", "round").order_by("round__sample")
-    ):
+    held = seats.filter(status=Seat.Status.HELD).select_related("project", "round")
+    for seat in held.order_by("round__sample"):
         give_up(seat, Seat.Status.LAPSED)
 
 
 @transaction.atomic
 def _claim(project: Project, user: User, task: str) -> Seat | None:
-    check_is_due = task == Seat.Task.LABEL and random.random() < project.policy.check_share
-    if check_is_due and (check := _claim_check(project, user)):
-        return check
-    free = tasks.open_seats_for(project, user, task).select_for_update(skip_locked=True, of=["self"])
-    seat = free.select_related("round__sample").first()
-    if seat is None and task == Seat.Task.LABEL and (round := _open_next_round(project)):
-        seat = round.seats.order_by("id").first()
-    if seat is not None:
-        seat.project, seat.user, seat.status, seat.lease_until = (
-            project,
-            user,
-            Seat.Status.HELD,
-            _lease_end(project),
-        )
-        seat.save(update_fields=["user", "status", "lease_until"])
+    seats: list[Seat] = []
+    if task == Seat.Task.LABEL and random.random() < project.policy.check_share:
+        seats = _open_check(project, user)
+    seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
+    if task == Seat.Task.LABEL:
+        seats = seats or _open_next_round(project)
+    if not seats:
+        return None
+    seat = seats[0]
+    seat.project, seat.user = project, user
+    seat.status, seat.lease_until = Seat.Status.HELD, _lease_end(project)
+    update_rows([seat], ["user", "status", "lease_until"])
     return seat
 
 
-def _open_next_round(project: Project) -> Round | None:
+def _open_next_round(project: Project) -> list[Seat]:
     """Rounds open one at a time, on demand, so that a newer model can re-rank all the rest."""
-    sample = tasks.pool_of(project).select_for_update(skip_locked=True, no_key=True).first()
-    if sample is None or (sample.prediction_id is None and tasks.prelabels_are_coming(project)):
-        return None
-    return rounds.open_round(project, sample, rounds.draw_route(project, sample.prediction))
+    for sample in tasks.lock_next_sample(project.pk):
+        if sample.prediction or not tasks.prelabels_are_coming(project):
+            return rounds.open_round(project, sample, rounds.draw_route(project, sample.prediction))
+    return []
 
 
-def _claim_check(project: Project, user: User) -> Seat | None:
+def _open_check(project: Project, user: User) -> list[Seat]:
     """A seat on gold that this person has never seen. Checks come only among real work."""
-    if not (tasks.pool_of(project).exists() or tasks.open_seats_for(project, user, Seat.Task.LABEL).exists()):
-        return None
+    started = tasks.open_seats_for(project.pk, user.pk, Seat.Task.LABEL)
+    if not (tasks.pool_of(project.pk).exists() or started.exists()):
+        return []
     gold = project.samples.filter(state=Sample.State.GOLD)
     span = gold.aggregate(first=Min("id"), last=Max("id"))
     if span["first"] is None:
-        return None
+        return []
     unseen = gold.filter(~Exists(Seat.objects.filter(user=user, round__sample=OuterRef("pk")))).order_by("id")
     sample = unseen.filter(pk__gte=random.randint(span["first"], span["last"])).first() or unseen.first()
-    if sample is None or sample.label is None:
-        return None
-    return project.seats.create(
-        round=rounds.open_check(project, sample.label),
-        task=Seat.Task.LABEL,
-        stage=0,
-        slot=0,
-        status=Seat.Status.HELD,
-        user=user,
-        lease_until=_lease_end(project),
-    )
+    return rounds.open_check(project, sample) if sample else []
 
 
 def _lease_end(project: Project) -> datetime:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.contrib.auth import authenticate
 from django.contrib.auth.password_validation import validate_password
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -14,6 +15,7 @@ from annotation.errors import Conflict, TooManyAttempts
 from annotation.jobs.table import enqueue
 from annotation.models import ApiToken, Project, User
 from annotation.models.people import FailedSignIn
+from annotation.prepared import prepared
 from annotation.services import leases
 from labeling.errors import InputError
 
@@ -105,7 +107,12 @@ def create_token(user: User, name: str) -> tuple[ApiToken, str]:
 
 
 def token_owner(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+    return next(iter(_owners(_digest(secret))), None)
+
+
+@prepared
+def _owners(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, is_active=True)
 
 
 def _digest(secret: str) -> str:

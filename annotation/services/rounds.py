@@ -7,8 +7,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.bulk import update_rows
 from annotation.jobs.run import Run
-from annotation.models import Label, Prediction, Project, Round, Sample, Seat, User
+from annotation.models import Prediction, Project, Round, Sample, Seat, User
+from annotation.prepared import prepared
 from annotation.queries.rounds import answers_among, people_left, progress_of, seats_of
 from annotation.services import samples
 from labeling.consensus import majority_attributes
@@ -24,27 +26,23 @@ def draw_route(project: Project, prediction: Prediction | None) -> Route:
 
 def open_round(
     project: Project, sample: Sample, route: Route, attempt: int = 1, note: str = "", user: User | None = None
-) -> Round:
-    """The caller holds the sample's lock.
+) -> list[Seat]:
+    """The new round's empty seats. The caller holds the sample's lock.
 
     The first expert gets a seat even if too few others exist, so that a team can start while it is being
     set up. The shortage surfaces with that first answer or skip.
     """
-    round = project.rounds.create(
-        sample=sample, route=route, attempt=attempt, prediction_id=sample.prediction_id
-    )
-    _add_seats(round, Seat.Task.LABEL, 0, range(panel_size(project.policy, route)))
+    round = Round(project=project, sample=sample, route=route, attempt=attempt, prediction=sample.prediction)
+    round.save()
     samples.move([sample], Sample.State.LABELING, note or route, user)
-    return round
+    return _add_seats(round, Seat.Task.LABEL, 0, range(panel_size(project.policy, route)))
 
 
-def open_check(project: Project, label: Label) -> Round:
-    """A round for one person on known gold, which looks like any other."""
-    sample = label.sample
-    route = draw_route(project, sample.prediction)
-    return project.rounds.create(
-        sample=sample, route=route, prediction_id=sample.prediction_id, reference=label
-    )
+def open_check(project: Project, gold: Sample) -> list[Seat]:
+    """The one seat of a round on known gold, which looks like any other."""
+    route = draw_route(project, gold.prediction)
+    round = project.rounds.create(sample=gold, route=route, prediction=gold.prediction, reference=gold.label)
+    return _add_seats(round, Seat.Task.LABEL, 0, [0])
 
 
 def lock_round(project: Project, round: Round) -> Round:
@@ -53,8 +51,8 @@ def lock_round(project: Project, round: Round) -> Round:
     Without the lock, two last answers that arrive together each see the other missing, and the round
     stays open for ever.
     """
-    [sample] = samples.lock(Sample.objects.filter(pk=round.sample_id))
-    round = Round.objects.get(pk=round.pk)
+    [sample] = _lock_sample(round.sample_id)
+    [round] = _round(round.pk)
     round.project, round.sample = project, sample
     return round
 
@@ -66,7 +64,7 @@ def advance(round: Round) -> None:
     if round.reference_id:
         close(round, Round.Outcome.CHECKED)
         return
-    project, seats = round.project, seats_of(round)
+    project, seats = round.project, seats_of(round.pk)
     match decide(project.kind, project.policy, progress_of(round, seats), people_left(round, seats)):
         case Collect(stage=0, seats=size):
             _staff(round, seats, Seat.Task.LABEL, 0, size)
@@ -105,9 +103,9 @@ def relabel(round: Round, note: str, user: User | None = None) -> None:
 
 
 def close(round: Round, outcome: Round.Outcome) -> None:
-    samples.close_seats(round.seats.all())
+    samples.close_seats(Seat.objects.filter(round=round.pk))
     round.outcome, round.closed_at = outcome, timezone.now()
-    round.save(update_fields=["outcome", "closed_at"])
+    update_rows([round], ["outcome", "closed_at"])
 
 
 @transaction.atomic
@@ -145,12 +143,9 @@ def _staff(round: Round, seats: Sequence[Seat], task: Seat.Task, stage: int, siz
     _add_seats(round, task, stage, free_slots[: max(size - len(in_stage), 0)])
 
 
-def _add_seats(round: Round, task: Seat.Task, stage: int, slots: Sequence[int]) -> None:
-    if slots:
-        Seat.objects.bulk_create(
-            Seat(project_id=round.project_id, round=round, task=task, stage=stage, slot=slot)
-            for slot in slots
-        )
+def _add_seats(round: Round, task: Seat.Task, stage: int, slots: Sequence[int]) -> list[Seat]:
+    place = {"project_id": round.project_id, "round": round, "task": task, "stage": stage}
+    return Seat.objects.bulk_create([Seat(slot=slot, **place) for slot in slots])
 
 
 def _enter(round: Round, state: Sample.State, depth: int | None = None, impasse: str = "") -> None:
@@ -159,3 +154,13 @@ def _enter(round: Round, state: Sample.State, depth: int | None = None, impasse:
         round.depth, round.impasse = depth, impasse
         round.save(update_fields=["depth", "impasse"])
         samples.move([round.sample], state, impasse or (f"Depth {depth}" if depth else ""))
+
+
+@prepared
+def _lock_sample(sample_id: int) -> QuerySet[Sample]:
+    return Sample.objects.filter(pk=sample_id).select_for_update(no_key=True)
+
+
+@prepared
+def _round(round_id: int) -> QuerySet[Round]:
+    return Round.objects.filter(pk=round_id)
