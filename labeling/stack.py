@@ -14,6 +14,8 @@ ANODE, CATHODE = "anode", "cathode"
 LONE_PLATE_PITCH = 10.0
 # A step between neighbours of one polarity, in pitches, that suggests a missing plate or a doubled mark.
 GAP, DOUBLE = 1.7, 0.35
+# A mark this many times further from its row than most has no say in the row's direction.
+STRAY = 6
 # Slides of the cathode row, in pitches, tried to fit it between the anodes; the nearest wins a tie.
 SLIDES = np.array(sorted(np.linspace(-2, 2, 33), key=abs))
 
@@ -39,11 +41,11 @@ class Stack:
         anodes, cathodes = rows_of(shapes, ANODE), rows_of(shapes, CATHODE)
         across = _row_direction(anodes, cathodes)
         along = np.array([across[1], -across[0]])
-        if len(anodes) and len(cathodes) and (anodes.mean(0) - cathodes.mean(0)) @ along < 0:
+        if len(anodes) and len(cathodes) and _middle(anodes @ along) < _middle(cathodes @ along):
             along = -along
         anodes, cathodes = (row[np.argsort(row @ across, kind="stable")] for row in (anodes, cathodes))
         steps = np.concatenate([np.diff(anodes @ across), np.diff(cathodes @ across)])
-        pitch = max(float(np.median(steps)), 1.0) if len(steps) else LONE_PLATE_PITCH
+        pitch = max(float(_middle(steps)), 1.0) if len(steps) else LONE_PLATE_PITCH
         return cls(anodes, cathodes, across, along, pitch)
 
     @property
@@ -89,9 +91,27 @@ class Stack:
 
 
 def _row_direction(*rows: Coordinates) -> Coordinates:
-    centred = [row - row.mean(0) for row in rows if len(row) > 1]
-    if not centred:
+    """The axis that the rows share. A stray mark far from its row must not turn it."""
+    rows = tuple(row for row in rows if len(row) > 1)
+    if not rows:
         return np.array([0.0, 1.0])
-    spread = np.concatenate(centred)
+    spread = np.concatenate([row - _middle(row) for row in rows])
+    reach = np.hypot(*spread.T).clip(1e-9)
+    rough = _main_axis(spread * np.minimum(_middle(reach) / reach, 1)[:, None])
+    astray = np.abs(spread @ [rough[1], -rough[0]])
+    in_row = np.split(
+        astray <= STRAY * _middle(astray) + 1, np.cumsum([len(row) for row in rows[:-1]], dtype=int)
+    )
+    kept = [row[keep] for row, keep in zip(rows, in_row, strict=True) if keep.any()]
+    return _main_axis(np.concatenate([row - row.mean(0) for row in kept]))
+
+
+def _main_axis(spread: Coordinates) -> Coordinates:
     direction = np.linalg.eigh(spread.T @ spread).eigenvectors[:, -1]
     return direction * np.sign(direction[np.abs(direction).argmax()])
+
+
+def _middle(values: Coordinates) -> Coordinates:
+    """The median, without the overhead that `np.median` has on so few values."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

@@ -41,3 +41,10 @@ def test_an_outer_cathode_has_one_overhang():
 @pytest.mark.parametrize("shapes", [{}, {"anode": [[1, 2]]}, {"cathode": [[1, 2], [1, 2]]}])
 def test_too_few_points_have_no_overhang(shapes):
     assert np.isnan(Stack.of(from_json(shapes)).overhangs()).all()
+
+
+def test_stray_marks_do_not_turn_the_stack():
+    shapes = plates(8)
+    shapes["cathode"] += [[600.0, 152.0], [900.0, 35.0]]
+    stack = Stack.of(from_json(shapes))
+    assert stack.along == pytest.approx([1, 0], abs=0.01)
