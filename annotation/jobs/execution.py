@@ -66,7 +66,11 @@ def call_handler(job: Job) -> None:
 
 def _run_isolated(job: Job) -> None:
     with child_process("annotation.jobs.isolated", str(job.pk), str(job.attempt)) as child:
-        while child.poll() is None and table.current(job).exists():
+        # A child that has ended its job is left to send the jobs that follow from it.
+        wanted = Job.objects.filter(
+            pk=job.pk, attempt=job.attempt, status__in=(Job.Status.RUNNING, Job.Status.DONE)
+        )
+        while child.poll() is None and wanted.exists():
             with suppress(subprocess.TimeoutExpired):
                 child.wait(timeout=1)
     # Does nothing if the child ended the job itself.

@@ -19,6 +19,8 @@ def main(job_id: str, attempt: str) -> None:
     from annotation.models import Job
 
     call_handler(Job.objects.get(pk=job_id, attempt=attempt))
+    # Not by way of the interpreter's clean-up, which is slow with torch loaded and waits for its threads.
+    os._exit(0)
 
 
 if __name__ == "__main__":
