@@ -42,7 +42,7 @@ class FormatsView(View):
 class ExportsView(View):
     @extend_schema(request=NewExportSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Write a zip. Once the job is done, which a small one is at once, `result.url` serves it for a day."""
+        """Write a zip. Once the job is done (at once, if it is small), `result.url` serves it for a day."""
         project, wanted = access_project(self.user, slug, Role.ADMIN), self.body(NewExportSerializer)
         release = releases.release_named(project, wanted["release"]) if wanted["release"] else None
         job = exports.start_export(project, wanted["format"], release, wanted["with_images"], self.user)

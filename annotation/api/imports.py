@@ -85,8 +85,8 @@ class ImportView(View):
     def post(self, request: Request, slug: str, upload_id: int) -> Response:
         """Import an upload, all or nothing.
 
-        The job's result is the report. Unless its `is_applied` is true nothing has changed, and its `obstacles`
-        name the options that would let the import go ahead.
+        The job's result is the report. Unless its `is_applied` is true nothing has changed, and its
+        `obstacles` name the options that would let the import go ahead.
         """
         upload = _access_upload(self.user, slug, upload_id)
         job = uploads.start_import(upload, Options(**self.body(ImportOptionsSerializer)), self.user)

@@ -54,7 +54,7 @@ def release_named(project: Project, name: str) -> Release:
 def freeze(run: Run) -> None:
     project, name, note = run.project, run.params["name"], run.params["note"]
     assign_splits(project)
-    # One query, so one moment's gold. What became gold since the splits were given waits for the next release.
+    # One query, so one moment's gold. Gold newer than the splits waits for the next release.
     gold = project.samples.filter(state=Sample.State.GOLD).exclude(split="").order_by("id")
     rows = list(gold.values_list("id", "label", "region", "split"))
     if not rows:

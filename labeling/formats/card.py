@@ -24,7 +24,8 @@ def card(title: str, note: str, facts: Mapping[str, Any]) -> str:
     sections = [
         f"# {title}",
         note,
-        f"{facts['images']:,} images, frozen on {facts['date']}. The labels' fingerprint is `{facts['fingerprint']}`.",
+        f"{facts['images']:,} images, frozen on {facts['date']}. "
+        f"The labels' fingerprint is `{facts['fingerprint']}`.",
         "## Counts",
         _table(by_split, spread([{"name": "images", "counts": facts["splits"]}])),
         "Shapes of each class:",
@@ -49,8 +50,8 @@ def card(title: str, note: str, facts: Mapping[str, Any]) -> str:
         _table(("setting", "value"), facts["policy"].items()),
         "## Files",
         "`images.tsv` gives each image's original name, checksum, attributes, split and grade. "
-        "`manifest.json` gives the SHA-256 of every other file. Images known to show one cell, or to be copies "
-        "of each other, share a split.",
+        "`manifest.json` gives the SHA-256 of every other file. Images known to show one cell, "
+        "or to be copies of each other, share a split.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
@@ -71,7 +72,8 @@ def _agreement(agreement: Mapping[str, Any]) -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in line) + " |" for line in lines
-    )
+    """Padded, since the card is read as plain text too."""
+    head, *body = [[str(cell).replace("|", r"\|") for cell in line] for line in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(head, *body, strict=True)]
+    lines = [head, ["-" * width for width in widths], *body]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

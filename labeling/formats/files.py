@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 from xml.etree import ElementTree
 
-import charset_normalizer
+import chardet
 import orjson
 
 from labeling.errors import InputError
@@ -18,7 +18,8 @@ MAX_LABEL_FILE_BYTES = 500 * 10**6
 # Recognition reads this much of this many files of each extension.
 HEAD_BYTES, HEADS = 2**16, 20
 # What Windows and spreadsheets save in, in Western and Chinese locales.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
+BEYOND_ASCII = re.compile(rb"[\x80-\xff][@-\xff]*")
 
 
 class Files:
@@ -66,10 +67,13 @@ def contents(entry: Entry) -> bytes:
 
 def read_text(entry: Entry) -> str:
     """A file that people edit, in whatever encoding their program chose."""
-    best = charset_normalizer.from_bytes(contents(entry), cp_isolation=ENCODINGS, threshold=1).best()
-    if best is None:
-        raise InputError("The file is not text; save it as UTF-8.")
-    return str(best)
+    data = contents(entry)
+    # Rows of numbers would drown the few words that tell. A byte order mark stays first.
+    telling = b" ".join(dict.fromkeys(BEYOND_ASCII.findall(data)))
+    try:
+        return data.decode(chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise InputError("The file's encoding is not known; save it as UTF-8.") from None
 
 
 def read_unicode(entry: Entry) -> str:

@@ -33,7 +33,7 @@ def relabeled(shapes: Shapes, targets: Mapping[str, str]) -> Shapes:
 
 
 def trimmed(rows: Coordinates, width: int, height: int) -> Coordinates:
-    """Tools let a box hang over the image's edge. One whose centre is outside stays, for validation to name."""
+    """Tools let boxes hang over the edge. One whose centre is outside stays, for validation to name."""
     if rows.shape[1] == 2:
         return rows
     is_inside = ((centres(rows) >= 0) & (centres(rows) <= (width, height))).all(1, keepdims=True)
@@ -41,7 +41,7 @@ def trimmed(rows: Coordinates, width: int, height: int) -> Coordinates:
 
 
 def looks_swapped(labeled: Iterable[Shapes]) -> bool:
-    """Anodes are the longer plates, and a cell has one more of them. The PBD5K paper's figures swap the names."""
+    """A cell has one more anode than cathodes. The PBD5K paper's figures swap the two names."""
     leads = [
         len(shapes[CATHODE]) - len(shapes[ANODE])
         for shapes in labeled

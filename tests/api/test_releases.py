@@ -101,7 +101,7 @@ def test_the_card_states_counts_agreement_and_provenance(cast):
         "deviation_px": pytest.approx(1),
     }
     for line in ("| Blurred | 0 | 0 | 1 | 1 |", "| experts | 3 |", "1.00 px"):
-        assert line in made["card"]
+        assert line in " ".join(made["card"].split())
     assert "test/neg_location/tough/cell-1.npy" in unzipped(download(cast, format="pbd5k", release="v1"))
 
     cast.dispute()

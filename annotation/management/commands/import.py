@@ -1,3 +1,4 @@
+# noqa: N999 (a command's module is named after it)
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Iterator
 from dataclasses import asdict, fields
@@ -8,8 +9,7 @@ from django.core.management import CommandError
 
 from annotation.management import base
 from annotation.management.progress import progress_bar
-from annotation.models import Job
-from annotation.services.imports import Options, Report, import_paths
+from annotation.services.imports import Options, Report, import_paths, screen_new_images
 from labeling.formats import FORMATS
 from labeling.imaging.decoding import has_image_suffix
 from labeling.imaging.sources import is_archive
@@ -50,8 +50,11 @@ class Command(base.Command):
             ]
             replace = ["Add --replace to put these labels in place of earlier work."] * report.can_replace
             raise CommandError("\n".join(["Nothing was imported.", *causes, *replace]))
-        if report.is_applied and (job := project.jobs.filter(kind="screen", status__in=Job.ACTIVE).last()):
-            self.wait(job)
+        if job := screen_new_images(project, report):
+            try:
+                self.wait(job)
+            except CommandError as error:
+                self.say(f"The labels are in, but the images were not screened: {error}")
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -76,13 +79,16 @@ def _with_images(paths: list[Path]) -> list[Path]:
 
 
 def _in_words(report: Report, options: Options) -> Iterator[str]:
+    verb = "Imported" if report.is_applied else "Matched"
     yield (
-        f"{'Imported' if report.is_applied else 'Matched'} {report.shapes:,} {FORMATS[report.format].title} shapes "
+        f"{verb} {report.shapes:,} {FORMATS[report.format].title} shapes "
         f"on {report.images:,} images ({report.new_images:,} new) as {options.target}."
     )
     for use in report.labels:
         target = "no class" if use.target is None else use.target or "left out"
         yield f"  {use.name or '(no name)'}: {use.count:,} -> {target}{' (a new class)' * use.is_new}"
+    if options.swap:
+        yield "  and then anodes and cathodes are exchanged"
     if report.empty_images:
         yield f"Images without any shape: {report.empty_images:,}."
     for title, counts in (

@@ -8,7 +8,8 @@ from typing import Any
 from django.db import transaction
 
 from annotation.bulk import batched, update_rows
-from annotation.models import Label, Prediction, Project, Sample, User
+from annotation.jobs.table import enqueue
+from annotation.models import Job, Label, Prediction, Project, Sample, User
 from annotation.services import ingest, projects, samples, splits
 from annotation.services.imports.plan import Match, Plan, Progress
 from annotation.services.imports.report import Options, Report
@@ -34,7 +35,10 @@ def import_labels(
     atomic: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
     on_applied: Callable[[Report], None] = lambda report: None,
 ) -> Report:
-    """Import everything that the report counts, or nothing if it has obstacles. `on_applied` joins the transaction."""
+    """Import all that the report counts, or nothing if it has obstacles.
+
+    `on_applied` runs inside the transaction.
+    """
     plan = Plan(project, entries, options, progress)
     report = plan.report
     if report.obstacles or options.dry_run:
@@ -51,6 +55,11 @@ def import_labels(
             report.is_applied = True
             on_applied(report)
     return report
+
+
+def screen_new_images(project: Project, report: Report) -> Job | None:
+    """Screening never sets gold aside, but it ties copies together so that they share a split."""
+    return enqueue("screen", project, coalesce=True) if report.is_applied and report.new_images else None
 
 
 def _store_images(plan: Plan, progress: Progress) -> dict[str, ingest.StoredImage]:
@@ -140,7 +149,7 @@ def _add_prelabels(own: Sequence[Sample], shapes: Sequence[Shapes]) -> None:
 def _keep_splits(plan: Plan, named: dict[int, str]) -> None:
     named = {id: split for id, split in named.items() if split in plan.splits}
     if plan.options.target == "gold" and TRAIN in plan.splits and VALIDATION not in plan.splits:
-        # Rounds choose between models on validation images, which must then come out of the file's training set.
+        # Rounds need validation images, which must then come out of the files' training set.
         splits.store_splits({id: split for id, split in named.items() if split != TRAIN})
         splits.assign_splits(plan.project, only={id for id, split in named.items() if split == TRAIN}, test=0)
     else:

@@ -136,7 +136,7 @@ class Plan:
                 )
             return [first]
         for rival in rivals:
-            cause = f"{len(rivals)} different labels are for the image {first.image.name}; this is from {rival.record.file}."
+            cause = f"Its labels in {rival.record.file} differ from others for the image {first.image.name}."
             self.note(rival.record, InputError(cause))
         return []
 

@@ -20,8 +20,8 @@ from annotation.models import Job, User
 from annotation.models.exchange import LabelUpload
 from annotation.queries.releases import open_stored
 from annotation.services.exports import KEPT_FOR
-from annotation.services.imports.apply import import_labels
-from annotation.services.imports.report import Options
+from annotation.services.imports.apply import import_labels, screen_new_images
+from annotation.services.imports.report import Options, Report
 from labeling.errors import InputError
 from labeling.imaging import limits
 from labeling.imaging.names import clean_name, is_junk
@@ -62,6 +62,11 @@ def run_import(run: Run) -> dict[str, Any]:
     upload = run.project.label_uploads.filter(pk=run.params["upload"]).first()
     if upload is None:
         raise Conflict("expired", "Uploads are kept for a day. Add the files again.")
+
+    def finish(report: Report) -> None:
+        screen_new_images(run.project, report)
+        run.finish(asdict(report))
+
     # A file that was sent twice, as after a dropped connection, counts once.
     files = {file["name"]: file["file"] for file in upload.files}
     with ExitStack() as stack:
@@ -77,7 +82,7 @@ def run_import(run: Run) -> dict[str, Any]:
             run.job.user,
             run.progress,
             run.transaction,
-            on_applied=lambda report: run.finish(asdict(report)),
+            finish,
         )
     return asdict(report)
 

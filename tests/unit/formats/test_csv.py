@@ -39,6 +39,15 @@ def test_spreadsheets_in_any_locale_read_the_same(text, name, encoding):
 
 
 @pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("测试.JPG", "utf-8"), ("测试.JPG", "gbk"), ("左.png", "gbk"), ("año.png", "cp1252")],
+)
+def test_a_few_letters_among_many_numbers_are_read_right(name, encoding):
+    text = "image,label,x,y\n" + "a.png,anode,1,2\n" * 20_000 + f"{name},anode,1,2\n" * 11
+    assert read_files({"labels.csv": text.encode(encoding)}).records[1].name == name
+
+
+@pytest.mark.parametrize(
     ("text", "reason"),
     [
         (
