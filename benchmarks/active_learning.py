@@ -28,7 +28,7 @@ Chooser = Callable[[Path | None, Sequence[Radiograph]], Sequence[int]]
 
 
 def new_product(seed: int, noise: float) -> Product:
-    """A line with a weaker source than any that the starter was trained on, so that there is something to learn."""
+    """A line noisier than any that the starter was trained on, so that there is something to learn."""
     product = Product.random(seed, anodes=20, pitch=9.0, shot="medium")
     return replace(product, optics=replace(product.optics, noise=noise))
 

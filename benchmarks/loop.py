@@ -22,7 +22,7 @@ SLUG = "loop"
 
 
 def score_untrained(crew: Crew, folder: Path) -> dict[str, Any]:
-    """Upload a point network of random weights, behind the starter's zone detector, to be judged like any other."""
+    """Upload a point network of random weights, behind the starter's zone detector, to be judged."""
     torch.manual_seed(0)
     path = folder / "untrained.safetensors"
     Model(MDCNeXt(COMPACT), Model.load(STARTER).locator).save(path)

@@ -8,6 +8,9 @@ import json
 
 import numpy as np
 
+from annotation.jobs import table
+from annotation.jobs.execution import call_handler
+from annotation.models import Job
 from labeling.prediction import Prediction
 from labeling.shapes import from_json
 from mlworker.recipe import Step
@@ -20,6 +23,23 @@ def image(difficulty, number):
     pixels = np.zeros((300, 200), np.uint8)
     pixels[0, :3] = difficulty, *divmod(number, 256)
     return pixels
+
+
+def work():
+    """Run the learning jobs in this process, where the scripted recipe is."""
+    while job := Job.objects.filter(status="queued", kind__in=["train", "assess_model", "predict"]).first():
+        call_handler(table.claim(job.pk))
+    assert not list(Job.objects.filter(status="failed").values_list("error"))
+
+
+def add_gold(cast, split, *difficulties, shapes=None):
+    first = cast.project.samples.count()
+    return [cast.gold(shapes, pixels=image(d, first + n), split=split) for n, d in enumerate(difficulties)]
+
+
+def add_pool(cast, *difficulties):
+    first = cast.project.samples.count()
+    return [cast.sample(image(difficulty, first + n)) for n, difficulty in enumerate(difficulties)]
 
 
 class ScriptedPredictor:
@@ -38,9 +58,10 @@ class ScriptedPredictor:
 
 
 class ScriptedRecipe:
-    def __init__(self, starter):
-        starter.write_text(json.dumps({"skill": 100}))
-        self.starter = starter
+    def __init__(self, monkeypatch, folder):
+        monkeypatch.setattr("mlworker.mdcnext.recipe.RECIPE", self)
+        self.starter = folder / "starter.safetensors"
+        self.starter.write_text(json.dumps({"skill": 100}))
         self.next_skill = 200
         self.plans, self.steps_taken = [], []
         self.after_step = lambda step: None

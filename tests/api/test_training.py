@@ -12,7 +12,7 @@ from annotation.services import rounds, training
 from annotation.services.learning import configure
 from annotation.services.predictions import request_predictions
 from tests.cast import plates
-from tests.scripted_recipe import STEPS, ScriptedRecipe, image
+from tests.scripted_recipe import STEPS, ScriptedRecipe, add_gold, add_pool, work
 
 
 class Killed(BaseException):
@@ -21,26 +21,7 @@ class Killed(BaseException):
 
 @pytest.fixture
 def recipe(monkeypatch, tmp_path):
-    recipe = ScriptedRecipe(tmp_path / "starter.safetensors")
-    monkeypatch.setattr("mlworker.mdcnext.recipe.RECIPE", recipe)
-    return recipe
-
-
-def work():
-    """Run the learning jobs in this process, where the scripted recipe is."""
-    while job := Job.objects.filter(status="queued", kind__in=["train", "assess_model", "predict"]).first():
-        call_handler(table.claim(job.pk))
-    assert not list(Job.objects.filter(status="failed").values_list("error"))
-
-
-def add_gold(cast, split, *difficulties, shapes=None):
-    first = cast.project.samples.count()
-    return [cast.gold(shapes, pixels=image(d, first + n), split=split) for n, d in enumerate(difficulties)]
-
-
-def add_pool(cast, *difficulties):
-    first = cast.project.samples.count()
-    return [cast.sample(image(difficulty, first + n)) for n, difficulty in enumerate(difficulties)]
+    return ScriptedRecipe(monkeypatch, tmp_path)
 
 
 @pytest.fixture

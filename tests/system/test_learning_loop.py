@@ -51,7 +51,8 @@ def test_a_round_beats_no_model_and_routes_the_pool(installation, shared_data, t
 
     # The real frames are like nothing that it has seen, so each goes to a full panel.
     installation.evaluate(
-        "from annotation.models import Sample; Sample.objects.exclude(name__startswith='sim').update(priority=1)"
+        "from annotation.models import Sample\n"
+        "Sample.objects.exclude(name__startswith='sim').update(priority=1)"
     )
     for _ in real:
         names = set()

@@ -1,0 +1,53 @@
+from PIL import Image
+from playwright.sync_api import expect
+
+from annotation.services import inspection
+from labeling.simulation.products import Product
+from labeling.simulation.radiographs import simulate
+from tests.scripted_recipe import ScriptedRecipe, add_gold, add_pool, work
+
+
+def test_an_admin_starts_a_round_and_reads_its_model(visit, cast, axe, monkeypatch, tmp_path):
+    ScriptedRecipe(monkeypatch, tmp_path)
+    add_gold(cast, "train", 10, 20)
+    add_gold(cast, "validation", 10, 150)
+    add_gold(cast, "test", 10, 250)
+    add_pool(cast, 5)
+    page = visit("admin", "/p/line/models")
+    expect(page.get_by_text("No models yet")).to_be_visible()
+    page.get_by_label("Right among confident images").fill("60")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("shows 60% right")).to_be_visible()
+
+    page.get_by_role("button", name="Start a round").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    work()
+    expect(page.get_by_role("row", name="Model 1")).to_contain_text("In use")
+    expect(page.get_by_text("1 of 1")).to_be_visible()
+    expect(page.get_by_role("img", name="PN-ACC by number of gold images")).to_be_visible()
+    assert axe(page) == []
+
+    page.get_by_role("link", name="Model 1").click()
+    expect(page.get_by_text("On 2 validation images: PN-ACC 1.000")).to_be_visible()
+    expect(page.get_by_role("link", name="1 fault")).to_contain_text("cell-5.png")
+    expect(page.get_by_role("listitem")).to_have_text(["cell-0.png", "cell-1.png"])
+    assert axe(page) == []
+
+
+def test_dropped_images_are_judged_against_the_limits(visit, axe, tmp_path, request):
+    request.addfinalizer(inspection._inspector.stop)
+    Image.fromarray(simulate(0, Product.small()).pixels).save(tmp_path / "a.png")
+    (tmp_path / "b.png").write_text("not an image")
+    page = visit("admin", "/p/line/inspect")
+    page.get_by_label("Anodes in a cell").fill("12")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Saved")).to_be_visible()
+
+    page.set_input_files("input[name=files]", [tmp_path / "a.png", tmp_path / "b.png"])
+    expect(page.get_by_text("Anodes: 11, where 12 are expected.")).to_be_visible()
+    assert axe(page) == []
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save CSV").click()
+    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 1 + 10
+    page.get_by_role("button", name="Failed b.png").click()
+    expect(page.get_by_role("alert")).to_contain_text("b.png: The file is not")
