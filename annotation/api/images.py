@@ -70,10 +70,10 @@ class PixelsView(ImageView):
         """
         The exact upright pixels, sent with gzip content encoding.
 
-        Eight little-endian 32-bit numbers come first: format version (1), width, height, channels, bytes per
-        value, rows per strip, and the values to show as black and as white. Strips of rows follow, each as its
-        low bytes and then, for 16 bits, its high bytes. A stored value is the pixel's, less the one above it,
-        plus 128, wrapping around.
+        Eight little-endian 32-bit numbers come first: format version (1), width, height, channels,
+        bytes per value, rows per strip, and the values to show as black and as white. Strips of rows
+        follow, each as its low bytes and then, for 16 bits, its high bytes. A stored value is the
+        pixel's, less the one above it, plus 128, wrapping around.
         """
         response = self.send(renditions.exact(access_sample(self.user, sample_id)), BYTES)
         if response.streaming:

@@ -1,0 +1,184 @@
+import { moveWithin, shifted } from "../geometry/plane.js";
+import { toolFor } from "../tools/tools.js";
+import { toast } from "../ui/toast.js";
+import { Store } from "../viewer/store.js";
+import { Viewer } from "../viewer/viewer.js";
+import { Drafts } from "./drafts.js";
+import { History } from "./history.js";
+import { marksOf, MAX_MARKS, reshaped, workOf } from "./marks.js";
+
+/**
+ * @typedef {import("./marks.js").Mark} Mark
+ * @typedef {import("../work/types.js").Work} Work
+ * @typedef {{marks: Mark[], attributes: string[], leftOut: number[]}} State `leftOut` numbers conflicts.
+ * @typedef {{marks?: Mark[], path?: number[][], closed?: boolean}} Sketch A gesture that is under way.
+ */
+
+/** One person's marks on one image, and everything that can be done to them. */
+export class Editor extends Store {
+  /** @type {Set<number>} */
+  selection = new Set();
+  /** @type {Set<string>} */
+  hiddenClasses = new Set();
+  /** @type {Sketch | null} */
+  sketch = null;
+
+  /**
+   * @param {import("../work/types.js").ScreenProps} props
+   * @param {Work} start What to begin with, unless there is a draft.
+   */
+  constructor({ project, seat, picture }, start) {
+    super();
+    this.project = project;
+    this.seat = seat;
+    this.tool = toolFor(project);
+    this.classes = project.classes.filter((entry) => !entry.retired);
+    this.activeClass = this.classes[0].key;
+    this.drafts = new Drafts(seat);
+    const work = this.drafts.restored ?? start;
+    this.history = new History(this.#stateOf(work));
+    this.edits = work.edits ?? 0;
+    seat.activeSeconds = work.active_seconds ?? 0;
+    this.viewer = new Viewer(picture, seat.task.image.region, Object.values(work.shapes).flat());
+  }
+
+  get state() {
+    return this.history.present;
+  }
+
+  get marks() {
+    return this.sketch?.marks ?? this.state.marks;
+  }
+
+  get visible() {
+    return this.hiddenClasses.size
+      ? this.marks.filter((mark) => !this.hiddenClasses.has(mark.key))
+      : this.marks;
+  }
+
+  get selected() {
+    return this.visible.filter((mark) => this.selection.has(mark.id));
+  }
+
+  /** @returns {Work} */
+  get work() {
+    const { marks, attributes } = this.state;
+    return { ...workOf(marks), attributes, edits: this.edits, active_seconds: this.seat.activeSeconds };
+  }
+
+  /**
+   * One gesture's change: one step to undo.
+   * @param {Partial<State>} changes
+   */
+  commit(changes, continues = false) {
+    if (this.seat.busy) return this.set({ sketch: null });
+    this.history.push({ ...this.state, ...changes }, continues);
+    if (!continues) this.edits++;
+    this.#edited();
+  }
+
+  undo() {
+    if (this.history.undo()) this.#edited();
+  }
+
+  redo() {
+    if (this.history.redo()) this.#edited();
+  }
+
+  /** @param {Mark[]} marks */
+  select(marks) {
+    this.set({ selection: new Set(marks.map((mark) => mark.id)), sketch: null });
+  }
+
+  /** @param {Mark[]} marks */
+  add(marks) {
+    if (this.state.marks.length + marks.length > MAX_MARKS) {
+      this.select([]);
+      return toast(`An image holds at most ${MAX_MARKS} marks.`, "warn");
+    }
+    this.hiddenClasses.delete(this.activeClass);
+    this.viewer.set({ marksHidden: false });
+    this.commit({ marks: [...this.state.marks, ...marks] });
+    this.select(marks.length === 1 ? marks : []);
+  }
+
+  remove(marks = this.selected) {
+    if (marks.length) this.commit({ marks: this.state.marks.filter((mark) => !marks.includes(mark)) });
+  }
+
+  /**
+   * All the marks, with a change made to those that are selected.
+   * @param {(mark: Mark) => Mark} change
+   */
+  withSelected(change) {
+    const { selection, hiddenClasses } = this;
+    return this.state.marks.map((mark) =>
+      selection.has(mark.id) && !hiddenClasses.has(mark.key) ? change(mark) : mark,
+    );
+  }
+
+  /** @param {number[]} by */
+  withSelectedMoved(by) {
+    const shapes = this.state.marks.filter((mark) => this.selection.has(mark.id)).map((mark) => mark.shape);
+    const step = moveWithin(shapes, by, this.viewer.frame);
+    return this.withSelected((mark) => reshaped(mark, shifted(mark.shape, step)));
+  }
+
+  /** @param {(key: string) => string} classFor */
+  reclassify(classFor) {
+    if (!this.selected.length) return;
+    this.commit({
+      marks: this.withSelected((mark) => ({ ...mark, key: classFor(mark.key), score: undefined })),
+    });
+  }
+
+  /** @param {string} key */
+  toggleClass(key) {
+    if (!this.hiddenClasses.delete(key)) this.hiddenClasses.add(key);
+    this.select(this.selected);
+  }
+
+  /** @param {import("../lib/types.js").Attribute} attribute */
+  toggleAttribute({ key, group }) {
+    const chosen = this.state.attributes;
+    const attributes = this.project.attributes
+      .filter((other) =>
+        other.key === key
+          ? !chosen.includes(key)
+          : chosen.includes(other.key) && !(group && other.group === group),
+      )
+      .map((other) => other.key);
+    this.commit({ attributes });
+  }
+
+  /**
+   * After another tab has saved a draft: go on with its work, or with ours. Undo brings ours back.
+   * @param {Work | null} theirs
+   */
+  settleRival(theirs) {
+    if (theirs) this.commit(this.#stateOf(theirs));
+    this.drafts.settle(this.work);
+  }
+
+  submit() {
+    const { work, drafts } = this;
+    // Saving first finds out whether another tab holds newer work that this answer would bury.
+    return this.seat.finish("answer", work, () => {
+      drafts.keep(work);
+      return drafts.save();
+    });
+  }
+
+  /**
+   * @param {Work} work
+   * @returns {State}
+   */
+  #stateOf(work) {
+    return { marks: marksOf(work, this.seat.task.prelabel), attributes: work.attributes, leftOut: [] };
+  }
+
+  #edited() {
+    this.set({ sketch: null });
+    this.drafts.keep(this.work);
+  }
+}

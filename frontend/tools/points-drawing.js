@@ -1,0 +1,85 @@
+/** Points are open rings and diamonds, and lines stop short of them, so that the tip inside stays in view. */
+
+import { clamp, contains, distance, grown, minus, shifted } from "../geometry/plane.js";
+import { circle, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
+import { ANODE, surveyOf } from "./survey.js";
+
+/**
+ * @typedef {import("./tools.js").Mark} Mark
+ * @typedef {import("./tools.js").Camera} Camera
+ */
+
+const [SMALLEST, LARGEST] = [3, 9];
+const NUMBER_SPACING_PX = 14;
+
+/** @type {(camera: Camera, marks: Mark[]) => number} */
+function pitchOnScreen(camera, marks) {
+  const { pitch, across } = surveyOf(marks).stack;
+  return pitch * Math.hypot(...across.map((part, n) => part * camera.scale[n]));
+}
+
+/** @type {(camera: Camera, marks: Mark[]) => number} */
+export const radiusOf = (camera, marks) => clamp(0.27 * pitchOnScreen(camera, marks), SMALLEST, LARGEST);
+
+/** @type {import("./tools.js").Tool["draw"]} */
+export function drawPoints(context, camera, marks, styleOf, guides) {
+  const radius = radiusOf(camera, marks);
+  const onShow = grown([0, 0, ...camera.size], 40);
+  if (guides) drawGuides(context, camera, marks, styleOf, radius);
+  for (const mark of marks) {
+    const at = camera.toScreen(mark.shape);
+    if (!contains(onShow, at)) continue;
+    const { colour, selected, doubtful, dim, rank = 0 } = styleOf(mark);
+    context.globalAlpha = dim ? 0.4 : 1;
+    outline(context, mark, at, radius + 3 * rank);
+    trace(context, colour, selected ? 2 : 1.5);
+    if (selected || doubtful) {
+      outline(context, mark, at, radius + 3.5);
+      trace(context, SELECTED, 1.25, selected ? [] : [2, 3]);
+    }
+  }
+  context.globalAlpha = 1;
+}
+
+/** @type {(context: CanvasRenderingContext2D, mark: Mark, at: number[], radius: number) => void} */
+function outline(context, mark, [x, y], radius) {
+  if (mark.key === ANODE) return circle(context, [x, y], radius);
+  const reach = 1.25 * radius;
+  // prettier-ignore
+  polyline(context, [[x - reach, y], [x, y - reach], [x + reach, y], [x, y + reach]]);
+  context.closePath();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Mark[]} marks
+ * @param {(mark: Mark) => import("./tools.js").Style} styleOf
+ * @param {number} radius
+ */
+function drawGuides(context, camera, marks, styleOf, radius) {
+  const { stack, anodes, cathodes } = surveyOf(marks);
+  const onShow = grown([0, 0, ...camera.size], 40);
+  const room = NUMBER_SPACING_PX * (1 + 0.4 * Math.abs(stack.across[0]));
+  const every = [1, 2, 5, 10].find((plates) => plates * pitchOnScreen(camera, marks) >= room);
+  for (const row of [anodes, cathodes].filter((row) => row.length)) {
+    const { colour } = styleOf(row[0]);
+    const places = row.map((mark) => camera.toScreen(mark.shape));
+    context.beginPath();
+    places.slice(1).forEach((to, n) => {
+      const from = places[n];
+      const clear = (radius + 2) / distance(from, to);
+      if (clear >= 0.5) return;
+      context.moveTo(.../** @type {[number, number]} */ (shifted(from, minus(to, from), clear)));
+      context.lineTo(.../** @type {[number, number]} */ (shifted(to, minus(from, to), clear)));
+    });
+    trace(context, colour, 1);
+    // Numbers go away from the overhang, which is what people look at.
+    const outwards = shifted([0, 0], stack.along, row === anodes ? 1 : -1);
+    places.forEach((at, n) => {
+      if (every && (n + 1) % every === 0 && contains(onShow, at)) {
+        tag(context, String(n + 1), shifted(at, outwards, radius + 22), colour, outwards);
+      }
+    });
+  }
+}

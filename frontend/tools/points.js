@@ -1,0 +1,109 @@
+/** Endpoints: a click places one, and a stroke places one on every plate that it passes. */
+
+import { tracing } from "../editor/gestures.js";
+import { newMark } from "../editor/marks.js";
+import { cheapest, clipped, contains, distance, dot, minus } from "../geometry/plane.js";
+import { tipNear, tipsAlong } from "../geometry/tips.js";
+import { toast } from "../ui/toast.js";
+import { preferences } from "../viewer/preferences.js";
+import { Overhangs } from "./overhangs.js";
+import { drawPoints, radiusOf } from "./points-drawing.js";
+import { ANODE, surveyOf } from "./survey.js";
+
+/** @typedef {import("./tools.js").Editor} Editor */
+
+// A shorter drag is a click made in a hurry.
+const SHORTEST_STROKE_PX = 20;
+const SNAP_SEARCH_PX = 120;
+// Fewer marks than this say little about the pitch.
+const TELLING_ROW = 5;
+const WARNINGS = { gap: "Missing plate?", double: "Two on one plate", alternation: "Broken alternation" };
+
+/** @type {import("./tools.js").Tool} */
+export const points = {
+  noun: "point",
+  plural: "points",
+  emptyAnswer: "No endpoints",
+  hint: "Drag along a row of tips to mark every plate, or click one tip.",
+  gestures: {
+    Click: "Place a point on the nearest tip",
+    "Alt+click": "Place it exactly there",
+    Drag: "Mark every plate along the stroke",
+    "Drag a point": "Move it, or the selection",
+  },
+  draw: drawPoints,
+  symbol: (key) => (key === ANODE ? "M2 7a5 5 0 1 0 10 0a5 5 0 1 0-10 0" : "M7 1l6 6-6 6-6-6z"),
+  Figures: Overhangs,
+  commands: () => ({ snap: () => preferences.toggle("snap") }),
+  place: (editor, at) => place(editor, at, preferences.snap),
+
+  grip({ visible, viewer: { camera } }, { screen }) {
+    const reach = radiusOf(camera, visible) + 2;
+    const mark = cheapest(visible, (mark) => distance(camera.toScreen(mark.shape), screen), reach);
+    return mark && { mark, cursor: "move" };
+  },
+
+  create(editor, start) {
+    const { camera, frame } = editor.viewer;
+    const click = () => contains(frame, start.at) && place(editor, start.at, preferences.snap && !start.alt);
+    /** @param {number[]} at */
+    const isFar = (at) => distance(camera.toScreen(at), start.screen) >= SHORTEST_STROKE_PX;
+    return {
+      click,
+      ...tracing(editor, start, false, (path) => (path.some(isFar) ? stroke(editor, path) : click())),
+    };
+  },
+
+  ordered(marks) {
+    const { anodes, cathodes } = surveyOf(marks);
+    return [...anodes, ...cathodes];
+  },
+
+  warnings(marks) {
+    const { stack } = surveyOf(marks);
+    // Until the second row is begun, its absence is no fault.
+    const alternation = stack.anodes.length && stack.cathodes.length ? stack.brokenAlternation() : [];
+    return [...stack.unevenSteps, ...alternation]
+      .sort((a, b) => dot(minus(a.at, b.at), stack.across))
+      .map(({ type, at }) => ({ text: WARNINGS[type], at }));
+  },
+};
+
+/** @type {(editor: Editor, at: number[], snap: boolean) => void} */
+function place(editor, at, snap) {
+  const { brightness, camera, frame } = editor.viewer;
+  const reach = Math.max(SNAP_SEARCH_PX / camera.zoom, 50);
+  const tip = snap ? tipNear(brightness, at, reach, pitchOf(editor)) : undefined;
+  // A click beside a tip that has its point is meant for a plate that the search cannot see.
+  const isTaken = tip && editor.marks.some(({ shape }) => distance(shape, tip) < distance(at, tip) / 2 + 0.5);
+  editor.add([
+    tip && !isTaken
+      ? newMark(editor.activeClass, clipped(tip, frame), "snap")
+      : newMark(editor.activeClass, at),
+  ]);
+}
+
+/** @type {(editor: Editor, path: number[][]) => void} */
+function stroke(editor, path) {
+  const { activeClass, viewer } = editor;
+  const { tips, pitch, across } = tipsAlong(viewer.brightness, path, pitchOf(editor));
+  const placed = editor.marks.filter((mark) => mark.key === activeClass).map((mark) => mark.shape);
+  /** @param {number[]} tip */
+  const isMarked = (tip) =>
+    placed.some((at) => Math.abs(dot(minus(at, tip), across)) < pitch / 2 && distance(at, tip) < 3 * pitch);
+  const fresh = tips.filter((tip) => contains(viewer.frame, tip) && !isMarked(tip));
+  if (fresh.length) editor.add(fresh.map((tip) => newMark(activeClass, tip, "stroke")));
+  else
+    toast(
+      tips.length
+        ? "Those plates have their points already."
+        : "No plate ends there. Draw along the row of tips.",
+    );
+}
+
+/** @param {Editor} editor */
+function pitchOf(editor) {
+  const { stack } = surveyOf(editor.marks);
+  const isTelling = Math.max(stack.anodes.length, stack.cathodes.length) >= TELLING_ROW && stack.pitch > 3;
+  return isTelling ? stack.pitch : undefined;
+}

@@ -1,0 +1,63 @@
+/** Lines and words that can be read over black, white and anything between. */
+
+export const [ACCENT, ALERT, SELECTED] = ["#6cb6ff", "#ff5c7a", "#ffffff"];
+const HALO = "#000000b0";
+
+/**
+ * Stroke the current path.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} colour
+ * @param {number[]} dashes
+ */
+export function trace(context, colour, width = 1.5, dashes = []) {
+  context.setLineDash(dashes);
+  context.strokeStyle = HALO;
+  context.lineWidth = width + 1.5;
+  context.stroke();
+  context.strokeStyle = colour;
+  context.lineWidth = width;
+  context.stroke();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {number[][]} points
+ */
+export function polyline(context, points) {
+  context.beginPath();
+  for (const [x, y] of points) context.lineTo(x, y);
+}
+
+/** @type {(context: CanvasRenderingContext2D, centre: number[], radius: number) => void} */
+export function circle(context, [x, y], radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+}
+
+/**
+ * Words on a dark plate.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number[]} at
+ * @param {string} colour
+ * @param {number[]} side Which way the plate lies from `at`, from -1 to 1 on each axis.
+ */
+export function tag(context, text, [x, y], colour, side = [0, 0]) {
+  context.font = "600 10px system-ui, sans-serif";
+  const [width, height] = [context.measureText(text).width + 6, 13];
+  const [left, top] = [x + ((side[0] - 1) * width) / 2, y + ((side[1] - 1) * height) / 2].map(Math.round);
+  context.fillStyle = "#0b0e12cc";
+  context.fillRect(left, top, width, height);
+  context.fillStyle = colour;
+  context.fillText(text, left + 3, top + 10);
+}
+
+/**
+ * A ring around a place, with words above it.
+ * @type {(context: CanvasRenderingContext2D, at: number[], text: string, radius?: number) => void}
+ */
+export function drawPin(context, [x, y], text, radius = 14) {
+  circle(context, [x, y], radius);
+  trace(context, ALERT, text ? 2 : 1.25, text ? [] : [4, 3]);
+  if (text) tag(context, text, [x, y - radius - 3], ALERT, [0, -1]);
+}

@@ -1,0 +1,141 @@
+import { api, sessionEvents } from "../lib/api.js";
+import { fetchPicture } from "../viewer/pixels.js";
+import { Store } from "../viewer/store.js";
+import { Seat } from "./seat.js";
+
+/**
+ * @typedef {import("./types.js").Task} Task
+ * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number}} Taken
+ */
+
+// A task fetched ahead longer ago than this is asked for again: its lease, or its draft, may have moved on.
+const FRESH_MS = 45_000;
+const POLL_MS = { preparing: 2000, empty: 10_000 };
+
+/** One person's way through one kind of task: the image in hand, and the next one fetched ahead. */
+export class Queue extends Store {
+  /** @type {"loading" | "ready" | "empty" | "preparing" | "failed"} */
+  state = "loading";
+  /** @type {Seat | null} */
+  seat = null;
+  /** @type {import("../viewer/pixels.js").Picture | null} */
+  picture = null;
+  /** @type {Error | undefined} */
+  error;
+  done = 0;
+
+  /** @type {Taken | null} */
+  #ahead = null;
+  #asking = Promise.resolve();
+  #lifetime = new AbortController();
+  #poll = 0;
+
+  /**
+   * @param {string} slug
+   * @param {string} kind label, vote or adjudicate.
+   */
+  constructor(slug, kind) {
+    super();
+    this.slug = slug;
+    this.kind = kind;
+  }
+
+  open() {
+    const { signal } = this.#lifetime;
+    addEventListener("pagehide", () => this.#handBack(), { signal });
+    sessionEvents.addEventListener("renewed", () => this.state === "failed" && this.advance(), { signal });
+    this.advance();
+  }
+
+  close() {
+    this.#lifetime.abort();
+    clearTimeout(this.#poll);
+    this.#handBack();
+  }
+
+  async advance() {
+    clearTimeout(this.#poll);
+    // The last screen stays up if the next image is ready within a frame or two.
+    const slow = setTimeout(() => this.state === "ready" && this.set({ state: "loading" }), 100);
+    if (this.state === "failed") this.set({ state: "loading" });
+    let seat = null;
+    try {
+      await this.#asking;
+      const taken = await this.#next();
+      if (!taken) return;
+      seat = new Seat(taken.task, (answered) => this.#leave(answered));
+      if (this.state !== "ready") this.set({ state: "loading", seat });
+      const picture = await taken.picture;
+      this.set({ state: "ready", seat, picture });
+      this.#asking = this.#fetchAhead(taken.task);
+    } catch (error) {
+      this.set({ state: "failed", seat, picture: null, error });
+    } finally {
+      clearTimeout(slow);
+    }
+  }
+
+  /** @param {boolean} answered */
+  #leave(answered) {
+    if (answered) this.done++;
+    if (!this.#lifetime.signal.aborted) this.advance();
+  }
+
+  async #next() {
+    const ahead = this.#ahead;
+    this.#ahead = null;
+    if (ahead && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
+    const { task, preparing } = await this.#ask([]);
+    if (task) return this.#take(task, ahead);
+    const state = preparing ? "preparing" : "empty";
+    this.set({ state, seat: null, picture: null });
+    this.#lookAgain(POLL_MS[state]);
+    return null;
+  }
+
+  /**
+   * A forgotten tab must not take seats from people who are at work.
+   * @param {number} delay
+   */
+  #lookAgain(delay) {
+    if (this.#lifetime.signal.aborted) return;
+    this.#poll = setTimeout(() => (document.hidden ? this.#lookAgain(delay) : this.advance()), delay);
+  }
+
+  /** @param {Task} current */
+  async #fetchAhead(current) {
+    if (this.#lifetime.signal.aborted) return;
+    // Whatever fails here is tried again, and shown, when the image is due.
+    const { task } = await this.#ask([current.id]).catch(() => ({ task: null }));
+    if (!task) return;
+    const ahead = (this.#ahead = this.#take(task, null));
+    ahead.picture.catch(() => this.#ahead === ahead && (this.#ahead = null));
+    if (this.#lifetime.signal.aborted) release(task);
+  }
+
+  /** @type {(holding: number[]) => Promise<{task: Task | null, preparing: boolean}>} */
+  #ask = (holding) => api.post(`projects/${this.slug}/next/`, { task: this.kind, holding });
+
+  /** @type {(task: Task, known: Taken | null) => Taken} */
+  #take = (task, known) => ({
+    task,
+    picture:
+      known?.task.image.id === task.image.id
+        ? known.picture
+        : fetchPicture(task.image.id, this.#lifetime.signal),
+    takenAt: Date.now(),
+  });
+
+  #handBack() {
+    if (this.#ahead) release(this.#ahead.task);
+    if (this.seat && !this.seat.hasWork) release(this.seat.task);
+    this.#ahead = null;
+  }
+}
+
+/**
+ * If this never arrives, the lease runs out instead.
+ * @param {Task} task
+ */
+const release = (task) =>
+  api.post(`seats/${task.id}/release/`, undefined, { keepalive: true }).catch(() => {});

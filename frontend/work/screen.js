@@ -1,0 +1,85 @@
+/** The page around a task's screen: takes work from the queue, and shows the states between images. */
+
+import { counted } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { useAction } from "../lib/resource.js";
+import { api } from "../lib/api.js";
+import { Empty, ErrorNotice, useTitle } from "../ui/layout.js";
+import { useEffect, useLayoutEffect, useMemo, useState } from "../vendor/hooks.js";
+import { useStore } from "../viewer/store.js";
+import { TopBar } from "./bars.js";
+import { Queue } from "./queue.js";
+
+const PREVIEW_AFTER_MS = 1000;
+
+/** @param {import("../lib/types.js").PageProps & {kind: string, title: string, nothing: string, Screen: any}} props */
+export function QueuePage({ project, reloadProject, kind, title, nothing, Screen }) {
+  const queue = useMemo(() => new Queue(project.slug, kind), []);
+  useTitle(title);
+  useStore(queue);
+  useLayoutEffect(() => {
+    queue.open();
+    return () => queue.close();
+  }, []);
+  // Classes and guidelines may be edited during a day's work.
+  useEffect(() => void (queue.done && reloadProject()), [queue.done]);
+
+  const { state, seat, picture, done } = queue;
+  if (state === "ready" && seat) {
+    return html`<${Screen}
+      key=${seat.task.id}
+      project=${project}
+      seat=${seat}
+      picture=${picture}
+      title=${title}
+      done=${done}
+    />`;
+  }
+  const states = {
+    loading: html`<${Loading} image=${seat?.task.image} />`,
+    preparing: html`<${Empty} title="Images are being prepared"
+      >The first one opens here as soon as it is ready.<//
+    >`,
+    failed: html`<${Failure} queue=${queue} />`,
+    empty: html`<${Empty} title=${nothing}>
+      <p>${done > 0 && `You finished ${counted(done, "image")}. `}New work opens here by itself.</p>
+      <a class="button" href="/p/${project.slug}">Back to the queues</a>
+    <//>`,
+  };
+  return html`<div class="workbench" data-state=${state}>
+    <${TopBar} project=${project} title=${title} done=${done} />
+    <main class="interlude">${states[/** @type {keyof states} */ (state)]}</main>
+  </div>`;
+}
+
+/**
+ * On a slow network, a small preview comes long before the exact pixels.
+ * @param {{image?: {id: number}}} props
+ */
+function Loading({ image }) {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), PREVIEW_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return html`${isSlow && image && html`<img src="/api/samples/${image.id}/preview/" alt="" />`}
+    <p class="muted" role="status">Loading the image…</p>`;
+}
+
+/** @param {{queue: Queue}} props */
+function Failure({ queue }) {
+  const task = queue.seat?.task;
+  const flag = useAction(async () => {
+    await api.post(`seats/${task?.id}/${queue.kind === "adjudicate" ? "skip" : "flag"}/`, {
+      note: `The image did not open. ${queue.error?.message}`,
+    });
+    await queue.advance();
+  });
+  return html`<${Empty} title=${task ? `${task.image.name} did not open` : "No work could be fetched"}>
+    <${ErrorNotice} error=${flag.error ?? queue.error} />
+    <div class="row">
+      <button class="primary" onClick=${() => queue.advance()}>Try again</button>
+      ${task && html`<button onClick=${flag.run}>Pass it to an admin</button>`}
+    </div>
+  <//>`;
+}

@@ -1,0 +1,171 @@
+/** What labeling, voting and adjudication share: the frame, the view's commands, skipping and flagging. */
+
+import { clamp, clipped, DIRECTIONS } from "../geometry/plane.js";
+import { html } from "../lib/html.js";
+import { toolFor } from "../tools/tools.js";
+import { ErrorNotice } from "../ui/layout.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
+import { drawPin } from "../viewer/ink.js";
+import { Pane } from "../viewer/pane.js";
+import { panning } from "../viewer/pointer.js";
+import { preferences } from "../viewer/preferences.js";
+import { useStore } from "../viewer/store.js";
+import { useKeys } from "./actions.js";
+import { StatusBar, Toolbar, TopBar } from "./bars.js";
+import { ActionButton } from "./controls.js";
+import { FlagForm, Guidelines, KeySheet, LostSeat, Question } from "./dialogs.js";
+
+/**
+ * @typedef {import("../lib/html.js").Children} Children
+ * @typedef {import("../viewer/viewer.js").Viewer} Viewer
+ * @typedef {import("./actions.js").Commands} Commands
+ */
+
+const ZOOM_STEP = Math.SQRT2;
+const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
+
+/**
+ * @param {object} props
+ * @param {import("./types.js").ScreenProps & {title: string, done: number}} props.screen
+ * @param {Viewer} props.viewer
+ * @param {Commands} props.commands
+ * @param {{label: string, layer: import("../viewer/pane.js").Layer, heading?: Children}[]} props.panes
+ * @param {Children} props.hint
+ * @param {Children} [props.status]
+ * @param {Children} props.children The side panel.
+ * @param {Children} props.answer The buttons at its foot.
+ * @param {() => object} [props.work] Offered as a file if the seat is lost.
+ */
+export function Workbench({ screen, viewer, commands: own, panes, hint, status, children, answer, work }) {
+  const { project, seat } = screen;
+  const [dialog, setDialog] = useState("");
+  const close = () => setDialog("");
+  useStore(seat);
+  useLayoutEffect(() => seat.startClock(), []);
+
+  /** @type {Commands} */
+  const commands = {
+    ...viewCommands(viewer),
+    help: () => setDialog("help"),
+    guidelines: () => setDialog("guidelines"),
+    skip: () => (seat.hasWork ? setDialog("skip") : seat.finish("skip")),
+    flag: () => seat.set({ flag: { at: viewer.pointer && clipped(viewer.pointer, viewer.frame) } }),
+    ...own,
+  };
+  useKeys(seat.busy ? {} : commands);
+
+  return html`<div
+    class="workbench"
+    data-state="ready"
+    data-image=${seat.task.image.id}
+    onMouseDown=${keepFocusOnImage}
+  >
+    <${TopBar} ...${screen} name=${seat.task.image.name}>
+      ${status}
+      <${ActionButton} class="quiet" commands=${commands} action="guidelines" />
+      <${ActionButton} class="quiet" commands=${commands} action="help" />
+    <//>
+    <${Toolbar} viewer=${viewer} commands=${commands} />
+    <main class="stage" data-panes=${panes.length}>
+      ${panes.map(
+        ({ label, layer, heading }, n) =>
+          html`<div class="bay">
+            ${heading}
+            <${Pane}
+              viewer=${viewer}
+              label=${label}
+              layer=${seat.flag ? pinning(layer, viewer, seat) : layer}
+              hasMinimap=${n === panes.length - 1}
+            />
+          </div>`,
+      )}
+    </main>
+    <aside class="panel" aria-label="Your answer">
+      <div class="sections">${children}</div>
+      <div class="answer">
+        <${ErrorNotice} error=${seat.error} />
+        ${seat.flag
+          ? html`<${FlagForm} seat=${seat} />`
+          : html`${answer}
+              <div class="pair">
+                <${ActionButton} commands=${commands} action="skip" />
+                <${ActionButton} commands=${commands} action="flag" />
+              </div>`}
+      </div>
+    </aside>
+    <${StatusBar} viewer=${viewer}>${hint}<//>
+    ${dialog === "help" &&
+    html`<${KeySheet}
+      commands=${commands}
+      gestures=${own.add && toolFor(project).gestures}
+      onClose=${close}
+    />`}
+    ${dialog === "guidelines" && html`<${Guidelines} project=${project} onClose=${close} />`}
+    ${dialog === "skip" &&
+    html`<${Question}
+      title="Skip this image?"
+      confirm="Skip"
+      onConfirm=${() => seat.finish("skip")}
+      onClose=${close}
+    >
+      Your marks on it will not be used.
+    <//>`}
+    ${seat.lost && html`<${LostSeat} seat=${seat} work=${work} />`}
+  </div>`;
+}
+
+/**
+ * A button that took the focus from a click would also take the next Enter and Space.
+ * @param {MouseEvent} event
+ */
+function keepFocusOnImage(event) {
+  if (
+    event.target instanceof Element &&
+    event.target.closest("button") &&
+    !event.target.closest("form, dialog")
+  ) {
+    event.preventDefault();
+  }
+}
+
+/**
+ * While a flag is being written, a click pins it.
+ * @param {import("../viewer/pane.js").Layer} layer
+ * @param {Viewer} viewer
+ * @param {import("./seat.js").Seat} seat
+ * @returns {import("../viewer/pane.js").Layer}
+ */
+const pinning = (layer, viewer, seat) => ({
+  cursor: () => "crosshair",
+  press: (start) => ({
+    ...panning(viewer, start),
+    click: ({ at }) => seat.set({ flag: { at: clipped(at, viewer.frame) } }),
+  }),
+  draw(context, camera) {
+    layer.draw(context, camera);
+    if (seat.flag?.at) drawPin(context, camera.toScreen(seat.flag.at), "Flag");
+  },
+});
+
+/** @type {(viewer: Viewer) => Commands} */
+const viewCommands = (viewer) => ({
+  fitZone: () => viewer.fit(viewer.home),
+  fitImage: () => viewer.fit(viewer.frame),
+  zoomIn: () => viewer.zoomBy(ZOOM_STEP),
+  zoomOut: () => viewer.zoomBy(1 / ZOOM_STEP),
+  pan: DIRECTIONS.map((direction) => () => viewer.step(direction)),
+  stretch: () => viewer.cycleStretch(),
+  hideMarks: () => viewer.set({ marksHidden: !viewer.marksHidden }),
+  guides: () => preferences.toggle("guides"),
+  loupe: () => preferences.toggle("loupe"),
+  minimap: () => preferences.toggle("minimap"),
+  fitWindow: () => viewer.fitWindow(),
+  localContrast: () => preferences.toggle("localContrast"),
+  invert: () => preferences.toggle("inverted"),
+  brightness: [-1, 1].map((way) => () => viewer.adjustWindow(way * TONE_STEP, 0)),
+  contrast: [-1, 1].map((way) => () => viewer.adjustWindow(0, way * 2 * TONE_STEP)),
+  gamma: [-1, 1].map(
+    (way) => () => preferences.choose({ gamma: clamp(preferences.gamma * GAMMA_STEP ** way, 0.25, 4) }),
+  ),
+  resetTone: () => viewer.resetTone(),
+});
