@@ -4,6 +4,7 @@ import argparse
 import copy
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 
@@ -12,14 +13,18 @@ import torch
 from torch import Tensor
 
 from benchmarks.support import report
+from labeling.simulation.products import Product
+from labeling.simulation.radiographs import simulate
 from mlworker.device import default_device, device_name, mixed_precision
 from mlworker.mdcnext import scan
 from mlworker.mdcnext.loss import Batch, batch_loss, targets
 from mlworker.mdcnext.network import MDCNeXt
 from mlworker.mdcnext.presets import PRESETS
+from mlworker.mdcnext.recipe import RECIPE
 from mlworker.training import Budget, Course, cosine, train
 
 HEIGHT, WIDTH = 384, 160
+DISTINCT_FRAMES = 8
 TRAINING_SECONDS, INFERENCE_SECONDS = 3.0, 1.0
 
 
@@ -72,6 +77,23 @@ def inference_rate(network: MDCNeXt, images: Tensor) -> float:
     return round(done / (time.perf_counter() - began), 1)
 
 
+def frame_figures(count: int) -> dict[str, float]:
+    """The starter from decoded frames of 1200 × 1200 to points."""
+    product = replace(Product.random(0, anodes=30, pitch=12.0, direction="right"), size=(1200, 1200))
+    frames = [simulate(seed, product) for seed in range(DISTINCT_FRAMES)]
+    images = [frames[index % len(frames)].pixels for index in range(count)]
+    predictor = RECIPE.load(RECIPE.starter)
+    predictions = predictor.predict(images)
+    began = time.perf_counter()
+    predictor.predict(images)
+    rate = count / (time.perf_counter() - began)
+    exact = [
+        all(len(found.shapes[key]) == len(points) for key, points in frame.shapes.items())
+        for found, frame in zip(predictions, frames, strict=False)
+    ]
+    return {"starter_frames_per_second": round(rate, 1), "starter_exact_counts": float(np.mean(exact))}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--preset", choices=PRESETS, default="compact")
@@ -93,6 +115,7 @@ def main() -> None:
             **training_figures(network, batch),
             "inference_crops_per_second": inference_rate(network, batch.images),
             "logit_difference_from_cpu": network_error(network, batch.images[:1]),
+            **frame_figures(arguments.batch),
             "peak_gpu_gigabytes": round(torch.cuda.max_memory_allocated() / 1e9, 2),
         }
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -71,7 +72,7 @@ def build_backbone(preset: Preset) -> tuple[nn.Module, list[int]]:
         return SmallResNet(preset.stages), [channels for channels, _ in preset.stages]
     import timm
 
-    backbone = timm.create_model(str(preset.imagenet), features_only=True)
+    backbone: Any = timm.create_model(str(preset.imagenet), features_only=True)
     return backbone, backbone.feature_info.channels()
 
 

@@ -74,7 +74,7 @@ class _Gold:
             if self._copies is None:
                 pixels, shapes = read_image(self.example.path, self.example.page), self.example.shapes
                 zone = Zone.around(shapes)
-                ends, frame = corners(zone.region), corners((0, 0, *pixels.shape[1::-1]))
+                ends, frame = corners(zone.region), corners((0, 0, pixels.shape[1], pixels.shape[0]))
                 near = ends + SURROUNDINGS * zone.pitch * np.array([[-1], [1]])
                 self._copies = (
                     _Copy.write(
@@ -119,7 +119,10 @@ class Lessons:
         crops = [self._crop(gold, rng) for gold in golds]
         prompt, _ = self._crop(self.pure[rng.integers(len(self.pure))], rng)
         images, masks, counts = default_collate(
-            [(image[None], *targets(shapes, *image.shape, self.preset)) for image, shapes in crops]
+            [
+                (image[None], *targets(shapes, self.rows, image.shape[1], self.preset))
+                for image, shapes in crops
+            ]
         )
         # The zone is the easier task, and needs fewer examples.
         views = [training_view(*gold.copies()[1].read(), rng) for gold in golds[: max(self.batch // 4, 1)]]

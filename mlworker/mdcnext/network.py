@@ -1,7 +1,7 @@
 """MDCNeXt, from "Power Battery Detection" (Zhao et al.). docs/departures.md lists where this differs."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -139,5 +139,5 @@ class MDCNeXt(nn.Module):
                 module.directions = directions
 
     def _shares(self, levels: Sequence[Tensor]) -> Tensor:
-        reduced = self.reduce_prompt(levels)
-        return torch.stack([block.shares(level) for block, level in zip(self.pfssm, reduced, strict=True)])
+        blocks = cast(Iterable[PromptFiltered], self.pfssm)
+        return torch.stack(list(map(PromptFiltered.shares, blocks, self.reduce_prompt(levels))))
