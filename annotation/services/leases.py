@@ -69,6 +69,7 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
     slot = vacant.slot
     vacant.delete()
     Seat.objects.filter(pk=seat.pk).update(slot=slot, **fields)
+    seat.status = Seat.Status.HELD
 
 
 @transaction.atomic

@@ -184,3 +184,10 @@ def test_work_can_be_saved_after_its_class_is_renamed_or_removed(db):
     shapes = {first: [[1, 1, 20, 20]], second: [[30, 30, 60, 60]]}
     assert cast.act("annotator1", task, "answer", shapes=shapes).status_code == 204
     assert sample.labels.get().shapes == shapes
+
+
+def test_a_released_vote_comes_back_with_its_candidates(cast):
+    cast.dispute()
+    task = cast.next("reviewer1", "vote")
+    cast.act("reviewer1", task, "release")
+    assert cast.next("reviewer1", "vote")["review"] == task["review"]
