@@ -11,6 +11,7 @@ from uuid import uuid4
 
 import safetensors
 import safetensors.torch
+import torch
 from torch import Tensor
 
 from labeling.errors import InputError
@@ -49,14 +50,20 @@ def halved(tensors: Tensors) -> dict[str, Tensor]:
 def save(path: Path, tensors: Tensors, metadata: Mapping[str, Any]) -> None:
     """Write the file whole or not at all."""
     # Copied, because safetensors refuses tensors that share memory.
-    packed = {key: value.detach().cpu().contiguous().clone() for key, value in tensors.items()}
+    packed = {
+        key: value.detach().to("cpu", copy=True, memory_format=torch.contiguous_format)
+        for key, value in tensors.items()
+    }
     header = {HEADER: json.dumps({**metadata, "version": VERSION})}
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
-            file.write(safetensors.torch.save(packed, header))
-            file.flush()
+        # safetensors makes its files private, which would hide a model from a worker run as another user.
+        partial.touch()
+        mode = partial.stat().st_mode
+        safetensors.torch.save_file(packed, partial, header)
+        partial.chmod(mode)
+        with partial.open("r+b") as file:
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
