@@ -12,7 +12,7 @@ def _sum() -> "models.FloatField[float, float]":
 
 
 class DayTally(models.Model):
-    """Sums over the rounds that closed on one day. Each float field is a name in a `labeling.scoring.Tally`."""
+    """Sums over the rounds that closed on one day. The float fields are the names in a `Tally`."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     day = models.DateField()

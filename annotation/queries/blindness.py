@@ -8,7 +8,7 @@ from annotation.models import Sample, Seat, User
 
 
 def images_in_hand(user: User) -> set[int]:
-    """The images that this person is labeling. They see no marks on these, or known gold would be given away."""
+    """The images that this person is labeling. Any mark on them could give known gold away."""
     seats = Seat.objects.filter(
         user=user,
         status__in=(Seat.Status.HELD, Seat.Status.LAPSED),

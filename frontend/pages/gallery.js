@@ -1,0 +1,157 @@
+import { useActions } from "../insights/actions.js";
+import { filterOf, Filters } from "../insights/filters.js";
+import { TERMS, useQuery } from "../insights/parts.js";
+import { Tile } from "../insights/tile.js";
+import { counted, number } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { useResource } from "../lib/resource.js";
+import { Check, Select } from "../ui/forms.js";
+import { Empty, Loaded, Page } from "../ui/layout.js";
+import { useRef, useState } from "../vendor/hooks.js";
+
+/** @typedef {import("../insights/types.js").Image} Image */
+
+const ORDERS = {
+  "-added": "Newest first",
+  added: "Oldest first",
+  name: "By name",
+  "-uncertainty": "Most uncertain first",
+  count: "Lowest count first",
+  "-count": "Highest count first",
+};
+
+/** @param {import("../lib/types.js").PageProps} props */
+export default function Gallery({ project }) {
+  const { query, change } = useQuery();
+  const filter = filterOf(query);
+  const orders = {
+    ...(filter.suspect && { model_uncertainty: "Surest model first" }),
+    ...ORDERS,
+    ...(TERMS[project.geometry].ranges.includes("overhang") && { overhang: "Shortest overhang first" }),
+  };
+  const order = Object.keys(orders).find((key) => key === query.get("order")) ?? Object.keys(orders)[0];
+  const search = new URLSearchParams(
+    Object.entries(filter).flatMap(([name, values]) => [values].flat().map((value) => [name, value])),
+  );
+  const gallery = useResource(
+    `projects/${project.slug}/samples/?${search}&order=${order}&page=${Number(query.get("page")) || 1}`,
+  );
+  /** @type {{images: Image[], total: number, page: number, pages: number}} */
+  const { images, total, page, pages } = gallery.data ?? { images: [], total: 0, page: 1, pages: 1 };
+
+  const selection = useSelection(`${search}`, images);
+  const count = selection.isAll ? total : selection.chosen.length;
+  const target = selection.isAll ? { images, filter, count } : { images: selection.chosen, count };
+  const actions = useActions(project.slug, target, () => {
+    selection.clear();
+    gallery.reload();
+  });
+  const marks = !query.has("bare");
+
+  /** @param {number} to */
+  function turn(to) {
+    change({ page: to > 1 ? `${to}` : "" });
+    scrollTo(0, 0);
+  }
+  const toolbar = html`<div class="row spread selection-bar">
+    <div class="row">
+      <${Check}
+        label=${count ? `${number(count)} of ${number(total)} selected` : counted(total, "image")}
+        checked=${images.every(selection.has)}
+        indeterminate=${count > 0 && !images.every(selection.has)}
+        onChange=${count ? selection.clear : selection.choosePage}
+      />
+      ${count > 0 &&
+      count < total &&
+      html`<button class="as-link" onClick=${selection.chooseAll}>
+        Select all ${number(total)} that match
+      </button>`}
+    </div>
+    <div class="row">
+      ${count
+        ? actions.buttons
+        : html`<${Check}
+              label="Show marks"
+              checked=${marks}
+              onChange=${() => change({ bare: marks ? "1" : "" })}
+            />
+            <${Select}
+              aria-label="Order"
+              options=${orders}
+              value=${order}
+              onChange=${(/** @type {Event & {currentTarget: HTMLSelectElement}} */ event) =>
+                change({ order: event.currentTarget.value, page: "" })}
+            />`}
+    </div>
+  </div>`;
+  const results = html`${toolbar}
+    <ul class="gallery">
+      ${images.map(
+        (image, index) =>
+          html`<${Tile}
+            key=${image.id}
+            project=${project}
+            image=${image}
+            marks=${marks}
+            isChosen=${selection.has(image)}
+            onChoose=${(/** @type {MouseEvent} */ event) => selection.toggle(index, event.shiftKey)}
+          />`,
+      )}
+    </ul>
+    ${pages > 1 &&
+    html`<nav class="row pager" aria-label="Pages">
+      <button disabled=${page === 1} onClick=${() => turn(page - 1)}>Previous</button>
+      <span class="muted">Page ${number(page)} of ${number(pages)}</span>
+      <button disabled=${page === pages} onClick=${() => turn(page + 1)}>Next</button>
+    </nav>`}`;
+  const nothing = search.size
+    ? html`<${Empty} title=${filter.suspect ? "No suspect gold here" : "No images match"}
+        >Try fewer filters.<//
+      >`
+    : html`<${Empty} title="No images yet"><a href="/p/${project.slug}/upload">Add images</a><//>`;
+  const lead = filter.suspect
+    ? "Gold that deserves a second look. Defective cells are real: reopen only what is wrong, and mark the rest as right."
+    : "Open an image for its whole history, or select several to act on them.";
+  // After an error, the images on hand belong to an earlier filter.
+  return html`<${Page} title=${filter.suspect ? "Suspect gold" : "Images"} lead=${lead}>
+    <${Filters} project=${project} />
+    ${actions.status}
+    <${Loaded} resource=${gallery}>${() => !gallery.error && (total ? results : nothing)}<//>
+  <//>`;
+}
+
+/**
+ * Chosen images. They stay chosen from page to page, but not when the filter changes.
+ * @param {string} filter
+ * @param {Image[]} onPage
+ */
+function useSelection(filter, onPage) {
+  const none = { filter, chosen: /** @type {Image[]} */ ([]), isAll: false };
+  const [state, setState] = useState(none);
+  const lastIndex = useRef(0);
+  if (state.filter !== filter) setState(none);
+  const { chosen, isAll } = state.filter === filter ? state : none;
+  /** @param {Image} image */
+  const has = (image) => isAll || chosen.some(({ id }) => id === image.id);
+
+  /**
+   * @param {number} index
+   * @param {boolean} isRange From the image last clicked.
+   */
+  function toggle(index, isRange) {
+    const from = isRange ? lastIndex.current : index;
+    const touched = onPage.slice(Math.min(from, index), Math.max(from, index) + 1);
+    const rest = (isAll ? onPage : chosen).filter(({ id }) => !touched.some((image) => image.id === id));
+    setState({ ...none, chosen: has(onPage[index]) ? rest : [...rest, ...touched] });
+    lastIndex.current = index;
+  }
+  return {
+    chosen,
+    isAll,
+    has,
+    toggle,
+    clear: () => setState(none),
+    choosePage: () => setState({ ...none, chosen: onPage }),
+    chooseAll: () => setState({ ...none, isAll: true }),
+  };
+}
