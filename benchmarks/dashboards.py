@@ -1,0 +1,100 @@
+"""How long each admin page waits for its data, at 100,000 images and 300,000 answers.
+
+    python -m benchmarks.dashboards [--images N]
+
+It uses the database in PLATEMARK_DATABASE_URL, which must be empty, or else SQLite in a temporary folder.
+A figure is the median of several requests to a real server, in milliseconds.
+"""
+
+import argparse
+import os
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.installation import Api, Installation
+from benchmarks.support import report
+
+SLUG = "scale"
+TARGET_MS = 200
+REPEATS = 7
+SEEDING = """
+from benchmarks.seeding import seed
+print(seed({slug!r}, {images}).seats.filter(task="label", status="answered").count())
+"""
+
+
+def requests_of_pages(images: int, annotator: int, sample: int) -> dict[str, str]:
+    middle = max(images // 96, 1)
+    paths = {
+        "queues": "queues/",
+        "overview": "overview/",
+        "people": "people/",
+        "people_30_days": "people/?days=30",
+        "person_trend": f"people/{annotator}/trend/",
+        "analysis": "analysis/",
+        "gallery": "samples/",
+        "gallery_last_page": f"samples/?page={images}",
+        "gallery_middle_page": f"samples/?page={middle}",
+        "gallery_by_name": "samples/?order=name",
+        "gallery_by_name_middle_page": f"samples/?order=name&page={middle}",
+        "gallery_by_overhang": "samples/?state=gold&order=overhang",
+        "gallery_by_uncertainty_middle_page": f"samples/?order=-uncertainty&page={middle}",
+        "gallery_state": "samples/?state=voting",
+        "gallery_name": "samples/?name=cell-a1",
+        "gallery_attributes": "samples/?attribute=blur&attribute=T",
+        "gallery_ranges": "samples/?min_count=20&max_count=40&max_overhang=30&min_uncertainty=0.5",
+        "gallery_annotator": f"samples/?annotator={annotator}",
+        "gallery_mistakes": f"samples/?annotator={annotator}&mistakes=true",
+        "gallery_every_filter": f"samples/?state=gold&attribute=T&annotator={annotator}&min_count=20&name=line-3",
+        "suspects": "samples/?suspect=any&order=model_uncertainty",
+    }
+    return {name: f"projects/{SLUG}/{path}" for name, path in paths.items()} | {
+        "history": f"samples/{sample}/history/"
+    }
+
+
+def milliseconds(api: Api, path: str) -> float:
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        api.get(path).raise_for_status()
+        times.append(time.perf_counter() - start)
+    return round(median(times) * 1000, 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--images", type=int, default=100_000)
+    images = parser.parse_args().images
+    url = os.environ.get("PLATEMARK_DATABASE_URL", "")
+    with (
+        TemporaryDirectory() as folder,
+        Installation(Path(folder), {"PLATEMARK_DATABASE_URL": url}) as installation,
+    ):
+        installation.run("project", "create", "empty")  # any command prepares the database
+        answers = int(installation.evaluate(SEEDING.format(slug=SLUG, images=images)))
+        api = installation.accounts(SLUG, admin="admin")["admin"]
+        installation.serve()
+        members = api.call("GET", f"projects/{SLUG}/members/")
+        annotator = next(member["id"] for member in members if member["role"] == "annotator")
+        sample = api.call("GET", f"projects/{SLUG}/samples/?annotator={annotator}")["images"][0]["id"]
+        pages = requests_of_pages(images, annotator, sample)
+        figures = {name: milliseconds(api, path) for name, path in pages.items()}
+    report(
+        {
+            "database": url.partition(":")[0] or "sqlite",
+            "images": images,
+            "answers": answers,
+            "milliseconds": figures,
+            "slowest_ms": max(figures.values()),
+            "target_ms": TARGET_MS,
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()
