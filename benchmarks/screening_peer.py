@@ -1,4 +1,4 @@
-"""CleanVision on one folder. Run by `screening.py` with an interpreter that has it; prints one JSON object."""
+"""CleanVision on one folder, for `screening.py`, which runs this with an interpreter that has it."""
 
 import json
 import os

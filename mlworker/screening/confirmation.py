@@ -31,7 +31,7 @@ EDGE_SHARES = (0.1, 0.15)
 # What is broader than any octave, such as a stain or other lighting, in grey levels.
 MOST_SHADING = 12.0
 # JPEG keeps colour far more roughly than brightness.
-COLOUR_SLACK = 4.0
+COLOUR_SLACK = 2.0
 SKETCH_SLACK = 2.0
 NEAR_MISS = 3.0
 # Below this slope of one image's grain on the other's, they are separate exposures.
