@@ -47,7 +47,7 @@ def requests_of_pages(images: int, annotator: int, sample: int) -> dict[str, str
         "gallery_ranges": "samples/?min_count=20&max_count=40&max_overhang=30&min_uncertainty=0.5",
         "gallery_annotator": f"samples/?annotator={annotator}",
         "gallery_mistakes": f"samples/?annotator={annotator}&mistakes=true",
-        "gallery_every_filter": f"samples/?state=gold&attribute=T&annotator={annotator}&min_count=20&name=line-3",
+        "gallery_combined": f"samples/?state=gold&attribute=T&annotator={annotator}&min_count=20&name=3",
         "suspects": "samples/?suspect=any&order=model_uncertainty",
     }
     return {name: f"projects/{SLUG}/{path}" for name, path in paths.items()} | {

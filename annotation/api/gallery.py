@@ -28,7 +28,11 @@ def _whole_number(least: int, **options: Any) -> serializers.IntegerField:
 
 class ImageFilterSerializer(serializers.Serializer):
     state = serializers.ListField(
-        child=serializers.ChoiceField(Sample.State.values), max_length=10, required=False, help_text="Any of."
+        child=serializers.ChoiceField(Sample.State.values),
+        min_length=1,
+        max_length=10,
+        required=False,
+        help_text="Any of.",
     )
     attribute = serializers.ListField(
         child=serializers.CharField(max_length=20), max_length=20, required=False, help_text="All of."
