@@ -14,8 +14,8 @@ from labeling.prediction import Prediction
 from labeling.shapes import Shapes, to_json
 
 WORST_IMAGES = 12
-# Mask metrics are slow, and settle long before this many images.
-MASK_IMAGES = 100
+# Mask metrics are slow, so they are taken on this many images at most, evenly spaced.
+MASK_IMAGES = 50
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,23 @@ class Trial:
     gold: Gold
     case: Case
     uncertainty: float
-    # The marks that a person would have to add, delete or move.
-    faults: int
+    # Where a person would have to add, delete or move a mark.
+    places: list[list[float]]
     is_correct: bool
+
+    @property
+    def faults(self) -> int:
+        return len(self.places)
 
     @classmethod
     def of(cls, kind: Kind, policy: Policy, gold: Gold, predicted: Prediction) -> "Trial":
         case = Case(
             gold.shapes, predicted.shapes, gold.width, gold.height, predicted.scores, predicted.doubtful
         )
-        faults = len(compare(kind, policy, [gold.shapes, predicted.shapes]).conflicts)
-        return cls(gold, case, predicted.uncertainty, faults, kind.is_correct(case))
+        places = [
+            conflict.at for conflict in compare(kind, policy, [gold.shapes, predicted.shapes]).conflicts
+        ]
+        return cls(gold, case, float(predicted.uncertainty), places, kind.is_correct(case))
 
 
 class Scores(TypedDict):
@@ -100,6 +106,7 @@ def _described(trial: Trial) -> dict[str, Any]:
         "width": gold.width,
         "height": gold.height,
         "faults": trial.faults,
+        "places": trial.places,
         "uncertainty": trial.uncertainty,
         "truth": to_json(gold.shapes),
         "predicted": to_json(trial.case.predicted),

@@ -16,6 +16,7 @@ from annotation.api.jobs import JobSerializer
 from annotation.models import Project, Role
 from annotation.queries.learning import MODEL_JOBS, gold_labels, learning_of, new_gold, pool_routes
 from annotation.services.learning import MAX_STEPS, configure
+from annotation.services.predictions import request_predictions
 from labeling.inspection import INSPECTORS, UNITS
 from labeling.networks import NETWORKS
 
@@ -99,6 +100,15 @@ class ResumeLearningView(View):
         return Response(_described(project))
 
 
+class PredictPoolView(View):
+    @extend_schema(request=None, responses=LearningSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Pre-label what a cancelled or failed job left undone."""
+        project = access_project(self.user, slug, Role.ADMIN)
+        request_predictions(project)
+        return Response(_described(project))
+
+
 def _described(project: Project) -> dict[str, Any]:
     learning, network, kind = learning_of(project), NETWORKS[project.kind_name], project.kind
     job, predicting = (
@@ -127,4 +137,5 @@ def _described(project: Project) -> dict[str, Any]:
 urlpatterns = [
     path("projects/<slug:slug>/learning/", LearningView.as_view()),
     path("projects/<slug:slug>/learning/resume/", ResumeLearningView.as_view()),
+    path("projects/<slug:slug>/learning/predict/", PredictPoolView.as_view()),
 ]

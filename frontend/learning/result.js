@@ -42,7 +42,7 @@ export function ResultCard({ name, result }) {
     html`<button aria-pressed=${whole} onClick=${() => setWhole(!whole)}>Whole frame</button>`}
     <a class="button" href=${overlay} download="${name}.overlay.jpg">Save picture</a>`;
   return html`<${Card} title=${html`<span class="prose">${name}</span>`} actions=${actions}>
-    <div class="inspection">
+    <div class="inspected">
       <svg
         viewBox="${left} ${top} ${right - left} ${bottom - top}"
         role="img"

@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { counted, number, percent } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
-import { isActive, JobProgress } from "../ui/job.js";
+import { JobProgress } from "../ui/job.js";
 import { Card, ErrorNotice, Figure } from "../ui/layout.js";
 import { BUSY_POLL_MS, isBusy, LossCurve } from "./parts.js";
 
@@ -20,16 +20,18 @@ export function Status({ base, learning, models, reload }) {
     every: BUSY_POLL_MS * 2,
   });
   const resume = useAction(() => api.post(`${base}/learning/resume/`).then(reload));
+  const predict = useAction(() => api.post(`${base}/learning/predict/`).then(reload));
   const unreadable = predicting?.result?.unreadable ?? [];
-  const starterNote =
-    settings.uses_starter && network.has_starter && "The starter pre-labels the first upload";
+  const hasStarter = settings.uses_starter && network.has_starter;
+  const isBehind = predicting?.status === "failed" || predicting?.status === "cancelled";
 
   return html`<${Card} title="Now">
     <div class="model-figures">
       <${Figure}
         label="In use"
-        value=${active?.name ?? "No model"}
-        note=${active ? active.preset : starterNote || "Images are labeled from nothing"}
+        value=${active?.name ?? (hasStarter ? "Starter" : "No model")}
+        note=${active?.preset ??
+        (hasStarter ? "It pre-labels the first upload" : "Images are labeled from nothing")}
       />
       <${Figure}
         label="${network.headline_metric} on test gold"
@@ -51,12 +53,12 @@ export function Status({ base, learning, models, reload }) {
       Scheduled rounds are paused: validation stopped improving.
       <button disabled=${resume.busy} onClick=${resume.run}>Resume</button>
     </p>`}
-    <${ErrorNotice} error=${resume.error} />
+    <${ErrorNotice} error=${resume.error ?? predict.error} />
     <${JobProgress} job=${job} label=${made?.name ?? "Calibration"} />
     ${training.data && html`<${LossCurve} losses=${training.data.losses} />`}
-    ${predicting &&
-    (isActive(predicting) || pool.unpredicted > 0 || predicting.status === "failed") &&
-    html`<${JobProgress} job=${predicting} label="Pre-labeling" />`}
+    <${JobProgress} job=${predicting} label="Pre-labeling" />
+    ${isBehind &&
+    html`<p><button disabled=${predict.busy} onClick=${predict.run}>Pre-label the rest</button></p>`}
     ${unreadable.length > 0 &&
     html`<p class="notice warn">
       Some images could not be pre-labeled. ${unreadable.slice(0, 3).join(" ")}

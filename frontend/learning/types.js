@@ -46,6 +46,7 @@
  * @property {number} height
  * @property {number} faults
  * @property {number} uncertainty
+ * @property {number[][]} places
  * @property {Shapes} truth
  * @property {Shapes} predicted
  *

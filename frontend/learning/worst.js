@@ -17,6 +17,7 @@ export function WorstImages({ breakdown: { worst, split }, project }) {
         project=${project}
         image=${{ ...image, id: image.sample }}
         layers=${[{ shapes: image.truth, colour: "#7ee08a", outline: true }, { shapes: image.predicted }]}
+        spots=${image.places}
         view=${around(image)}
         large
       />
@@ -27,7 +28,7 @@ export function WorstImages({ breakdown: { worst, split }, project }) {
     </a>`;
   return html`<${Card}
     title="Worst ${split} images"
-    lead="Gold is outlined in green, and the model's marks are in colour."
+    lead="Gold is outlined in green. Red shows where the model's marks differ."
   >
     <div class="worst-images">${worst.map(tile)}</div>
   <//>`;

@@ -73,6 +73,14 @@ def test_imported_prelabels_stay_and_an_unreadable_image_stops_nothing(cast, rec
     assert job.result["unreadable"][0].startswith(lost.name)
 
 
+def test_cancelled_prelabeling_can_be_taken_up_again(cast, recipe):
+    add_pool(cast, 5)
+    table.cancel(request_predictions(cast.project))
+    post(cast, "learning/predict/", 200)
+    work()
+    assert get(cast, "learning/")["pool"] == {"confident": 0, "uncertain": 1, "unpredicted": 0}
+
+
 def test_turning_the_starter_off_takes_its_prelabels_back(cast, recipe):
     add_pool(cast, 5)
     request_predictions(cast.project)
@@ -243,5 +251,5 @@ def test_models_are_for_admins(line):
     reviewer = line.client("reviewer1")
     paths = ("learning/", "models/", "models/1/", "models/1/file/", "models/1/labels/")
     assert {reviewer.get(f"{line.url}/{path}").status_code for path in paths} == {403}
-    paths = ("learning/resume/", "models/", "models/upload/", "models/1/activate/")
+    paths = ("learning/resume/", "learning/predict/", "models/", "models/upload/", "models/1/activate/")
     assert {reviewer.post(f"{line.url}/{path}").status_code for path in paths} == {403}

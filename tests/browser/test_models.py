@@ -20,7 +20,7 @@ def test_an_admin_starts_a_round_and_reads_its_model(visit, cast, axe, monkeypat
     expect(page.get_by_text("shows 60% right")).to_be_visible()
 
     page.get_by_role("button", name="Start a round").click()
-    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    expect(page.get_by_text("Model 1 Waiting for a worker")).to_be_visible()
     work()
     expect(page.get_by_role("row", name="Model 1")).to_contain_text("In use")
     expect(page.get_by_text("1 of 1")).to_be_visible()
