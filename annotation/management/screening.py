@@ -1,12 +1,10 @@
 """What `screen` and `ingest` have in common."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-
-from tqdm import tqdm
 
 from annotation.management import base
 from labeling.errors import InputError
@@ -24,16 +22,6 @@ class Command(base.Command):
             if others := sorted({entry.name for entry in entries} - {entry.name for entry in images}):
                 self.say(f"Passed over {len(others):,} other files, such as {others[0]}.")
             yield images
-
-    @contextmanager
-    def progress(self, activity: str) -> Iterator[Callable[[int, int], None]]:
-        with tqdm(desc=activity, disable=None, leave=False) as bar:
-
-            def show(done: int, total: int) -> None:
-                bar.total = total
-                bar.update(done - bar.n)
-
-            yield show
 
     def report(self, reports: Iterable[Report], warning: str) -> None:
         """Every image as JSON; for people, only those that are not ok."""

@@ -21,7 +21,7 @@ export const titleOf = ({ name, page }) => (page ? `${name} (page ${page + 1})` 
 /** @param {Shared & {image: Screened, beside?: Screened, kept?: boolean, note: string}} props */
 function Tile({ project, chosen, toggle, enlarge, image, beside, kept, note }) {
   const title = titleOf(image);
-  const name = html`<span class="truncate" title=${title}>${title}</span>`;
+  const name = html`<span class="truncate" title=${title}>${title.split("/").at(-1)}</span>`;
   return html`<div class="screened ${chosen.has(image.id) ? "chosen" : ""}">
     <button
       class="quiet"

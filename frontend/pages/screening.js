@@ -50,8 +50,9 @@ export default function Screening({ project }) {
           />`
         : html`<${Empty} title="Nothing is set aside">
             <span
-              >Duplicates and spoiled frames appear here as you
-              <a href="/p/${project.slug}/upload">add images</a>.</span
+              >Duplicates and spoiled frames appear here as you${" "}<a href="/p/${project.slug}/upload"
+                >add images</a
+              >.</span
             >
           <//>`}`;
   }

@@ -38,11 +38,8 @@ export default function Upload({ project: { slug }, user }) {
     ${screening &&
     html`<${ScreeningStatus} slug=${slug} screening=${screening} reload=${reload} />
       <p class="muted">
-        This project has
-        <a href="/p/${slug}/images">${counted(screening.accepted, "accepted image")}</a> ${" and "}<a
-          href="/p/${slug}/screening"
-          >${number(setAsideCount(screening))} set aside</a
-        >.
+        This project has${" "}<a href="/p/${slug}/images">${counted(screening.accepted, "accepted image")}</a>
+        ${" and "}<a href="/p/${slug}/screening">${number(setAsideCount(screening))} set aside</a>.
       </p>`}
     <div class="columns">
       <${Watches} slug=${slug} mayEdit=${user.is_site_admin} />

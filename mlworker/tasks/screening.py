@@ -48,6 +48,7 @@ class ProjectLibrary:
 def screen_project(run: Run) -> dict[str, Any]:
     project = run.project
     library = ProjectLibrary(project)
+    run.progress(0, 0, "loading the networks")
     screener = Screener(library)
     indexed = _load_index(project, screener)
     # Imported and restored images, and outdated fingerprints, join the index first. They are not judged.

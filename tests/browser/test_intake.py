@@ -29,9 +29,9 @@ def test_dropped_files_are_screened_and_can_be_restored(cast, visit, worker, axe
     page.get_by_role("link", name="2 set aside").click()
     expect(page.locator(".cluster")).to_contain_text("Keptcell.png")
     assert axe(page) == []
-    page.get_by_role("checkbox", name="more.zip/dim.png").check()
+    page.get_by_role("checkbox", name="dim.png").check()
     page.get_by_role("button", name="Restore 1 selected").click()
-    expect(page.get_by_role("checkbox", name="more.zip/black.png")).to_be_visible()
+    expect(page.get_by_role("checkbox", name="black.png")).to_be_visible()
     page.get_by_role("button", name="Restore all").click()
     page.get_by_role("dialog").get_by_role("button", name="Restore").click()
     expect(page.get_by_text("Nothing is set aside")).to_be_visible()

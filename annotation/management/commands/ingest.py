@@ -5,6 +5,7 @@ from typing import Any
 
 from annotation.bulk import batched
 from annotation.management import screening
+from annotation.management.progress import progress_bar
 from annotation.models import Project, Sample
 from annotation.services import ingest, serials
 from annotation.services.screening import rebuild_index
@@ -32,7 +33,7 @@ class Command(screening.Command):
         if options["rebuild_index"]:
             self.say(f"Indexed {self.wait(rebuild_index(project)).result['indexed']:,} images.")
         if paths:
-            with self.images(paths) as images, self.progress("ingest") as progress:
+            with self.images(paths) as images, progress_bar() as progress:
                 receipts = list(ingest.take_in(project, images, progress=progress))
             job = ingest.request_screening(project) or project.jobs.filter(kind="screen").last()
             if job and job.is_active:

@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.module_loading import import_string
 
 from annotation.management import screening
+from annotation.management.progress import progress_bar
 from labeling.kinds import KIND_NAMES
 
 
@@ -18,6 +19,8 @@ class Command(screening.Command):
         )
 
     def handle(self, *, paths: list[Path], kind: str, **options: Any) -> None:
-        with self.images(paths) as images, self.progress("screen") as progress:
+        with self.images(paths) as images, progress_bar() as progress:
             reports, warning = import_string("mlworker.screening.files.screen_files")(images, kind, progress)
         self.report(reports, warning)
+        if 2 * sum(report.verdict == "blank" for report in reports) > len(reports):
+            self.say(f"These were judged as `--kind {kind}`. Photographs of casings need `--kind defects`.")
