@@ -33,7 +33,7 @@ class Bundler(FileUploadHandler):
         self.names: list[str] = []
         self._member: IO[bytes] | None = None
 
-    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:  # type: ignore[override]
+    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:
         if content_length > MAX_ARCHIVE_BYTES:
             raise InputError(f"An upload is at most {MAX_ARCHIVE_BYTES / 1e9:g} GB.")
 
@@ -84,7 +84,7 @@ class UploadsView(View):
     def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
         # Checking a session's CSRF token reads the body, so who may upload is settled first.
         if (user := request._request.user).is_authenticated and "Authorization" not in request.headers:
-            access_project(user, options["slug"], Role.ADMIN)  # type: ignore[arg-type]
+            access_project(user, options["slug"], Role.ADMIN)
         super().initial(request, *arguments, **options)
 
     def handle_exception(self, error: Exception) -> Response:

@@ -70,7 +70,7 @@ def _page(reader: Reader, page: int) -> Pixels:
         raise InputError("The image's pixels do not have the size that its header states.")
     if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
         pixels = pixels[..., 0]
-    return np.ascontiguousarray(pixels)
+    return pixels if pixels.flags.c_contiguous else pixels.copy()
 
 
 def _is_grey(rgb: Pixels) -> bool:

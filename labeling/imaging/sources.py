@@ -68,7 +68,7 @@ def walk(paths: Iterable[Path]) -> Iterator[list[Entry]]:
     roots = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))  # noqa: PTH100
     if missing := [root for root in roots if not root.exists()]:
         raise InputError(f"{missing[0]} does not exist.")
-    base = Path(os.path.commonpath([root if root.is_dir() else root.parent for root in roots] or ["/"]))
+    base = os.path.commonpath([root if root.is_dir() else root.parent for root in roots]) if roots else ""
     files = dict.fromkeys(file for root in roots for file in (files_in(root) if root.is_dir() else [root]))
     with ExitStack() as stack:
         entries = []

@@ -70,7 +70,8 @@ def _motion(source: Plane, target: Plane) -> Plane | None:
     x, y = np.minimum(np.abs(motion[:, 2]) + 6, np.array(size) / 4).astype(int)
     motion[:, 2] += x, y
     try:
-        _, motion = cv2.findTransformECC(fixed[y:-y, x:-x], moving, motion, cv2.MOTION_AFFINE, STOP, None, 1)
+        inner, no_mask = fixed[y:-y, x:-x], np.empty(0, np.uint8)
+        motion[:] = cv2.findTransformECC(inner, moving, motion, cv2.MOTION_AFFINE, STOP, no_mask, 1)[1]
     except cv2.error:  # It did not converge.
         return None
     motion[:, 2] -= motion[:, :2] @ (x, y)

@@ -13,6 +13,7 @@ from mlworker.screening.planes import (
     Plane,
     blurred,
     grain,
+    halved,
     local_mean,
     local_range,
     luminance,
@@ -71,7 +72,7 @@ def _mapped_difference(source: Plane, target: Plane, by_grain: bool) -> float:
         return np.inf
     worst = _worst_difference(ours, theirs)
     if source.ndim == target.ndim == 3:
-        for ours, theirs in zip(cv2.split(cv2.pyrDown(source)), cv2.split(cv2.pyrDown(target)), strict=True):
+        for ours, theirs in zip(*(np.moveaxis(halved(image), 2, 0).copy() for image in pair), strict=True):
             worst = max(worst, _worst_difference(alignment.toned(ours, theirs), theirs) / COLOUR_SLACK)
     return worst
 
@@ -97,7 +98,7 @@ def _worst_difference(ours: Plane, theirs: Plane) -> float:
         worst = max(worst, _worst_in_octave(blurred(ours, 1.0), blurred(theirs, 1.0), most_noise))
         if min(ours.shape) < 2 * alignment.SHORTEST_SIDE:
             break
-        ours, theirs = np.asarray(cv2.pyrDown(ours)), np.asarray(cv2.pyrDown(theirs))
+        ours, theirs = halved(ours), halved(theirs)
     return max(worst, float(np.abs(local_mean(theirs - ours, 5)).max()) / MOST_SHADING)
 
 

@@ -39,7 +39,7 @@ class Vgg:
                 )
         except (SafetensorError, RuntimeError) as error:
             raise WeightsUnavailable(f"{path} is incomplete or is not {WEIGHTS}; copy it again.") from error
-        self.layers = layers.eval().to(self.device, self.dtype, memory_format=torch.channels_last)
+        self.layers = layers.eval().to(self.device, self.dtype).to(memory_format=torch.channels_last)
 
     @torch.inference_mode()
     def describe(self, greys: Sequence[Pixels]) -> NDArray[np.float32]:

@@ -1,7 +1,6 @@
 """Nearest neighbours by FAISS, on the GPU when faiss-gpu is installed."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import faiss
 import numpy as np
@@ -12,6 +11,7 @@ from mlworker.screening.fingerprint import unpacked
 # A squared distance and a key.
 Neighbour = tuple[float, int]
 VECTORS_PER_ADD = 4096
+GPU_SCRATCH_BYTES = 64 * 2**20
 
 
 class Index:
@@ -23,9 +23,12 @@ class Index:
     def __init__(self, width: int, count: int, reach: float) -> None:
         self.count, self.reach = count, reach
         self._keys: list[int] = []
-        self._index = faiss.IndexFlatL2(width)
-        if resources := _gpu_resources():
-            self._index = faiss.index_cpu_to_gpu(resources, default_device().index or 0, self._index)
+        self._index: faiss.Index = faiss.IndexFlatL2(width)
+        if default_device().type == "cuda" and faiss.get_num_gpus():
+            # Its own, since threads cannot share them. By default they reserve over a gigabyte.
+            self._resources = faiss.StandardGpuResources()
+            self._resources.setTempMemory(GPU_SCRATCH_BYTES)
+            self._index = faiss.index_cpu_to_gpu(self._resources, default_device().index or 0, self._index)
         self._recent: dict[int, np.ndarray] = {}
         self._found: dict[bytes, list[Neighbour]] = {}
 
@@ -59,13 +62,3 @@ class Index:
             self._index.add(np.stack(list(self._recent.values())))
             self._keys += self._recent
             self._recent = {}
-
-
-@cache
-def _gpu_resources() -> object | None:
-    if default_device().type != "cuda" or not faiss.get_num_gpus():
-        return None
-    resources = faiss.StandardGpuResources()
-    # By default it reserves over a gigabyte, which training needs more.
-    resources.setTempMemory(128 * 2**20)
-    return resources

@@ -39,6 +39,10 @@ def resized(image: NDArray, size: tuple[int, int]) -> NDArray:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
+def halved(image: Plane) -> Plane:
+    return np.asarray(cv2.pyrDown(image))
+
+
 def blurred(plane: Plane, sigma: float) -> Plane:
     return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma))
 

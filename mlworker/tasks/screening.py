@@ -82,7 +82,7 @@ def _load_index(project: Project, screener: Screener) -> set[int]:
         current = current.exclude(features=None)
     keys = set()
     for key, spectrum, features in current.values_list("sample", "spectrum", "features").iterator():
-        screener.remember(key, bytes(spectrum), features and bytes(features))
+        screener.remember(key, bytes(spectrum), bytes(features) if features else None)
         keys.add(key)
     return keys
 

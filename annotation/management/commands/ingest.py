@@ -31,7 +31,8 @@ class Command(screening.Command):
         if serial_pattern is not None:
             serials.set_pattern(project, serial_pattern)
         if options["rebuild_index"]:
-            self.say(f"Indexed {self.wait(rebuild_index(project)).result['indexed']:,} images.")
+            self.wait(rebuild_index(project))
+            self.say("The duplicate index was rebuilt.")
         if paths:
             with self.images(paths) as images, progress_bar() as progress:
                 receipts = list(ingest.take_in(project, images, progress=progress))

@@ -55,7 +55,7 @@ def _stored(page: TiffPage) -> Pixels:
         palette = page.colormap.T
         # Some writers store 8-bit colours unscaled.
         colours = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
-        return (palette if bits > 8 else colours)[without_alpha(samples).astype(np.uint16)]
+        return unsigned((palette if bits > 8 else colours)[without_alpha(samples).astype(np.uint16)])
     if page.photometric == PHOTOMETRIC.SEPARATED:
         light = inverted(unsigned(samples), bits)
         return (light[..., :3] * (light[..., 3:4] / np.float32(2**bits - 1))).round().astype(light.dtype)
