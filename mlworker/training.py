@@ -23,6 +23,8 @@ Schedule = Callable[[float], float]
 
 # Reading the loss waits for the GPU, so it is read this seldom.
 REPORT_SECONDS = 0.5
+# The interval between checkpoints doubles from this, so that a short run can be resumed too.
+FIRST_CHECKPOINT_SECONDS = 3.0
 
 
 class Diverged(ArithmeticError):
@@ -101,7 +103,8 @@ def train(
         loss = torch.stack(losses).mean().item()
         if not math.isfinite(loss):
             raise Diverged(f"Training diverged: the loss was {loss} by step {run.steps}.")
-        if checkpoint and (share == 1 or run.seconds - saved >= checkpoint_seconds):
+        interval = min(max(saved, FIRST_CHECKPOINT_SECONDS), checkpoint_seconds)
+        if checkpoint and (share == 1 or run.seconds - saved >= interval):
             run.save(checkpoint)
             saved = run.seconds
         on_step(Step(run.steps, round(run.steps / share) if share else run.steps, loss))

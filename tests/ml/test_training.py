@@ -61,6 +61,16 @@ def test_a_time_budget_ends_the_run_before_its_steps(monkeypatch):
     assert train(course(), Budget(steps=100, seconds=5)) == 5
 
 
+def test_checkpoints_come_early_and_then_less_often(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "monotonic", count().__next__)
+    saved = []
+    monkeypatch.setattr(
+        checkpoints, "save", lambda path, tensors, metadata: saved.append(metadata["seconds"])
+    )
+    train(course(), Budget(seconds=50), checkpoint=tmp_path / "run", checkpoint_seconds=10)
+    assert saved == [3, 6, 12, 22, 32, 42, 50]
+
+
 def test_a_batch_is_asked_for_only_after_the_loss_before_it():
     events, plain = [], course()
 
