@@ -13,8 +13,8 @@ from annotation.access import access_project
 from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.api.jobs import JobSerializer
-from annotation.models import Project, Role
-from annotation.queries.learning import MODEL_JOBS, gold_labels, learning_of, new_gold, pool_routes
+from annotation.models import Project, Role, Sample
+from annotation.queries.learning import MODEL_JOBS, learning_of, new_gold, pool_routes
 from annotation.services.learning import MAX_STEPS, configure
 from annotation.services.predictions import request_predictions
 from labeling.inspection import INSPECTORS, UNITS
@@ -126,7 +126,7 @@ def _described(project: Project) -> dict[str, Any]:
         },
         "active": learning.active and learning.active.number,
         "is_paused": learning.is_paused,
-        "gold": gold_labels(project).count(),
+        "gold": project.samples.filter(state=Sample.State.GOLD).count(),
         "new_gold": new_gold(project).count(),
         "pool": pool_routes(project),
         "job": job and JobSerializer(job).data,

@@ -35,7 +35,7 @@ class ModelSummarySerializer(serializers.ModelSerializer):
 
 
 class ModelDetailSerializer(ModelSummarySerializer):
-    parent = serializers.SlugRelatedField(slug_field="number", read_only=True, allow_null=True)  # type: ignore[assignment]
+    parent = serializers.IntegerField(source="parent.number", allow_null=True)  # type: ignore[assignment]
 
     class Meta(ModelSummarySerializer.Meta):
         fields = [

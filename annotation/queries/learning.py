@@ -1,8 +1,8 @@
 """Reads about a project's models and the gold that they learn from."""
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
-from annotation.models import Job, Label, Project, Sample
+from annotation.models import Job, Label, Prediction, Project, Sample
 from annotation.models.learning import Learning, TrainedModel
 
 # The jobs that may change the active model. A project runs one at a time.
@@ -23,10 +23,10 @@ def gold_labels(project: Project) -> QuerySet[Label]:
     return Label.objects.filter(sample__project=project, sample__state=Sample.State.GOLD, superseded_at=None)
 
 
-def new_gold(project: Project) -> QuerySet[Label]:
+def new_gold(project: Project) -> QuerySet[Sample]:
     """Gold made since the last round started, however that round ended."""
     newest = project.trained_models.aggregate(newest=Max("newest_label_id", default=0))["newest"]
-    return gold_labels(project).filter(pk__gt=newest)
+    return project.samples.filter(state=Sample.State.GOLD, label_id__gt=newest)
 
 
 def unseen_gold(project: Project, by: TrainedModel) -> QuerySet[Label]:
@@ -40,11 +40,15 @@ def unseen_gold(project: Project, by: TrainedModel) -> QuerySet[Label]:
 
 def pool_routes(project: Project) -> dict[str, int]:
     """How the images that wait in the pool would be routed."""
-    return project.samples.filter(state=Sample.State.POOL).aggregate(
-        confident=Count("id", filter=Q(prediction__is_confident=True)),
-        uncertain=Count("id", filter=Q(prediction__is_confident=False)),
-        unpredicted=Count("id", filter=Q(prediction=None)),
-    )
+    pool = project.samples.filter(state=Sample.State.POOL)
+    # No join: a prediction's row is wide, and the pool may be large.
+    confident = pool.filter(prediction__in=Prediction.objects.filter(is_confident=True)).count()
+    counts = pool.aggregate(all=Count("id"), predicted=Count("prediction"))
+    return {
+        "confident": confident,
+        "uncertain": counts["predicted"] - confident,
+        "unpredicted": counts["all"] - counts["predicted"],
+    }
 
 
 def current_classes(project: Project) -> dict[str, str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation import storage
 from annotation.bulk import update_rows
@@ -115,7 +115,8 @@ def recalibrate(model: TrainedModel, target: float) -> None:
     model.save(update_fields=["threshold"])
     within = Q(uncertainty__lte=-1 if model.threshold is None else model.threshold)
     waiting = model.predictions.filter(sample__state=Sample.State.POOL)
-    waiting.update(is_confident=ExpressionWrapper(within, BooleanField()))
+    waiting.filter(within, is_confident=False).update(is_confident=True)
+    waiting.filter(~within, is_confident=True).update(is_confident=False)
 
 
 def withdraw(model: TrainedModel) -> None:

@@ -68,7 +68,7 @@ def start_due_rounds() -> None:
             continue
         if new_gold(project).count() >= learning.min_new_gold:
             assign_splits(project)
-            if new_gold(project).filter(sample__split=TRAIN).exists():
+            if new_gold(project).filter(split=TRAIN).exists():
                 # Too little to validate on, or an admin was quicker: the next tick looks again.
                 with suppress(InputError, Conflict):
                     start_round(project)

@@ -60,7 +60,7 @@ def _fit(run: Run, model: TrainedModel) -> None:
 
 def _examples(run: Run, model: TrainedModel) -> list[Example]:
     labels = list(model.labels.select_related("sample").order_by("sample_id"))
-    examples = []
+    examples: list[Example] = []
     for label in labels:
         run.progress(len(examples), len(labels), "Fetching images")
         path, shapes = storage.local_path(label.sample.file), gold_shapes(label, model.classes)
