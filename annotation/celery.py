@@ -28,6 +28,8 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     beat_schedule_filename=str(settings.HOME / "beat-schedule"),
+    # Saved at every tick, so that its age shows whether the clock is running.
+    beat_sync_every=1,
     beat_schedule={
         chore.path: {
             "task": "chore",

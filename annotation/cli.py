@@ -38,6 +38,12 @@ def main() -> None:
         print(version("platemark"))
     else:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
+        from django.conf import settings
+        from django.core.exceptions import ImproperlyConfigured
         from django.core.management import execute_from_command_line
 
+        try:
+            settings.INSTALLED_APPS  # noqa: B018
+        except ImproperlyConfigured as error:
+            sys.exit(str(error))
         execute_from_command_line(["platemark", *arguments])

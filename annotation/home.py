@@ -6,14 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 
 def prepare_home() -> Path:
     home = Path(os.environ.get("PLATEMARK_HOME") or user_data_path("platemark")).expanduser().resolve()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Uploads and exports are staged here: the system's temporary folder is often small, or memory.
-    (home / "scratch").mkdir(exist_ok=True)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Uploads and exports are staged here: the system's temporary folder is often small, or memory.
+        (home / "scratch").mkdir(exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"PLATEMARK_HOME, {home}, cannot be used: {error.strerror}.") from None
     return home
 
 

@@ -10,8 +10,11 @@ POLICY = (
 )
 
 
-def content_security_policy(get_response: View) -> View:
+def confine(get_response: View) -> View:
+    """Answer only to our own host names, and let pages load nothing from elsewhere."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
+        request.get_host()
         response = get_response(request)
         response.headers["Content-Security-Policy"] = POLICY
         return response

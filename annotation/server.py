@@ -11,6 +11,7 @@ from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from annotation import telemetry
 from annotation.processes import Supervisor
 from labeling.errors import InputError
 
@@ -59,6 +60,7 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         # Others reach this machine by names that it cannot know, and no link is ever built from the header.
         settings.ALLOWED_HOSTS.append("*")
     connections.close_all()
+    telemetry.share_between_processes(listener.getsockname()[1])
     worker = Supervisor("annotation.jobs.embedded") if with_worker and not settings.REDIS_URL else None
     options = {
         "bind": f"fd://{listener.detach()}",

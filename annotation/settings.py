@@ -2,13 +2,10 @@
 
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
-import environ
-
+from annotation.environment import names, one_of, postgres_url, refuse_misspellings, setting, switch, url_with
 from annotation.home import prepare_home, stored_secret_key
-
-env = environ.Env()
-env.prefix = "PLATEMARK_"
 
 HOME = prepare_home()
 SCRATCH = HOME / "scratch"
@@ -17,8 +14,8 @@ _PACKAGE = Path(__file__).resolve().parent
 FRONTEND = _PACKAGE / "frontend" if (_PACKAGE / "frontend").is_dir() else _PACKAGE.parent / "frontend"
 
 DEBUG = False
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(HOME)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+SECRET_KEY = setting("SECRET_KEY", "") or stored_secret_key(HOME)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("ALLOWED_HOSTS", [], names)]
 
 INSTALLED_APPS = [
     "annotation",
@@ -31,8 +28,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "annotation.middleware.content_security_policy",
+    "annotation.middleware.confine",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation.telemetry.measure_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -41,19 +39,19 @@ MIDDLEWARE = [
 ROOT_URLCONF = "annotation.urls"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
 USE_I18N = False
-TIME_ZONE = env.str("TIME_ZONE", "UTC")
+TIME_ZONE = setting("TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key)
 
-_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "platemark.sqlite3"}
-if env.str("DATABASE_URL", ""):
-    _database = env.db_url("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
-if _database["ENGINE"].endswith("sqlite3"):
+_SQLITE: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": HOME / "platemark.sqlite3",
     # Writers queue instead of failing, and an acknowledged answer survives a power cut.
-    _database["OPTIONS"] = {
+    "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 120,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-    }
-DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
+    },
+}
+DATABASES = {"default": setting("DATABASE_URL", _SQLITE, postgres_url) | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES: dict[str, dict[str, Any]] = {
@@ -63,12 +61,13 @@ STORAGES: dict[str, dict[str, Any]] = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-S3_ENDPOINT = env.str("S3_ENDPOINT", "") or None
-if env.str("S3_BUCKET", ""):
+S3_ENDPOINT = setting("S3_ENDPOINT", "", url_with("https", "http")) or None
+S3_BUCKET = setting("S3_BUCKET", "")
+if S3_BUCKET:
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
-            "bucket_name": env.str("S3_BUCKET"),
+            "bucket_name": S3_BUCKET,
             "endpoint_url": S3_ENDPOINT,
             "max_memory_size": 8 * 2**20,
         },
@@ -91,10 +90,13 @@ AUTH_PASSWORD_VALIDATORS = [
 # Cookies ignore ports, so the usual names would clash with other Django apps on the same host.
 SESSION_COOKIE_NAME = "platemark_session"
 CSRF_COOKIE_NAME = "platemark_csrf"
-if env.bool("BEHIND_HTTPS_PROXY", False):
+if setting("BEHIND_HTTPS_PROXY", False, switch):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^api/health/$"]
+# Whether subdomains and browsers' preload lists are bound to HTTPS is for the domain's owner to say.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -120,9 +122,9 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = setting("REDIS_URL", "", url_with("redis", "rediss"))
 # A running job that has sent no heartbeat for this long is taken for dead.
-JOB_STALE_SECONDS = env.float("JOB_STALE_SECONDS", 60)
+JOB_STALE_SECONDS = setting("JOB_STALE_SECONDS", 60.0, float)
 
 LOGGING = {
     "version": 1,
@@ -131,7 +133,11 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "annotation": {"level": env.str("LOG_LEVEL", "WARNING").upper()},
+        "annotation": {
+            "level": setting("LOG_LEVEL", "WARNING", one_of(info="INFO", warning="WARNING", error="ERROR"))
+        },
         "django.request": {"level": "ERROR"},
     },
 }
+
+refuse_misspellings()

@@ -13,6 +13,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+PARTIAL = ".partial-"
+
 
 class DurableFileSystemStorage(FileSystemStorage):
     """Saves as S3 does: a file appears whole or not at all, and replaces any of the same name."""
@@ -45,6 +47,14 @@ def local_path(name: str) -> Path:
     return cached
 
 
+def stored_names(folder: str = "") -> Iterator[str]:
+    """Every whole file in storage."""
+    folders, files = default_storage.listdir(folder)
+    yield from (f"{folder}{name}" for name in sorted(files) if not name.startswith(PARTIAL))
+    for name in sorted(folders):
+        yield from stored_names(f"{folder}{name}/")
+
+
 def sha256_of(stream: IO[bytes]) -> str:
     stream.seek(0)
     return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
@@ -58,7 +68,7 @@ def scratch_folder() -> Iterator[Path]:
 
 def write_whole(source: IO[bytes] | File, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, prefix=".partial-", delete=False) as partial:
+    with NamedTemporaryFile(dir=path.parent, prefix=PARTIAL, delete=False) as partial:
         try:
             shutil.copyfileobj(source, partial)
             partial.flush()

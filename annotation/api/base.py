@@ -5,6 +5,8 @@ from typing import Any
 from django.urls import register_converter
 from django.urls.converters import IntConverter
 from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from annotation.models import User
@@ -19,7 +21,16 @@ class IdConverter(IntConverter):
 register_converter(IdConverter, "id")
 
 
+class AnyAccept(DefaultContentNegotiation):
+    """Each endpoint has one representation, so a client that asks for an image or for text gets it."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
 class View(APIView):
+    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+
     @property
     def user(self) -> User:
         assert isinstance(self.request.user, User)

@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import QuerySet
 from tqdm import tqdm
 
+from annotation import health
 from annotation.cli import COMMANDS
 from annotation.errors import Conflict
 from annotation.jobs.waiting import wait_for
@@ -108,6 +109,8 @@ def add_json_option(parser: ArgumentParser) -> None:
 
 
 def prepare_database() -> None:
+    if problem := health.database_problem():
+        raise InputError(problem)
     if _is_behind():
         with _migration_lock():
             call_command("migrate", verbosity=0, skip_checks=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from hashlib import sha256
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from annotation.models import Job, Project, Sample, Seat, User
 from annotation.prepared import prepared
@@ -69,4 +69,7 @@ def candidates_for(seat: Seat) -> list[Seat]:
     if seat.task == Seat.Task.LABEL:
         return []
     answers = answers_among(seats_of(seat.round_id))
-    return sorted(answers, key=lambda answer: salted_hmac("candidates", f"{seat.pk}:{answer.pk}").digest())
+    # The time of an answer is known to the microsecond here, and not at all to the voter.
+    return sorted(
+        answers, key=lambda answer: sha256(f"{seat.pk} {answer.pk} {answer.answered_at}".encode()).digest()
+    )

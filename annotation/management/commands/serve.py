@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation import server
+from annotation import health, server
 from annotation.management import base
 from annotation.services.people import setup_code
 
@@ -13,6 +13,7 @@ class Command(base.Command):
         parser.add_argument("--no-worker", action="store_true", help="leave jobs to `platemark worker`")
 
     def handle(self, *, host: str, port: int, processes: int | None, no_worker: bool, **options: Any) -> None:
+        health.check_at_start()
         listener = server.listen(host, port)
         url, code = server.address_of(listener), setup_code()
         welcome = f"\nCreate the first admin at {url}/?setup={code}" if code else ""

@@ -1,10 +1,10 @@
-import os
 from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 
+from annotation import health
 from annotation.jobs import runner
 from annotation.jobs.kinds import Queue
 from annotation.management import base
@@ -21,6 +21,7 @@ class Command(base.Command):
     def handle(
         self, *, queue: list[Queue] | None, concurrency: int | None, beat: bool, **options: Any
     ) -> None:
+        health.check_at_start()
         if not settings.REDIS_URL:
             self.say("Taking jobs from the database.")
             with suppress(KeyboardInterrupt):
@@ -34,7 +35,7 @@ class Command(base.Command):
             queues = queue or list(runner.LANES)
             threads = concurrency or sum(runner.LANES[name] for name in queues)
             quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-            name = f"{'-'.join(queues)}-{os.getpid()}@%h"
+            name = f"{'-'.join(queues)}@%h"
             app.start(
                 [
                     "worker",

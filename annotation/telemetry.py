@@ -1,0 +1,58 @@
+"""Request times, for the log and for Prometheus."""
+
+import logging
+import os
+import shutil
+import time
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from annotation.middleware import View
+
+if TYPE_CHECKING:
+    from prometheus_client import Histogram
+
+logger = logging.getLogger(__name__)
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+SLOW_SECONDS = 5
+METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+
+
+def share_between_processes(port: int) -> None:
+    """Call before the server forks, and before prometheus_client is imported: it reads this only then."""
+    folder = settings.SCRATCH / f"metrics-{port}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    os.environ[SHARED_FOLDER] = str(folder)
+
+
+def measure_requests(get_response: View) -> View:
+    histogram = _request_seconds()
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        start = time.perf_counter()
+        response = get_response(request)
+        seconds = time.perf_counter() - start
+        # Labels come from closed sets, or strangers could fill the memory with them.
+        route = request.resolver_match.route if request.resolver_match else ""
+        method = request.method if request.method in METHODS else ""
+        histogram.labels(method, route, response.status_code).observe(seconds)
+        level = logging.WARNING if seconds > SLOW_SECONDS else logging.INFO
+        logger.log(level, "%s %r %s %.0f ms", method, request.path, response.status_code, seconds * 1000)
+        return response
+
+    return middleware
+
+
+@cache
+def _request_seconds() -> "Histogram":
+    from prometheus_client import Histogram
+
+    buckets = (0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10)
+    return Histogram(
+        "platemark_request_seconds", "Time to answer", ["method", "route", "status"], buckets=buckets
+    )
