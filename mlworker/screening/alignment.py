@@ -26,10 +26,10 @@ SIDE = 384
 MAX_SHIFT = 0.06
 MAX_STRETCH = 0.08
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-5)
-GAMMAS = np.geomspace(0.5, 2, 41, dtype=np.float32)
+GAMMAS = np.geomspace(0.5, 2, 33, dtype=np.float32)
 # A grey level at either end that holds this share of the pixels was clipped.
 CLIPPED_SHARE = 0.01
-TONE_SAMPLES = 4000
+TONE_SAMPLES = 2500
 
 
 def at_one_size(first: Pixels, second: Pixels) -> list[Plane]:
@@ -89,21 +89,22 @@ def tone_curve(source: Plane, target: Plane) -> Callable[[Plane], Plane]:
 
     A freer curve could map a defect's own grey levels onto the surface around it.
     """
-    step = max(1, int((target.size / TONE_SAMPLES) ** 0.5))
+    step = max(1, round((target.size / TONE_SAMPLES) ** 0.5))
     ours, theirs = (local_mean(plane, 3)[::step, ::step] for plane in (source, target))
     shared_edges = np.minimum(local_range(ours, 3), local_range(theirs, 3))
     (black, white), (low, high) = _clipping(source), _clipping(target)
     # Where only the target is clipped, it says nothing about the curve.
     usable = ((theirs > low + 1) | (ours < black + 1)) & ((theirs < high - 1) | (ours > white - 1))
     usable |= usable.sum() < 50
+    curves, wanted, edges = _bent(ours[usable], GAMMAS[:, None]), theirs[usable], shared_edges[usable]
     # The second fit leaves out what the first could not explain.
     for _ in range(2):
-        curves, wanted = _bent(ours[usable], GAMMAS[:, None]), theirs[usable]
         gains = wanted.std() / (curves.std(1) + 1e-6)
         offsets = wanted.mean() - gains * curves.mean(1)
         errors = np.abs(curves * gains[:, None] + offsets[:, None] - wanted)
         best = (errors**2).mean(1).argmin()
-        usable[usable] = errors[best] <= 1 + 4 * np.median(errors[best]) + 0.3 * shared_edges[usable]
+        explained = errors[best] <= 1 + 4 * np.median(errors[best]) + 0.3 * edges
+        curves, wanted, edges = curves.compress(explained, 1), wanted[explained], edges[explained]
     return lambda plane: (_bent(plane, GAMMAS[best]) * gains[best] + offsets[best]).clip(low, high)
 
 

@@ -34,35 +34,36 @@ MOST_SHADING = 12.0
 # JPEG keeps colour far more roughly than brightness.
 COLOUR_SLACK = 2.0
 SKETCH_SLACK = 2.0
+# Beyond this, mapping the pair the other way round cannot help.
 NEAR_MISS = 3.0
 # Below this slope of one image's grain on the other's, they are separate exposures.
 SHARED_GRAIN = 0.1
 
 
 def same_picture(first: Pixels, second: Pixels) -> bool:
-    return difference(first, second) <= 1
+    return _agree(first, second, 1.0, by_grain=True)
 
 
 def could_be_same(first_sketch: Pixels, second_sketch: Pixels) -> bool:
     """A cheap look at small versions, which spares decoding most proposed pairs."""
-    return difference(first_sketch, second_sketch, by_grain=False) <= SKETCH_SLACK
+    return _agree(first_sketch, second_sketch, SKETCH_SLACK, by_grain=False)
 
 
-def difference(first: Pixels, second: Pixels, by_grain: bool = True) -> float:
-    """The worst local difference as a multiple of what a copy may show; infinite for unrelated images."""
+def _agree(first: Pixels, second: Pixels, limit: float, by_grain: bool) -> bool:
     if np.array_equal(first, second):
-        return 0.0
+        return True
     aspects = [image.shape[1] / image.shape[0] for image in (first, second)]
     if abs(np.log(aspects[0] / aspects[1])) > alignment.MAX_STRETCH:
-        return np.inf
+        return False
     # Dimming cannot be undone, so the livelier image is mapped onto the other. Nor can clipping, which
     # calls for the opposite way.
     dull, lively = sorted(alignment.at_one_size(first, second), key=lambda image: image[::4, ::4].std())
     worst = _mapped_difference(lively, dull, by_grain)
-    return min(worst, _mapped_difference(dull, lively, by_grain)) if 1 < worst < NEAR_MISS else worst
+    return worst <= limit or (worst < NEAR_MISS and _mapped_difference(dull, lively, by_grain) <= limit)
 
 
 def _mapped_difference(source: Plane, target: Plane, by_grain: bool) -> float:
+    """The worst difference as a multiple of what a copy may show; infinite for unrelated images."""
     pair = alignment.overlaid(source, target)
     if pair is None:
         return np.inf
@@ -96,6 +97,8 @@ def _worst_difference(ours: Plane, theirs: Plane) -> float:
     worst = 0.0
     for most_noise in MOST_NOISE:
         worst = max(worst, _worst_in_octave(blurred(ours, 1.0), blurred(theirs, 1.0), most_noise))
+        if worst > NEAR_MISS:
+            return worst
         if min(ours.shape) < 2 * alignment.SHORTEST_SIDE:
             break
         ours, theirs = halved(ours), halved(theirs)

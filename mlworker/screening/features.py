@@ -1,6 +1,6 @@
 """The paper's descriptor: VGG-16's last feature maps, averaged to 512 numbers.
 
-It only proposes pairs, so it looks at 96 pixels a side in place of 224, at a fifth of the cost.
+It only proposes pairs, so it looks at 64 pixels a side in place of 224, at a twelfth of the cost.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from mlworker.screening.planes import resized
 
 WEIGHTS = "vgg16.tv_in1k"
 WIDTH = 512
-SIDE = 96
+SIDE = 64
 # Each stage's width and number of convolutions.
 STAGES = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))
 

@@ -10,6 +10,9 @@ from mlworker.screening.fingerprint import unpacked
 
 # A squared distance and a key.
 Neighbour = tuple[float, int]
+# The rank of the neighbour that stands for mere look-alikes, and the share of its distance that beats it.
+CROWD = 8
+STANDS_OUT = 0.85
 VECTORS_PER_ADD = 4096
 GPU_SCRATCH_BYTES = 64 * 2**20
 
@@ -43,19 +46,24 @@ class Index:
         self._found = {vector: [] for vector in vectors}
         if vectors and self._keys:
             # Twice as many, since some may have been displaced by better copies.
-            distances, rows = self._index.search(np.stack([unpacked(v) for v in vectors]), 2 * self.count)
+            distances, rows = self._index.search(np.stack([unpacked(v) for v in vectors]), 2 * CROWD)
             for vector, own, places in zip(vectors, distances.tolist(), rows.tolist(), strict=True):
                 self._found[vector] = [
                     (d, self._keys[at]) for d, at in zip(own, places, strict=True) if at >= 0
                 ]
 
     def near(self, vector: bytes, ignored: set[int]) -> list[int]:
-        """The nearest keys within reach, nearest first."""
+        """The nearest key within reach, and the next few if they stand out from the crowd behind them."""
         query = unpacked(vector)
         recent = [(float(((query - other) ** 2).sum()), key) for key, other in self._recent.items()]
         neighbours = sorted(self._found[vector] + recent)
-        keys = [key for distance, key in neighbours if distance <= self.reach and key not in ignored]
-        return keys[: self.count]
+        neighbours = [neighbour for neighbour in neighbours if neighbour[1] not in ignored]
+        crowd = neighbours[CROWD - 1][0] if len(neighbours) >= CROWD else np.inf
+        return [
+            key
+            for rank, (distance, key) in enumerate(neighbours[: self.count])
+            if distance <= self.reach and (rank == 0 or distance <= STANDS_OUT * crowd)
+        ]
 
     def _flush(self) -> None:
         if self._recent:

@@ -12,6 +12,7 @@ from functools import cache
 from typing import Protocol
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
@@ -79,7 +80,8 @@ class Screener:
 
     def screen(self, keys: Sequence[int], judge: Judge) -> Iterator[list[Outcome]]:
         """Outcomes in order, a batch at a time. The library must know each batch before the next begins."""
-        with ThreadPoolExecutor(min(MAX_THREADS, torch.get_num_threads())) as pool:
+        threads = min(MAX_THREADS, torch.get_num_threads())
+        with ThreadPoolExecutor(threads, initializer=_share_cores, initargs=(threads,)) as pool:
             for start in range(0, len(keys), BATCH):
                 outcomes = list(pool.map(lambda key: self._examine(key, judge), keys[start : start + BATCH]))
                 self._cluster([(found, found.fingerprint) for found in outcomes if found.fingerprint])
@@ -148,3 +150,8 @@ class Screener:
         ]
         self._displaced.update(key for key in copies if key not in worked)
         return dict.fromkeys(copies, best)
+
+
+def _share_cores(threads: int) -> None:
+    """OpenMP's limit holds for the calling thread alone; torch's own setting would outlast the pool."""
+    threadpool_limits(torch.get_num_threads() // threads or 1, "openmp")
