@@ -39,7 +39,7 @@ def assign(members: Sequence[Member], wanted: dict[str, float]) -> dict[int, str
     """
     held: dict[str, Counter[Hashable]] = {split: Counter() for split in SPLITS}
     totals: Counter[Hashable] = Counter()
-    changes = {}
+    changes: dict[int, str] = {}
     groups = [group for group in _tied_groups(members) if any(member.is_counted for member in group)]
     # Arrival order follows the production line's rhythms, which a split must not.
     random.Random(0).shuffle(groups)

@@ -14,6 +14,7 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from annotation.bulk import batched
+from annotation.errors import Conflict
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Label, Project, Sample, Seat, User
@@ -39,8 +40,14 @@ def start_release(project: Project, name: str, note: str = "", user: User | None
         raise InputError("A release's name is up to 64 letters, digits, dots and dashes, such as v1.0.")
     if project.releases.filter(name=name).exists():
         raise _taken(name)
-    if not project.samples.filter(state=Sample.State.GOLD).exists():
+    gold = project.samples.filter(state=Sample.State.GOLD)
+    if not gold.exists():
         raise InputError("There is no gold to release yet.")
+    is_screening = project.jobs.filter(kind="screen", status__in=Job.ACTIVE).exists()
+    if is_screening and gold.filter(fingerprint=None).exists():
+        raise Conflict(
+            "screening", "Imported gold is still being searched for copies, which must share a split."
+        )
     return enqueue("release", project, {"name": name, "note": note}, user=user)
 
 

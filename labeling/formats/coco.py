@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain, groupby, repeat
+from operator import attrgetter
 from typing import Any
 
+import msgspec
 import numpy as np
 import orjson
 
@@ -11,8 +14,8 @@ from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, base_name, head, read_json, without_suffix
-from labeling.formats.names import split_named
-from labeling.formats.output import Output, append
+from labeling.formats.names import split_named, without_number
+from labeling.formats.output import MANIFEST, Output, append
 from labeling.formats.records import Found, Marks, stated_size
 from labeling.shapes import DECIMALS, Coordinates
 
@@ -20,6 +23,37 @@ SIGNATURE = re.compile(rb'\A\{.*("images"\s*:\s*\[\s*\{|"image_id"\s*:)', re.DOT
 VISIBLE = 2
 # The side of the box that stands for a point. Scoring divides by its area, and trainers drop tiny ones.
 POINT_BOX = 8
+
+
+class Image(msgspec.Struct):
+    id: int | str
+    file_name: str
+    width: float | None = None
+    height: float | None = None
+
+
+class Category(msgspec.Struct):
+    id: int | str
+    name: int | str
+    keypoints: list[int | str] | None = None
+
+
+class Annotation(msgspec.Struct, gc=False):
+    image_id: int | str
+    category_id: int | str
+    keypoints: tuple[float, ...] | None = None
+    bbox: tuple[float, ...] | None = None
+    segmentation: msgspec.Raw = msgspec.Raw(b"null")
+    iscrowd: int | bool | None = 0
+    score: float | None = None
+
+
+class Document(msgspec.Struct):
+    """Other JSON files lie beside COCO's, so a missing list is no fault."""
+
+    images: list[Image] = []
+    categories: list[Category] = []
+    annotations: list[Annotation] = []
 
 
 class Coco(Format):
@@ -32,9 +66,9 @@ class Coco(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
             with found.reading(entry.name):
-                data = read_json(entry)
-                if SIGNATURE.search(head(entry)) or (isinstance(data, dict) and "images" in data):
-                    _read_file(data, entry.name, found)
+                # A list is some other tool's file. A manifest's "images" is a number.
+                if not head(entry).startswith(b"[") and base_name(entry.name) != MANIFEST:
+                    _read_file(read_json(entry, Document), entry.name, found)
 
     def image_folder(self, split: str) -> str:
         return f"images/{split or 'default'}"
@@ -83,52 +117,57 @@ def _extents(boxes: Coordinates) -> Iterable[tuple[list[float], float]]:
     return zip(extents.tolist(), sides.prod(1).round(2 * DECIMALS).tolist(), strict=True)
 
 
-def _read_file(data: dict[str, Any], file: str, found: Found) -> None:
-    names = {str(category["id"]): category["name"] for category in data["categories"]}
-    tips = {str(category["id"]): category.get("keypoints") or () for category in data["categories"]}
-    found.declared += map(str, names.values())
-    marks = {str(image["id"]): Marks(found.geometry) for image in data["images"]}
-    if len(marks) < len(data["images"]) or len(names) < len(data["categories"]):
+def _read_file(data: Document, file: str, found: Found) -> None:
+    categories = {category.id: category for category in data.categories}
+    marks = {image.id: Marks(found.geometry) for image in data.images}
+    if len(marks) < len(data.images) or len(categories) < len(data.categories):
         raise InputError("Two images or two categories have the same id.")
+    found.declared += [str(category.name) for category in data.categories]
     predicted = set()
-    for annotation in data.get("annotations") or ():
-        image, category = str(annotation["image_id"]), str(annotation["category_id"])
-        if image not in marks or category not in names:
-            missing = f"image {image}" if image not in marks else f"category {category}"
-            raise InputError(f"Annotation {annotation.get('id')} refers to {missing}, which is not listed.")
-        _add(marks[image], annotation, names[category], tips[category])
-        if "score" in annotation:
+    for (image, category), run in groupby(data.annotations, attrgetter("image_id", "category_id")):
+        if image not in marks or category not in categories:
+            missing = f"image {image!r}" if image not in marks else f"category {category!r}"
+            raise InputError(f"An annotation refers to {missing}, which is not listed.")
+        annotations = list(run)
+        _add(marks[image], annotations, categories[category])
+        if annotations[0].score is not None:
             predicted.add(image)
     split = split_named(without_suffix(base_name(file)))
-    for image in data["images"]:
-        key = str(image["id"])
-        size = stated_size(image.get("width"), image.get("height"))
-        record = marks[key].record(image["file_name"].strip(), file, size=size, split=split)
-        record.is_prediction = key in predicted
+    for listed in data.images:
+        size = stated_size(listed.width, listed.height)
+        record = marks[listed.id].record(listed.file_name.strip(), file, size=size, split=split)
+        record.stated_name, record.is_prediction = record.name, listed.id in predicted
         if found.geometry == "point":
             record.shapes = {label: rows + 0.5 for label, rows in record.shapes.items()}
         found.records.append(record)
 
 
-def _add(marks: Marks, annotation: dict[str, Any], label: str, tips: Any) -> None:
-    if marks.geometry == "point" and (values := annotation.get("keypoints")):
-        if len(values) == 3:
-            if float(values[2]) > 0:
-                marks.point(label, values[0], values[1])
-            return
-        for at, (x, y, visibility) in enumerate(zip(values[::3], values[1::3], values[2::3], strict=True)):
-            # Numbered keypoints are a padded row of one class; named ones are classes of their own.
-            tip = str(tips[at]).rstrip("0123456789_- ") if at < len(tips) else ""
-            if float(visibility) > 0:
-                marks.point(tip or label, x, y)
-    elif annotation.get("iscrowd") in (1, "1"):
+def _add(marks: Marks, annotations: list[Annotation], category: Category) -> None:
+    lone: list[float] = []
+    for annotation in annotations:
+        values = annotation.keypoints if marks.geometry == "point" else None
+        if not values:
+            _add_area(marks, annotation, category.name)
+        elif len(values) == 3:
+            lone += values[:2] if values[2] > 0 else ()
+        else:
+            tips = chain(category.keypoints or (), repeat(""))
+            for x, y, visibility in zip(values[::3], values[1::3], values[2::3], strict=True):
+                # Numbered keypoints are a padded row of one class; named ones are classes of their own.
+                label = without_number(str(next(tips))) or category.name
+                marks.points(label, [x, y] if visibility > 0 else [])
+    marks.points(category.name, lone)
+
+
+def _add_area(marks: Marks, annotation: Annotation, label: object) -> None:
+    if annotation.iscrowd:
         marks.ignored.append("crowd")
-    elif annotation.get("bbox"):
-        left, top, width, height = map(float, annotation["bbox"])
+    elif annotation.bbox:
+        left, top, width, height = annotation.bbox
         marks.area(label, [(left, top), (left + width, top + height)])
-    elif (outlines := annotation.get("segmentation")) and isinstance(outlines, list):
+    elif (outlines := msgspec.json.decode(annotation.segmentation)) and isinstance(outlines, list):
         marks.area(label, np.concatenate(outlines).reshape(-1, 2), "polygon")
-    elif "keypoints" in annotation or "segmentation" in annotation:
-        marks.ignored.append("point" if "keypoints" in annotation else "mask")
+    elif outlines or annotation.keypoints:
+        marks.ignored.append("mask" if outlines else "point")
     else:
-        raise InputError(f"Annotation {annotation.get('id')} has no bbox and no keypoints.")
+        raise InputError(f"An annotation of image {annotation.image_id!r} has no bbox and no keypoints.")

@@ -80,13 +80,10 @@ def _read_file(table: Table, file: str) -> list[Record]:
         if not image.strip():
             raise InputError(f"Line {lines[own[0]]} names no image." if own else "A line names no image.")
         images[from_text(image.strip())][clean_text(from_text(label.strip()))] += own
-    if unnamed := [own[0] for labels in images.values() if (own := labels.get(""))]:
+    if unnamed := [labels[""][0] for labels in images.values() if labels.get("")]:
         raise InputError(f"Line {lines[min(unnamed)]} has coordinates but no label.")
-    return [
-        Record(
-            folder_of(file) + image,
-            file,
-            {label: values[sorted(own)] for label, own in labels.items() if own},
-        )
-        for image, labels in images.items()
-    ]
+    records = []
+    for image, labels in images.items():
+        shapes = {label: values[sorted(own)] for label, own in labels.items() if own}
+        records.append(Record(folder_of(file) + image, file, shapes, stated_name=image))
+    return records

@@ -11,7 +11,7 @@ from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, folder_of, read_xml
-from labeling.formats.names import split_named
+from labeling.formats.names import split_named, without_number
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, corners_of, stated_size, turned
 
@@ -44,7 +44,9 @@ class Cvat(Format):
                     subset = image.get("subset", "")
                     name = folder_of(entry.name) + (f"{subset}/" if subset else "") + image.attrib["name"]
                     size = stated_size(image.get("width"), image.get("height"))
-                    found.records.append(marks.record(name, entry.name, size=size, split=split_named(subset)))
+                    record = marks.record(name, entry.name, size=size, split=split_named(subset))
+                    record.stated_name = image.attrib["name"]
+                    found.records.append(record)
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         tag, place = SHAPES[dataset.geometry]
@@ -76,7 +78,7 @@ def _add(marks: Marks, shape: Element, label: str) -> None:
         marks.points(label, _coordinates(shape))
     elif shape.tag == "skeleton":
         for point in shape.iterfind("points"):
-            _add(marks, point, point.get("label", "").rstrip("0123456789_- ") or label)
+            _add(marks, point, without_number(point.get("label", "")) or label)
     elif shape.tag == "polygon":
         marks.area(label, np.array(_coordinates(shape), np.float64).reshape(-1, 2), "polygon")
     elif shape.tag == "box":

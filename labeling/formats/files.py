@@ -5,16 +5,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
+from io import BytesIO
 from typing import Any
 from xml.etree import ElementTree
 
 import chardet
-import orjson
+import msgspec
 
 from labeling.errors import InputError
 from labeling.imaging.sources import Entry
 
 MAX_LABEL_FILE_BYTES = 500 * 10**6
+DOCUMENTS = (".json", ".xml", ".csv")
 # Recognition reads this much of this many files of each extension.
 HEAD_BYTES, HEADS = 2**16, 20
 # What Windows and spreadsheets save in, in Western and Chinese locales.
@@ -24,7 +27,16 @@ BEYOND_ASCII = re.compile(rb"[\x80-\xff][@-\xff]*")
 
 class Files:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self.by_name = {entry.name: entry for entry in entries}
+        # Each format looks at a document's start, and opening one in a zip unpacks all of it.
+        latest = lru_cache(maxsize=1)(contents)
+
+        def reopened(entry: Entry) -> Entry:
+            return Entry(entry.name, lambda: BytesIO(latest(entry)))
+
+        self.by_name = {
+            entry.name: reopened(entry) if entry.name.lower().endswith(DOCUMENTS) else entry
+            for entry in entries
+        }
         self._by_suffix: dict[str, list[Entry]] = defaultdict(list)
         for name, entry in self.by_name.items():
             _, dot, ending = base_name(name).rpartition(".")
@@ -84,13 +96,17 @@ def read_unicode(entry: Entry) -> str:
         raise InputError("The file is not Unicode text; save it as UTF-8.") from None
 
 
-def read_json(entry: Entry) -> Any:
+def read_json(entry: Entry, layout: Any = Any) -> Any:
+    """With a `layout`, only its fields are kept, which for a million points saves seconds and a gigabyte."""
+    text = read_unicode(entry)
     try:
-        return orjson.loads(read_unicode(entry))
-    except orjson.JSONDecodeError as error:
-        raise InputError(
-            f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}."
-        ) from None
+        return msgspec.json.decode(text, type=layout, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}.") from None
+    except msgspec.DecodeError as error:
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        line = text.encode().count(b"\n", 0, int(place[1]) if place else None) + 1
+        raise InputError(f"The JSON is broken at line {line}. {error}.") from None
 
 
 def read_xml(entry: Entry) -> ElementTree.Element:

@@ -40,12 +40,12 @@ class LabelMe(Format):
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         kind = "point" if dataset.geometry == "point" else "rectangle"
         for item in items:
-            shapes = [
+            shapes: list[dict[str, object]] = [
                 {"label": label, "points": points, "group_id": None, "shape_type": kind, "flags": {}}
                 for _, label, rows in by_class(dataset, item)
                 for points in rows.reshape(len(rows), -1, 2).tolist()
             ]
-            data = {
+            data: dict[str, object] = {
                 "version": "5.5.0",
                 "flags": {},
                 "shapes": shapes,

@@ -1,11 +1,13 @@
 """Label Studio's JSON: tasks whose results are in percent of the image's size."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote, unquote
 from xml.sax.saxutils import quoteattr
 
+import msgspec
 import numpy as np
 import orjson
 
@@ -24,6 +26,42 @@ CONTROLS = {"point": "KeyPointLabels", "box": "RectangleLabels"}
 MARKER_PERCENT = 0.3
 
 
+class Value(msgspec.Struct, frozen=True, gc=False):
+    x: float = math.nan
+    y: float = math.nan
+    width: float = math.nan
+    height: float = math.nan
+    rotation: float | None = 0
+    points: Any = ()
+    labels: tuple[str, ...] = ()
+    keypointlabels: tuple[str, ...] = ()
+    rectanglelabels: tuple[str, ...] = ()
+    polygonlabels: tuple[str, ...] = ()
+
+
+class Result(msgspec.Struct, gc=False):
+    type: str
+    id: int | str | None = None
+    # Relations between regions have none.
+    value: Value = Value()
+    original_width: float | None = None
+    original_height: float | None = None
+
+
+class Answer(msgspec.Struct):
+    result: list[Result]
+    was_cancelled: bool | None = False
+    ground_truth: bool | None = False
+    updated_at: str | None = ""
+
+
+class Task(msgspec.Struct):
+    data: dict[str, Any] | None = None
+    annotations: list[Answer] | None = None
+    # A full export lists only the ids of predictions.
+    predictions: list[Answer | int] | None = None
+
+
 class LabelStudio(Format):
     name, title = "labelstudio", "Label Studio"
 
@@ -33,8 +71,8 @@ class LabelStudio(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
             with found.reading(entry.name):
-                data = read_json(entry)
-                if isinstance(data, list) or "data" in data:
+                data = read_json(entry, list[Task] | Task)
+                if isinstance(data, list) or data.data is not None:
                     for task in data if isinstance(data, list) else [data]:
                         found.records.append(_read_task(task, entry.name, Marks(found.geometry)))
 
@@ -47,7 +85,7 @@ class LabelStudio(Format):
                 common = {"type": kind, "from_name": "label", "to_name": "image", "image_rotation": 0}
                 sizes = {"original_width": item.width, "original_height": item.height}
                 results = [
-                    {"id": f"r{at}", **common, **sizes, "value": value}  # type: ignore[dict-item]
+                    {"id": f"r{at}", **common, **sizes, "value": value}
                     for at, value in enumerate(_values(dataset, item, kind))
                 ]
                 task = {
@@ -84,28 +122,29 @@ def _values(dataset: Dataset, item: Item, kind: str) -> list[dict[str, Any]]:
     return values
 
 
-def _read_task(task: dict[str, Any], file: str, marks: Marks) -> Record:
-    if "data" not in task:
+def _read_task(task: Task, file: str, marks: Marks) -> Record:
+    if task.data is None:
         raise InputError('A task has no "data". Export as JSON, not JSON-MIN.')
-    answers = [answer for answer in task.get("annotations") or () if not answer.get("was_cancelled")]
+    answers = [answer for answer in task.annotations or () if not answer.was_cancelled]
     # Of several people's answers: the one marked as ground truth, else the latest.
-    answers.sort(key=lambda answer: (bool(answer.get("ground_truth")), answer.get("updated_at") or ""))
-    # A full export lists only the ids of predictions.
-    predictions = [prediction for prediction in task.get("predictions") or () if isinstance(prediction, dict)]
-    results = (answers or predictions or [{"result": []}])[-1]["result"]
+    answers.sort(key=lambda answer: (bool(answer.ground_truth), answer.updated_at or ""))
+    predictions = [prediction for prediction in task.predictions or () if isinstance(prediction, Answer)]
+    results = (answers or predictions or [Answer([])])[-1].result
+    sized = next((result for result in results if result.original_width), None)
+    size = stated_size(sized.original_width, sized.original_height) if sized else None
     # With a separate Labels control, a region's label is a second result with the same id.
-    labels = {
-        result.get("id"): result["value"].get("labels") for result in results if result["type"] == "labels"
-    }
-    size = None
+    labels = {result.id: result.value.labels for result in results if result.type == "labels"}
     for result in results:
-        if "original_width" in result:
-            size = stated_size(result["original_width"], result["original_height"])
-        if result["type"].startswith(("keypoint", "rectangle", "polygon", "ellipse", "brush")):
-            named = result["value"].get(result["type"]) or labels.get(result.get("id")) or [""]
-            _add(marks, result["type"].removesuffix("labels"), result["value"], named[0], size or (1, 1))
+        value = result.value
+        named = value.keypointlabels or value.rectanglelabels or value.polygonlabels or labels.get(result.id)
+        if result.type in ("keypointlabels", "keypoint"):
+            marks.point(named[0] if named else "", value.x, value.y)
+        elif result.type.startswith(("rectangle", "polygon", "ellipse", "brush")):
+            _add_area(
+                marks, result.type.removesuffix("labels"), value, named[0] if named else "", size or (1, 1)
+            )
 
-    name = _image_name(task["data"])
+    name = _image_name(task.data)
     plain = UPLOAD_PREFIX.sub("", name.rpartition("/")[2])
     record = marks.record(name, file, aliases=[plain], size=size, is_relative=True)
     record.shapes = {label: rows / 100 for label, rows in record.shapes.items()}
@@ -113,17 +152,14 @@ def _read_task(task: dict[str, Any], file: str, marks: Marks) -> Record:
     return record
 
 
-def _add(marks: Marks, kind: str, value: dict[str, Any], label: str, size: tuple[int, int]) -> None:
-    if kind == "keypoint":
-        marks.point(label, value["x"], value["y"])
-    elif kind == "polygon":
-        marks.area(label, value["points"], kind)
+def _add_area(marks: Marks, kind: str, value: Value, label: str, size: tuple[int, int]) -> None:
+    if kind == "polygon":
+        marks.area(label, value.points, kind)
     elif kind == "rectangle":
-        x, y, width, height = (float(value[name]) for name in ("x", "y", "width", "height"))
-        corners: Any = corners_of(x, y, x + width, y + height)
-        if degrees := float(value.get("rotation") or 0):
+        corners: Any = corners_of(value.x, value.y, value.x + value.width, value.y + value.height)
+        if value.rotation:
             # It turns about its first corner, in pixels and not in percent.
-            corners = turned(np.multiply(corners, size), degrees, np.multiply((x, y), size)) / size
+            corners = turned(np.multiply(corners, size), value.rotation, np.multiply(corners[0], size)) / size
         marks.area(label, corners)
     else:
         marks.ignored.append(kind)

@@ -41,10 +41,21 @@ def clean_text(value: object) -> str:
     )
 
 
+def without_number(label: str) -> str:
+    """`anode_12` as `anode`."""
+    return label.rstrip("0123456789_- ")
+
+
 def split_named(*names: str) -> str:
     """The split that the innermost of these folder or subset names stands for, if any does."""
     matches = (SPLIT_NAME.fullmatch(name.lower()) for name in reversed(names))
     return next((SPLIT_WORDS[match[1]] for match in matches if match), "")
+
+
+def in_other_folders(stated: str, found: str) -> bool:
+    """Whether two names put their images in different folders. An absolute path is from another disk."""
+    ours, theirs = _parts(stated)[:-1], _parts(found)[:-1]
+    return bool(ours and theirs) and ours[-1] != theirs[-1] and not re.match(r"[/\\]|\w+:", stated)
 
 
 class NameIndex(Generic[T]):

@@ -1,5 +1,6 @@
 """Reading any format."""
 
+import gc
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from labeling.errors import InputError
 from labeling.formats import catalogue
 from labeling.formats.base import Format
 from labeling.formats.dataset import Geometry
-from labeling.formats.files import Files
+from labeling.formats.files import DOCUMENTS, HEADS, Files
 from labeling.formats.names import IMAGE_SUFFIXES, NameIndex, split_named
 from labeling.formats.records import Found, Problem, Record
 from labeling.formats.registry import FORMATS, format_named
@@ -28,14 +29,11 @@ def read(path: Path, geometry: Geometry, format_name: str = "") -> Iterator[Foun
 
 def read_entries(entries: Iterable[Entry], geometry: Geometry, format_name: str = "") -> Found:
     files = Files(entries)
-    unopened = Found("", geometry)
-    # An archive that is still listed could not be unpacked, and says why when it is opened.
-    for archive in files.ending(".zip"):
-        with unopened.reading(archive.name):
-            archive.open().close()
-    format = format_named(format_name or _recognised(files, unopened.problems).name, geometry)
-    found = Found(format.name, geometry, problems=unopened.problems)
-    format.read(files, found)
+    format = format_named(format_name or _recognised(files).name, geometry)
+    # An archive that is still listed could not be unpacked.
+    found = Found(format.name, geometry, problems=_unopenable(files.ending(".zip")))
+    with _without_collection():
+        format.read(files, found)
     if not found.records and not found.problems:
         raise InputError(f"There are no {format.title} labels here.")
     for record in found.records:
@@ -45,14 +43,36 @@ def read_entries(entries: Iterable[Entry], geometry: Geometry, format_name: str 
     return found
 
 
-def _recognised(files: Files, problems: list[Problem]) -> Format:
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Parsing makes millions of containers and no cycles, so searching them for cycles only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _unopenable(entries: Iterable[Entry]) -> list[Problem]:
+    problems = []
+    for entry in entries:
+        try:
+            entry.open().close()
+        except InputError as error:
+            problems.append(Problem(entry.name, str(error)))
+    return problems
+
+
+def _recognised(files: Files) -> Format:
     fitting = [format for format in FORMATS.values() if format.recognises(files)]
     if len(fitting) > 1:
         names = " and ".join(format.name for format in fitting)
         raise InputError(f"There are labels in several formats here ({names}). Say which to read.")
     if fitting:
         return fitting[0]
-    if problems:
+    if problems := _unopenable(files.ending(".zip", *DOCUMENTS)[:HEADS]):
         raise InputError(f"{problems[0].file}: {problems[0].reason}")
     titles = ", ".join(format.title for format in FORMATS.values())
     raise InputError(f"No labels were recognised. The formats are {titles}; name one to see what is wrong.")

@@ -33,6 +33,8 @@ class Record:
     # The file's own label -> rows in project coordinates, or in shares of the image's size if `is_relative`.
     shapes: Shapes
     aliases: Sequence[str] = ()
+    # The name exactly as written, in formats where its folders are the image's and not the label file's.
+    stated_name: str = ""
     is_relative: bool = False
     # The width and height that the file states.
     size: tuple[int, int] | None = None

@@ -75,7 +75,7 @@ class Voc(Format):
 
 
 def _listed_splits(files: Files, found: Found) -> dict[str, str]:
-    splits = {}
+    splits: dict[str, str] = {}
     for entry in files.ending(".txt"):
         if "ImageSets/Main/" in entry.name and (split := split_named(without_suffix(base_name(entry.name)))):
             with found.reading(entry.name):

@@ -156,6 +156,15 @@ def test_labeling_that_starts_during_an_import_is_not_cancelled(cast, monkeypatc
     assert list(cast.project.samples.values_list("name", "state")) == [("a.png", "labeling")]
 
 
+def test_a_namesake_in_another_folder_is_not_the_image(cast):
+    for name in ("line1/0.png", "line1/1.png", "line1/2.png"):
+        cast.sample(name=name)
+    labels = {name: plates() for name in ("line2/0.png", "images/1.png", "D:\\scans\\2.png")}
+    report = run(cast, {"l.csv": table(labels)}, skip_problems=True)
+    assert reasons(report) == {"line2/0.png": "The project has only line1/0.png, which is in another folder."}
+    assert set(gold(cast)) == {"line1/1.png", "line1/2.png"}
+
+
 def test_two_different_labels_for_one_image_are_a_problem(cast):
     cast.sample(name="a.png")
     report = run(cast, {"one.csv": table({"a.png": plates(3)}), "two.csv": table({"a.png": plates(4)})})

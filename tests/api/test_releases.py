@@ -5,6 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
+from annotation.jobs.table import enqueue
 from annotation.models import Sample
 from annotation.services import projects, rounds, samples
 from annotation.services.splits import assign_splits
@@ -144,4 +145,6 @@ def test_a_release_needs_gold_and_a_new_plain_name(cast, capsys):
     call_command("release", "line", "v1", "--json")
     assert json.loads(capsys.readouterr().out)["train"] == 1
     assert "already a release" in refusal("v1")
+    enqueue("screen", cast.project)
+    assert "searched for copies" in refusal("v2")
     assert cast.client("reviewer1").get(f"{cast.url}/releases/").status_code == 403

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management import base
+from annotation.models import Job
 from annotation.services import releases
 from labeling.splits import SPLITS
 
@@ -16,6 +17,8 @@ class Command(base.Command):
 
     def handle(self, *, slug: str, name: str, note: str, **options: Any) -> None:
         project = self.project_named(slug)
+        for screening in project.jobs.filter(kind="screen", status__in=Job.ACTIVE):
+            self.wait(screening)
         self.wait(releases.start_release(project, name, note))
         facts = releases.release_named(project, name).facts
         counts = dict(zip(SPLITS, facts["splits"], strict=True))

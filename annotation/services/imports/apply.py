@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 
 from annotation.bulk import batched, update_rows
@@ -15,7 +16,7 @@ from annotation.services.imports.plan import Match, Plan, Progress
 from annotation.services.imports.report import Options, Report
 from labeling.formats.mapping import class_for
 from labeling.imaging.sources import Entry, walk
-from labeling.shapes import Shapes, to_json
+from labeling.shapes import DECIMALS, Shapes
 from labeling.splits import TRAIN, VALIDATION
 from labeling.workflow import Source
 
@@ -135,9 +136,13 @@ def _class_keys(plan: Plan) -> dict[str, str]:
 
 def _add_prelabels(own: Sequence[Sample], shapes: Sequence[Shapes]) -> None:
     replaced = [sample.prediction_id for sample in own if sample.prediction_id]
+    # The field writes arrays as they are, far faster than lists of a million points.
+    rounded = (
+        {key: np.ascontiguousarray(rows.round(DECIMALS)) for key, rows in marks.items()} for marks in shapes
+    )
     rows = Prediction.objects.bulk_create(
-        Prediction(sample_id=sample.pk, source="import", shapes=to_json(marks))
-        for sample, marks in zip(own, shapes, strict=True)
+        Prediction(sample_id=sample.pk, source="import", shapes=marks)
+        for sample, marks in zip(own, rounded, strict=True)
     )
     for sample, row in zip(own, rows, strict=True):
         sample.prediction_id, sample.uncertainty = row.pk, None
@@ -147,10 +152,8 @@ def _add_prelabels(own: Sequence[Sample], shapes: Sequence[Shapes]) -> None:
 
 
 def _keep_splits(plan: Plan, named: dict[int, str]) -> None:
-    named = {id: split for id, split in named.items() if split in plan.splits}
-    if plan.options.target == "gold" and TRAIN in plan.splits and VALIDATION not in plan.splits:
-        # Rounds need validation images, which must then come out of the files' training set.
-        splits.store_splits({id: split for id, split in named.items() if split != TRAIN})
+    # Rounds need validation images. If the files name none, they must come out of the training set.
+    fixed = plan.splits if VALIDATION in plan.splits else plan.splits - {TRAIN}
+    splits.store_splits({id: split for id, split in named.items() if split in fixed})
+    if TRAIN in plan.splits - fixed:
         splits.assign_splits(plan.project, only={id for id, split in named.items() if split == TRAIN}, test=0)
-    else:
-        splits.store_splits(named)

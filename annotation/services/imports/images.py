@@ -6,7 +6,7 @@ from typing import NamedTuple
 from annotation import storage
 from annotation.models import Project
 from labeling.errors import InputError
-from labeling.formats.names import NameIndex
+from labeling.formats.names import NameIndex, in_other_folders
 from labeling.formats.records import Record
 from labeling.imaging.sources import Entry
 
@@ -39,6 +39,8 @@ class ImageFinder:
             return self._by_content[record.origin]
         if not record.image:
             if known := self._by_name.find([record.name, *record.aliases], record.file):
+                if in_other_folders(record.stated_name, known.name):
+                    raise InputError(f"The project has only {known.name}, which is in another folder.")
                 return known
             record.image = record.embedded
         if not record.image:

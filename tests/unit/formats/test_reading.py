@@ -241,6 +241,13 @@ def test_two_formats_at_once_need_a_choice():
     assert shapes_in(files, "box", "voc") == {"dirt": [[0, 0, 5, 5]]}
 
 
+def test_an_oversized_label_file_is_refused_unread(tmp_path):
+    with (tmp_path / "labels.json").open("wb") as file:
+        file.truncate(501 * 10**6)
+    with pytest.raises(InputError, match="at most 500 MB"), read(tmp_path, "box"):
+        pass
+
+
 def test_a_damaged_archive_says_so(tmp_path):
     (tmp_path / "labels.zip").write_bytes(b"PK")
     with pytest.raises(InputError, match="damaged"), read(tmp_path / "labels.zip", "box"):

@@ -108,7 +108,13 @@ def test_splits_survive_and_equal_data_gives_equal_bytes(format, geometry, tmp_p
     splits = ["train", "validation", "test"]
     items = [item(sample_shapes(geometry), f"{split}.png", split=split) for split in splits]
     for name in ("a.zip", "b.zip"):
-        write(format, dataset(geometry, items, crops=True), tmp_path / name, "# Card", {"release": "v1"})
+        write(
+            format,
+            dataset(geometry, items, crops=True),
+            tmp_path / name,
+            "# Card",
+            {"release": "v1", "images": 3},
+        )
     assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
     with read(tmp_path / "a.zip", geometry) as found:
         assert {record.stem: record.split for record in found.records} == dict(
