@@ -42,7 +42,8 @@ def seed(slug: str, images: int, gold_share: float = 0.86) -> Project:
     """
     project = projects.create_project(slug)
     learning.configure(project, uses_starter=False, is_automatic=False)
-    with transaction.atomic():
+    # While a row refers to a later one, SQLite would search the tables at every insert.
+    with connection.constraint_checks_disabled(), transaction.atomic():
         seeder = Seeder(project)
         gold = round(images * gold_share)
         for number in range(images):

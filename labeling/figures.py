@@ -88,9 +88,8 @@ def left_by_audit(person: Tally, routes: Mapping[str, Tally]) -> Figure:
     if not audits:
         return ratio(0, 0)
     expected = sum(n * routes[route]["audits_wrong"] / routes[route]["audits"] for route, n in shown.items())
-    left = ratio(max(expected - person["prelabels_corrected"], 0), expected)
-    left["is_small"] |= audits < ENOUGH_CASES
-    return left
+    left = max(1 - person["prelabels_corrected"] / expected, 0) if expected else None
+    return figure(left, min(expected, audits))
 
 
 def standing(ever: Tally, lately: Tally) -> Standing:

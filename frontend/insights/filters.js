@@ -16,7 +16,7 @@ const SINGLES = [
 ];
 
 const DOUBTS = {
-  "": "Not only suspects",
+  "": "All images",
   any: "Any suspect",
   model: "A model disagrees",
   structure: "Odd structure",

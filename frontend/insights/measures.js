@@ -124,7 +124,7 @@ export function ModelQuality({ base, data: { models, model_metric } }) {
     (a, b) => a.gold - b.gold,
   );
   const splits = /** @type {const} */ (["validation", "test"]);
-  const lead = `${model_metric} after each training round, against the size of the gold set. Higher is better.`;
+  const lead = `${model_metric} on gold that the model never trained on, after each round. 1 is perfect.`;
   /** @param {(typeof models)[number]} model */
   const row = (model) => [
     html`<a href="${base}/models/${model.number}">${model.name}</a> ${model.was_promoted === false &&
@@ -132,11 +132,7 @@ export function ModelQuality({ base, data: { models, model_metric } }) {
     number(model.gold),
     ...splits.map((split) => html`<${Value} figure=${model[split]} unit=${UNITS.score} />`),
   ];
-  return html`<${Card}
-    title="Model quality"
-    lead=${lead}
-    actions=${html`<a href="${base}/models">All models</a>`}
-  >
+  return html`<${Card} title="Model quality" lead=${lead}>
     ${bySize.length > 1 &&
     html`<${Chart}
       label=${lead}

@@ -10,7 +10,8 @@ import { Select } from "../ui/forms.js";
 
 /** @type {Record<string, Unit>} */
 export const UNITS = {
-  minutes: (value) => `${number(value, value < 0.95 ? 2 : 1)} min`,
+  minutes: (value) => `${number(value, value > 0 && value < 0.095 ? 2 : 1)} min`,
+  seconds: (minutes) => `${number(minutes * 60)} s`,
   pixels: (value) => `${number(value, 1)} px`,
   share: (value) => percent(value, value > 0 && value < 0.095 ? 1 : 0),
   score: (value) => number(value, 3),

@@ -22,11 +22,15 @@ const TRENDS = {
   checks_passed: { title: "Checks passed, %", unit: UNITS.share },
 };
 
+/**
+ * @param {string} direction
+ * @param {number} value
+ */
+const towards = (direction, value) => DIRECTIONS[direction][value < 0 ? 1 : 0];
+
 /** @param {string} direction */
 const leaning = (direction) => (/** @type {number} */ value) =>
-  Math.abs(value) < 0.05
-    ? UNITS.pixels(0)
-    : `${UNITS.pixels(Math.abs(value))} ${DIRECTIONS[direction][value < 0 ? 1 : 0]}`;
+  `${UNITS.pixels(Math.abs(value))}${Math.abs(value) < 0.05 ? "" : ` ${towards(direction, value)}`}`;
 
 /**
  * The largest of a person's leans, or the one named.
@@ -53,7 +57,8 @@ export function advice({ work, concerns, standing }) {
     drifting: "Used to pass checks on known gold, but has not in the last two weeks.",
   };
   for (const [direction, { value }] of Object.entries(work.bias))
-    said[direction] = `Steadily marks ${leaning(direction)(value ?? 0)} from where the others do.`;
+    said[direction] =
+      `Steadily marks ${UNITS.pixels(Math.abs(value ?? 0))} further ${towards(direction, value ?? 0)} than the others.`;
   return [...concerns, standing].flatMap((key) => said[key] ?? []);
 }
 

@@ -129,9 +129,26 @@ export function RoundCard({ project, history, round }) {
     actions=${html`<span class="badge">${OUTCOMES[outcome]}</span>`}
   >
     ${seats.length > 0 &&
-    html`<${FigureTable} head=${["Person", "Answer", "Edits", "Time", "When"]} rows=${seats.map(row)} />`}
+    html`<div class="round-seats">
+      <${FigureTable} head=${["Person", "Answer", "Edits", "Time", "When"]} rows=${seats.map(row)} />
+    </div>`}
     ${flags.map(({ by, note }) => html`<p class="notice warn prose">${by} flagged it: ${note}</p>`)}
   <//>`;
+}
+
+/**
+ * An admin's own words stay as typed. The workflow notes a route, an impasse or a source by its key.
+ * @param {string} state
+ * @param {string} note
+ * @param {string | null} by
+ */
+function remark(state, note, by) {
+  if (!/^[a-z_]+$/.test(note) || (by && state !== "gold")) return note;
+  return (
+    { labeling: `On the ${note} route`, gold: `Through ${note === "single" ? "a single answer" : note}` }[
+      state
+    ] ?? words(note)
+  );
 }
 
 /** @param {{events: History["events"]}} props */
@@ -143,8 +160,7 @@ export const Timeline = ({ events }) =>
           html`<li>
             <span class="muted">${moment(at)}</span><span><${StateBadge} state=${state} /></span>
             <span class="prose"
-              >${/^[a-z_]+$/.test(note) ? words(note) : note}${by &&
-              html`<span class="muted"> by ${by}</span>`}</span
+              >${remark(state, note, by)}${by && html`<span class="muted"> by ${by}</span>`}</span
             >
           </li>`,
       )}

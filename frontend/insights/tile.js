@@ -32,7 +32,7 @@ function facts(project, { state, count, overhang, uncertainty, shapes_from, reas
   if (state === "set_aside") return reason;
   if (shapes_from === "prediction")
     return uncertainty === null ? "Pre-label" : `Pre-label, uncertainty ${number(uncertainty, 2)}`;
-  if (count === null) return "";
+  if (count === null) return ["pool", "screening"].includes(state) ? "No marks yet" : "Marks hidden for now";
   return `${counted(count, terms.counted, terms.plural)}${overhang === null ? "" : `, overhang ${UNITS.pixels(overhang)}`}`;
 }
 

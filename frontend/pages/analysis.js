@@ -48,7 +48,7 @@ function Histogram({ title, of, bins }) {
       label="Images by ${title.toLowerCase()}"
       x=${x}
       xLabel=${width > 1 ? "From" : title}
-      series=${[{ label: "Images", values: images }]}
+      series=${[{ label: "Images", values: images.map((n) => n || null) }]}
       height=${170}
       bars
     />

@@ -52,7 +52,7 @@ const labelingCells = (work, person) => [
 /** @param {Work} work */
 const votingCells = (work) => [
   number(work.votes_upheld.cases),
-  value(work.vote_minutes, "minutes"),
+  value(work.vote_minutes, "seconds"),
   value(work.votes_upheld, "share"),
 ];
 

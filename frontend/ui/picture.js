@@ -29,7 +29,8 @@ export function Picture({ project, image, shapes, layers = [], spots = [], large
   const shown = view ?? region ?? whole;
   const file = large ? "preview/" : region ? "thumbnail/?zone=1" : "thumbnail/";
   const href = `/api/samples/${image.id}/${file}`;
-  const dot = large ? 7 : 3.5;
+  const dot = large ? 6 : 3;
+  const ring = Math.max(0.75 * (shown[2] - shown[0]), shown[3] - shown[1]) / (large ? 95 : 70);
   return html`<div class="picture ${large ? "large" : ""}">
     <svg viewBox=${Object.values(rectangle(shown)).join(" ")} role="img" aria-label=${image.name ?? "Image"}>
       <image
@@ -38,7 +39,7 @@ export function Picture({ project, image, shapes, layers = [], spots = [], large
         preserveAspectRatio="none"
         onError=${() => setMissing(href)}
       />
-      ${[...(shapes ? [{ shapes }] : []), ...layers].map((layer) => drawn(project, layer, dot))}
+      ${[...(shapes ? [{ shapes }] : []), ...layers].map((layer) => drawn(project, layer, dot, ring))}
       <path class="spots" d=${spots.map(trace).join("")} stroke-width=${dot * 4.5} />
     </svg>
     ${missing === href && html`<span class="muted small">The image cannot be shown.</span>`}
@@ -46,22 +47,26 @@ export function Picture({ project, image, shapes, layers = [], spots = [], large
 }
 
 /**
- * One path for each class. Strokes keep their width on screen, so a point is a stroke of no length.
+ * One path for each class, on a dark edge that keeps it visible on white. Strokes keep their width on screen,
+ * so a dot is a stroke of no length.
  * @param {import("../lib/types.js").Project} project
  * @param {Layer} layer
- * @param {number} dot
+ * @param {number} dot Its diameter on screen.
+ * @param {number} ring Its radius in the image.
  */
-function drawn(project, { shapes, colour, outline }, dot) {
+function drawn(project, { shapes, colour, outline }, dot, ring) {
+  const isBox = project.geometry === "box";
+  const width = isBox ? 2 : outline ? 1.5 : dot;
+  const circle = (/** @type {number[]} */ [x, y]) => `M${x} ${y - ring}a${ring} ${ring} 0 1 0 0.01 0Z`;
   return Object.entries(shapes).map(([key, rows]) => {
-    const stroke = colour ?? classColour(project, key);
-    if (project.geometry === "box")
-      return html`<path
-        d=${rows.map(trace).join("")}
-        stroke=${stroke}
-        class="boxes ${outline ? "dashed" : ""}"
-      />`;
-    if (!outline) return html`<path d=${rows.map(trace).join("")} stroke=${stroke} stroke-width=${dot} />`;
-    return rows.map(([x, y]) => html`<circle class="ring" cx=${x} cy=${y} r="0.9%" stroke=${stroke} />`);
+    const path = rows.map(outline && !isBox ? circle : trace).join("");
+    const style = isBox ? `boxes ${outline ? "dashed" : ""}` : outline ? "rings" : "dots";
+    return html`<path
+        class="edge ${isBox && outline ? "dashed" : ""}"
+        d=${path}
+        stroke-width=${width + 1.5}
+      />
+      <path class=${style} d=${path} stroke=${colour ?? classColour(project, key)} stroke-width=${width} />`;
   });
 }
 

@@ -44,7 +44,7 @@ def test_bias_must_be_well_founded_steady_and_noticeable(person):
 def test_the_audit_says_how_many_corrections_were_due():
     routes = {"uncertain": tally(audits=40, audits_wrong=20), "confident": tally(audits=20, audits_wrong=2)}
     person = tally(uncertain_shown=60, confident_shown=100, prelabels_corrected=30)
-    assert left_by_audit(person, routes) == {"value": 0.25, "cases": 40, "is_small": False}
+    assert left_by_audit(person, routes) == {"value": 0.25, "cases": 20, "is_small": False}
     assert left_by_audit(person | {"prelabels_corrected": 55}, routes)["value"] == 0
     assert left_by_audit(person, routes | {"confident": tally(audits=10, audits_wrong=1)})["is_small"]
     assert left_by_audit(person, routes | {"confident": tally()})["value"] is None

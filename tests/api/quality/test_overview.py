@@ -52,8 +52,13 @@ def test_the_four_measures_by_route(cast, read):
         {"minutes": 3, "deviation": 2 / 3, "disputed": 0.5, "reworked": 0, "minutes_per_gold": 9}
     )
     assert values(overview["routes"]["uncertain"]) == {
-        "minutes": 1, "deviation": 0, "disputed": 0, "reworked": 0, "minutes_per_gold": 3, "wrong_when_shown": 1
-    }  # fmt: skip
+        "minutes": 1,
+        "deviation": 0,
+        "disputed": 0,
+        "reworked": 0,
+        "minutes_per_gold": 3,
+        "wrong_when_shown": 1,
+    }
     assert overview["overall"]["minutes_per_gold"] == {"value": 7, "cases": 3, "is_small": True}
     assert [period["gold"] for period in overview["trend"]] == [3]
 

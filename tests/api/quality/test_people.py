@@ -62,7 +62,7 @@ def test_the_audit_catches_a_panel_that_is_swayed_together(cast, read):
     answer(cast, plates(), plates(), plates(), prelabel=plates(7))
     person = people(read)["annotator1"]
     assert person["work"]["prelabels_left"]["value"] == 0
-    assert person["left_by_audit"] == {"value": 0.5, "cases": 2, "is_small": True}
+    assert person["left_by_audit"] == {"value": 0.5, "cases": 1, "is_small": True}
 
 
 @pytest.mark.parametrize(("wrong", "standing"), [(1, "qualified"), (2, "failing")])

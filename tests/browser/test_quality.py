@@ -1,0 +1,91 @@
+"""The admin's pages on quality, as an admin uses them."""
+
+from playwright.sync_api import expect
+
+from annotation.services.scoring import request_scoring
+from tests.cast import ANNOTATORS, Cast, plates, run_jobs
+
+
+def finish_a_dispute(cast):
+    cast.sample(name="disputed.png", prelabel=plates(7))
+    for name, anodes in zip(ANNOTATORS, (6, 6, 7), strict=True):
+        cast.label(name, plates(anodes), active_seconds=90, attributes=["blur", "long", "T"])
+    for name in ("reviewer1", "reviewer2"):
+        cast.vote(name, plates())
+    request_scoring()
+    run_jobs()
+
+
+def test_the_overview_leads_to_what_is_stuck(cast, visit, axe):
+    finish_a_dispute(cast)
+    cast.sample(name="flagged.png")
+    cast.act("annotator1", cast.next("annotator1"), "flag", note="Two cells")
+    page = visit("admin", "/p/line/overview")
+    expect(page.get_by_text("1 of 2 images are gold (50%).")).to_be_visible()
+    expect(page.get_by_text("1 image flagged for an admin")).to_be_visible()
+    expect(page.get_by_role("row", name="All routes")).to_contain_text("1.5 min n=3")
+    page.get_by_role("button", name="Disputed").click()
+    expect(page.get_by_role("img", name="Disputed, in %, by day.")).to_be_visible()
+    assert axe(page) == []
+
+    page.get_by_role("link", name="Adjudication").click()
+    page.get_by_role("link", name="flagged.png").click()
+    expect(page.get_by_text("stay hidden until the round closes")).to_be_visible()
+
+
+def test_from_a_person_to_the_history_of_their_mistake(cast, visit, axe):
+    finish_a_dispute(cast)
+    cast.gold(name="imported.png")
+    page = visit("admin", "/p/line/people")
+    expect(page.get_by_role("row", name="annotator3")).to_contain_text("100% n=1")
+    assert axe(page) == []
+    page.get_by_role("button", name="annotator3").click()
+    page.get_by_role("link", name="Images with their mistakes").click()
+    expect(page.get_by_label("1 image")).to_be_visible()
+    page.get_by_role("link", name="disputed.png").click()
+
+    expect(page.get_by_text("chosen after 2 votes")).to_be_visible()
+    page.get_by_label("annotator3").check()
+    expect(page.locator(".picture .rings")).to_have_count(2)
+    assert axe(page) == []
+    page.get_by_role("button", name="Reopen").click()
+    page.get_by_label("Reason").fill("<b>Recount</b>")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Reopened: <b>Recount</b>")).to_be_visible()
+
+
+def test_filters_stay_in_the_address_and_actions_reach_all_that_match(cast, visit, axe, monkeypatch):
+    monkeypatch.setattr("annotation.queries.gallery.PAGE_SIZE", 2)
+    for attributes in (["T"], ["T"], ["T", "SI"], ["P"]):
+        cast.gold(attributes=attributes)
+    page = visit("admin", "/p/line/images")
+    page.get_by_role("button", name="Tilted").click()
+    page.get_by_label("Name", exact=True).fill("cell")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/images?attribute=T&name=cell")
+    page.reload()
+    page.get_by_label("3 images").check()
+    page.get_by_role("button", name="Select all 3 that match").click()
+    assert axe(page) == []
+    page.get_by_role("button", name="Set aside").click()
+    page.get_by_label("Reason").fill("Fixture was loose")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("3 images set aside.")).to_be_visible()
+    assert cast.project.samples.exclude(state="set_aside").get().label.attributes == ["P"]
+
+
+def test_analysis_leads_to_the_images_and_serves_boxes_too(cast, visit, axe):
+    cast.gold(name="both.png", attributes=["clear", "close", "T", "SI"])
+    cast.gold(attributes=["clear", "close", "P"])
+    Cast("casings", "defects").gold({"dirt": [[10, 10, 60, 40]]})
+    page = visit("admin", "/p/line/analysis")
+    expect(page.get_by_role("img", name="Images by overhang")).to_be_visible()
+    assert axe(page) == []
+    page.get_by_role("row", name="Separator 0 1").get_by_role("link").first.click()
+    expect(page.locator(".gallery li")).to_contain_text(["both.png"])
+
+    page.goto("/p/casings/analysis")
+    expect(page.get_by_text("Boxes in an image")).to_be_visible()
+    page.get_by_role("link", name="Images", exact=True).click()
+    expect(page.locator(".gallery li")).to_contain_text("1 box")
+    expect(page.locator(".picture .boxes")).to_have_attribute("d", "M10 10H60V40H10Z")
