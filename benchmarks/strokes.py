@@ -12,7 +12,7 @@ STROKE_POINTS = 16
 
 
 def loose_stroke(tips: Coordinates, random: np.random.Generator) -> Coordinates:
-    """Follows only the row's general course, strays from it by about half a pitch, and overshoots both ends."""
+    """Follows the row's general course, strays by about half a pitch, and overshoots both ends."""
     stack = Stack.of({ANODE: tips})
     positions, reaches = stack.anodes @ stack.across, stack.anodes @ stack.along
     before, after = random.uniform(0.3, 1.5, 2) * stack.pitch

@@ -1,10 +1,11 @@
-"""Drives the labeling, voting and adjudication screens with real pointer and key events, in image coordinates."""
+"""Drives the labeling, voting and adjudication screens with real events, in image coordinates."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
 Point = Sequence[float]
 Button = Literal["left", "middle", "right"]
@@ -13,10 +14,15 @@ Button = Literal["left", "middle", "right"]
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
+# The screens take the same key again, sooner than this, for a slip of the finger.
+ECHO_SECONDS = 0.4
+
+
 class Workbench:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.surface = page.locator(".surface[data-view]").first
+        self._left_at = 0.0
 
     def image_id(self) -> int:
         """Waits for an image to open."""
@@ -47,6 +53,12 @@ class Workbench:
 
     def hover(self, point: Point) -> None:
         self.page.mouse.move(*self.on_screen([point])[0])
+
+    def zoom(self, point: Point, wheel_pixels: int) -> None:
+        self.hover(point)
+        before = self.surface.get_attribute("data-view") or ""
+        self.page.mouse.wheel(0, -wheel_pixels)
+        expect(self.surface).not_to_have_attribute("data-view", before)
 
     def click(self, *points: Point, holding: str = "", button: Button = "left") -> None:
         with self._holding(holding):
@@ -79,8 +91,23 @@ class Workbench:
     @contextmanager
     def leaving(self) -> Iterator[None]:
         image = self.page.locator(f".workbench[data-image='{self.image_id()}']")
+        time.sleep(max(self._left_at + ECHO_SECONDS - time.monotonic(), 0))
         yield
         image.wait_for(state="detached")
+        self._left_at = time.monotonic()
+
+    def class_counts(self) -> list[int]:
+        self.surface.wait_for()
+        return [int(text) for text in self.page.locator(".class-row strong").all_inner_texts()]
+
+    def megabytes_held(self) -> float:
+        """What the page keeps alive, pixels included."""
+        session = self.page.context.new_cdp_session(self.page)
+        for _ in range(2):  # Arrays are freed a collection later than their owners.
+            session.send("HeapProfiler.collectGarbage")
+        usage = session.send("Runtime.getHeapUsage")
+        session.detach()
+        return (usage["usedSize"] + usage["embedderHeapUsedSize"] + usage["backingStorageSize"]) / 1e6
 
     def candidate_counts(self) -> list[int]:
         """The number of marks in each answer of a vote, in the order of their keys."""

@@ -6,9 +6,17 @@ import { Store } from "../viewer/store.js";
  * @typedef {{draft: Work, draft_version: number}} Rival
  */
 
+const PREFIX = "platemark.draft.1.";
+const KEPT_MS = 30 * 24 * 3600 * 1000;
 const [PAUSE_MS, RETRY_MS] = [500, 3000];
 // Browsers refuse to send more than 64 KiB from a page that is closing.
 const KEEPALIVE_LIMIT = 60_000;
+
+// A copy stays behind when its image is never opened again, and the browser's storage is small.
+for (const [key, stored] of Object.entries(localStorage)) {
+  if (key.startsWith(PREFIX) && Date.now() - JSON.parse(stored).at(-1) > KEPT_MS)
+    localStorage.removeItem(key);
+}
 
 /**
  * Keeps unfinished work: in this browser at once, and on the server after a pause.
@@ -37,7 +45,7 @@ export class Drafts extends Store {
     super();
     const { task } = (this.seat = seat);
     // Seat numbers repeat between installations that are served at one address.
-    this.#key = `platemark.draft.1.${task.id}.${task.image.id}.${task.image.name}`;
+    this.#key = `${PREFIX}${task.id}.${task.image.id}.${task.image.name}`;
     this.#version = task.draft_version;
     this.#stored = localStorage.getItem(this.#key);
     if (this.#stored) [this.#version, this.#unconfirmed, this.#unsent] = JSON.parse(this.#stored);
@@ -129,7 +137,7 @@ export class Drafts extends Store {
 
   #store() {
     if (!this.isSaved) {
-      this.#stored = JSON.stringify([this.#version, this.#unconfirmed, this.#unsent]);
+      this.#stored = JSON.stringify([this.#version, this.#unconfirmed, this.#unsent, Date.now()]);
       localStorage.setItem(this.#key, this.#stored);
     } else if (localStorage.getItem(this.#key) === this.#stored) localStorage.removeItem(this.#key);
     this.changed();

@@ -46,10 +46,13 @@ export function indexOf(rising, value) {
   return after - 1 + (value - rising[after - 1]) / (rising[after] - rising[after - 1]);
 }
 
+/** @type {(offset: number, sigma: number) => number} */
+export const bell = (offset, sigma) => Math.exp(-0.5 * (offset / sigma) ** 2);
+
 /** @type {(values: number[], sigma: number) => number[]} */
 export function blurred(values, sigma) {
   const reach = Math.ceil(2.5 * sigma);
-  const weights = range(-reach, reach + 1).map((offset) => Math.exp(-0.5 * (offset / sigma) ** 2));
+  const weights = range(-reach, reach + 1).map((offset) => bell(offset, sigma));
   const total = sum(weights);
   return values.map((_, centre) => {
     let value = 0;

@@ -7,7 +7,7 @@
 
 import { cheapest, distance, dot, minus, shifted } from "./plane.js";
 import { directionAcross, pitchAlong, Ribbon } from "./ribbon.js";
-import { average, blurred, indexOfMax, median, quantiles, range, summit, valueAt } from "./series.js";
+import { average, bell, blurred, indexOfMax, median, quantiles, range, summit, valueAt } from "./series.js";
 
 /**
  * @typedef {import("./plane.js").Coordinates} Point
@@ -18,8 +18,9 @@ import { average, blurred, indexOfMax, median, quantiles, range, summit, valueAt
 // The patch is sampled this many times a pitch, and all lengths below are in these samples.
 const PITCH = 8;
 const OVERSHOOT = 1.5 * PITCH;
-const EDGE_REACH = 2.5 * PITCH;
-const COMB = range(2, 14);
+const [EDGE_REACH, END_REACH, END_BLUR] = [2.5 * PITCH, 3 * PITCH, 1.5];
+// Distances from the edge at which the comb is read, and at which a single tooth is centred.
+const [COMB, NECK] = [range(2, 14), range(1, 6)];
 const SLANTS = range(-5, 6).map((n) => n * 0.1);
 // What a tooth must score to be taken, and what uneven spacing and a skipped tooth cost.
 const [TOOTH_PRICE, UNEVEN_PRICE, SKIP_PRICE] = [0.1, 2, 1.2];
@@ -63,7 +64,8 @@ export function tipsAlong(brightness, stroke, knownPitch) {
     .sort((a, b) => b.strength - a.strength);
   const ends = teethOf(comb.ridges)
     .filter((row) => row > OVERSHOOT - PITCH * 0.6 && row < rows.length - OVERSHOOT + PITCH * 0.6)
-    .map((row) => endOf(patch, row, valueAt(edge, row), valueAt(comb.slants, row), rise));
+    .map((row) => endOf(patch, row, valueAt(edge, row), valueAt(comb.slants, row), rise))
+    .map((end) => ({ ...end, row: middleOf(patch, end, comb.side, rise) }));
   const [typical] = quantiles(
     ends.map((end) => end.step),
     [0.7],
@@ -106,7 +108,7 @@ function edgeNear(patch, guess) {
     blurred(
       guess.map((column, row) => patch(row, column + offset + 3) - patch(row, column + offset - 3)),
       0.7 * PITCH,
-    ).map((change) => change * Math.exp(-0.5 * (offset / (1.2 * PITCH)) ** 2)),
+    ).map((change) => change * bell(offset, 1.2 * PITCH)),
   );
   const rise = Math.sign(average(changes.map(average))) || 1;
   const shifts = guess.map((_, row) => offsets[indexOfMax(changes.map((column) => rise * column[row]))]);
@@ -141,6 +143,7 @@ function combBeside(patch, edge, side, rise) {
   const contrast = chosen.map((trial, row) => trials[trial].contrast[row]);
   const strength = median(contrast);
   return {
+    side,
     strength,
     slants: chosen.map((trial) => SLANTS[trial]),
     // Judged against their neighbours, so that a blurred part of the row counts as much as a sharp one.
@@ -171,7 +174,7 @@ function teethOf(ridges) {
 }
 
 /**
- * Where one tooth ends: the steepest change along it.
+ * Where one tooth ends: the steepest change along it, or further on if it fades out slowly.
  * @param {Patch} patch
  * @param {number} row
  * @param {number} column
@@ -179,20 +182,39 @@ function teethOf(ridges) {
  * @param {number} rise
  */
 function endOf(patch, row, column, slant, rise) {
-  const offsets = range(-2 * PITCH, 2 * PITCH + 1);
-  const raw = offsets.map(
-    (n) => rise * average([-1, 0, 1].map((aside) => patch(row + slant * n + aside, column + n))),
+  // Towards the bright side, where a plate fades.
+  const offsets = range(-END_REACH, END_REACH + 1).map((n) => n * rise);
+  const raw = offsets.map((n) =>
+    average([-1, 0, 1].map((aside) => patch(row + slant * n + aside, column + n))),
   );
-  const line = blurred(raw, 1.5);
-  const changes = offsets.map(
-    (offset, n) =>
-      (valueAt(line, n + 1) - valueAt(line, n - 1)) * Math.exp(-0.5 * (offset / (1.5 * PITCH)) ** 2),
-  );
-  const n = summit(changes, indexOfMax(changes));
+  const line = blurred(raw, END_BLUR);
+  const changes = line.map((_, n) => valueAt(line, n + 1) - valueAt(line, n - 1));
+  const peak = indexOfMax(changes.map((change, n) => change * bell(offsets[n], 2 * PITCH)));
+  const steepest = summit(changes, peak);
+  let faded = steepest;
+  while (faded < steepest + PITCH && valueAt(changes, faded) > bell(1, 1) * changes[peak]) faded += 0.25;
+  // A sharp end is only as wide as this function's own blur makes it.
+  const fade = Math.sqrt(Math.max((faded - steepest) ** 2 - END_BLUR ** 2 - 1, 0));
+  const offset = valueAt(offsets, steepest + fade);
   return {
-    row: row + slant * valueAt(offsets, n),
-    column: column + valueAt(offsets, n),
-    step: valueAt(line, n + PITCH / 2) - valueAt(line, n - PITCH / 2),
-    noise: 4 * median(raw.map((value, k) => Math.abs(value - line[k]))),
+    slant,
+    row: row + slant * offset,
+    column: column + offset,
+    step: valueAt(line, steepest + PITCH / 2) - valueAt(line, steepest - PITCH / 2),
+    noise: 4 * median(raw.map((value, n) => Math.abs(value - line[n]))),
   };
+}
+
+/**
+ * The row of a tooth's middle just short of its end, since plates often curl there.
+ * @type {(patch: Patch, end: {row: number, column: number, slant: number}, side: number, rise: number) => number}
+ */
+function middleOf(patch, { row, column, slant }, side, rise) {
+  const asides = range(-PITCH, PITCH + 1);
+  const profile = asides.map((aside) =>
+    average(NECK.map((n) => patch(row + aside + slant * side * n, column + side * n))),
+  );
+  const [fine, coarse] = [blurred(profile, 1), blurred(profile, 0.4 * PITCH)];
+  const ridges = asides.map((aside, n) => side * rise * (fine[n] - coarse[n]) * bell(aside, 0.35 * PITCH));
+  return row + valueAt(asides, summit(ridges, indexOfMax(ridges)));
 }

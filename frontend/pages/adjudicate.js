@@ -121,13 +121,8 @@ function Adjudication(screen) {
         <div class="chips" role="group" aria-label="Settle this one">
           ${candidates.map(
             (_, n) =>
-              html`<${ActionButton}
-                commands=${commands}
-                action="takeMark"
-                n=${n}
-                disabled=${!current}
-                aria-label="Take ${letterOf(n)}"
-                ><${Letter} n=${n}
+              html`<${ActionButton} commands=${commands} action="takeMark" n=${n} disabled=${!current}
+                ><span class="visually-hidden">Take </span><${Letter} n=${n}
               /><//>`,
           )}
           <${ActionButton} commands=${commands} action="takeMean" disabled=${!current}>Average<//>

@@ -110,13 +110,8 @@ function Voting(screen) {
       : html`<div class="pair">
             ${candidates.map(
               (_, n) =>
-                html`<${ActionButton}
-                  class="primary"
-                  commands=${commands}
-                  action="vote"
-                  n=${n}
-                  aria-label="Vote for ${letterOf(n)}"
-                  >${letterOf(n)}<//
+                html`<${ActionButton} class="primary" commands=${commands} action="vote" n=${n}
+                  ><span class="visually-hidden">Vote for </span>${letterOf(n)}<//
                 >`,
             )}
           </div>

@@ -3,7 +3,7 @@
 import { newMark, reshaped } from "../editor/marks.js";
 import { dragEdges, edgesNear, MIN_SIDE } from "../geometry/boxes.js";
 import { boundsOf, cheapest, clipped, contains, DIRECTIONS, grown, sizeOf } from "../geometry/plane.js";
-import { SELECTED, tag, trace } from "../viewer/ink.js";
+import { DIM, SELECTED, tag, trace } from "../viewer/ink.js";
 
 const REACH_PX = 6;
 const NEW_BOX_PX = 40;
@@ -47,7 +47,7 @@ export const boxes = {
     for (const { box, style } of onShow) {
       // The line runs outside the box, so that even a pinhole stays in view.
       const [left, top, right, bottom] = grown(box, 1.5 + 3 * (style.rank ?? 0));
-      context.globalAlpha = style.dim ? 0.4 : 1;
+      context.globalAlpha = style.dim ? DIM : 1;
       context.beginPath();
       context.rect(left, top, right - left, bottom - top);
       trace(context, style.colour, style.selected ? 2 : 1.5, style.doubtful ? [5, 4] : []);

@@ -1,7 +1,7 @@
 /** Points are open rings and diamonds, and lines stop short of them, so that the tip inside stays in view. */
 
 import { clamp, contains, distance, grown, minus, shifted } from "../geometry/plane.js";
-import { circle, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
+import { circle, DIM, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
 import { ANODE, surveyOf } from "./survey.js";
 
 /**
@@ -10,7 +10,7 @@ import { ANODE, surveyOf } from "./survey.js";
  */
 
 const [SMALLEST, LARGEST] = [3, 9];
-const NUMBER_SPACING_PX = 14;
+const NUMBER_SPACING_PX = 15;
 
 /** @type {(camera: Camera, marks: Mark[]) => number} */
 function pitchOnScreen(camera, marks) {
@@ -30,9 +30,9 @@ export function drawPoints(context, camera, marks, styleOf, guides) {
     const at = camera.toScreen(mark.shape);
     if (!contains(onShow, at)) continue;
     const { colour, selected, doubtful, dim, rank = 0 } = styleOf(mark);
-    context.globalAlpha = dim ? 0.4 : 1;
+    context.globalAlpha = dim ? DIM : 1;
     outline(context, mark, at, radius + 3 * rank);
-    trace(context, colour, selected ? 2 : 1.5);
+    trace(context, colour, radius > 5 ? 2 : 1.5);
     if (selected || doubtful) {
       outline(context, mark, at, radius + 3.5);
       trace(context, SELECTED, 1.25, selected ? [] : [2, 3]);
@@ -64,6 +64,7 @@ function drawGuides(context, camera, marks, styleOf, radius) {
   const every = [1, 2, 5, 10].find((plates) => plates * pitchOnScreen(camera, marks) >= room);
   for (const row of [anodes, cathodes].filter((row) => row.length)) {
     const { colour } = styleOf(row[0]);
+    context.globalAlpha = row.some((mark) => styleOf(mark).dim) ? DIM : 1;
     const places = row.map((mark) => camera.toScreen(mark.shape));
     context.beginPath();
     places.slice(1).forEach((to, n) => {

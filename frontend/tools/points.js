@@ -15,7 +15,7 @@ import { ANODE, surveyOf } from "./survey.js";
 // A shorter drag is a click made in a hurry.
 const SHORTEST_STROKE_PX = 20;
 const SNAP_SEARCH_PX = 120;
-// Fewer marks than this say little about the pitch.
+// Marks tell the pitch only in even runs of this many.
 const TELLING_ROW = 5;
 const WARNINGS = { gap: "Missing plate?", double: "Two on one plate", alternation: "Broken alternation" };
 
@@ -104,6 +104,7 @@ function stroke(editor, path) {
 /** @param {Editor} editor */
 function pitchOf(editor) {
   const { stack } = surveyOf(editor.marks);
-  const isTelling = Math.max(stack.anodes.length, stack.cathodes.length) >= TELLING_ROW && stack.pitch > 3;
-  return isTelling ? stack.pitch : undefined;
+  const evenPlates =
+    Math.max(stack.anodes.length, stack.cathodes.length) - TELLING_ROW * stack.unevenSteps.length;
+  return evenPlates >= TELLING_ROW && stack.pitch > 3 ? stack.pitch : undefined;
 }

@@ -1,7 +1,8 @@
 /** Lines and words that can be read over black, white and anything between. */
 
 export const [ACCENT, ALERT, SELECTED] = ["#6cb6ff", "#ff5c7a", "#ffffff"];
-const HALO = "#000000b0";
+export const DIM = 0.45;
+const HALO = "#000000c0";
 
 /**
  * Stroke the current path.
@@ -43,21 +44,22 @@ export function circle(context, [x, y], radius) {
  * @param {number[]} side Which way the plate lies from `at`, from -1 to 1 on each axis.
  */
 export function tag(context, text, [x, y], colour, side = [0, 0]) {
-  context.font = "600 10px system-ui, sans-serif";
-  const [width, height] = [context.measureText(text).width + 6, 13];
+  context.font = "600 11px Inter, system-ui, sans-serif";
+  const [width, height] = [context.measureText(text).width + 6, 14];
   const [left, top] = [x + ((side[0] - 1) * width) / 2, y + ((side[1] - 1) * height) / 2].map(Math.round);
   context.fillStyle = "#0b0e12cc";
   context.fillRect(left, top, width, height);
   context.fillStyle = colour;
-  context.fillText(text, left + 3, top + 10);
+  context.fillText(text, left + 3, top + 11);
 }
 
 /**
- * A ring around a place, with words above it.
+ * A ring around a place, with words beside it.
  * @type {(context: CanvasRenderingContext2D, at: number[], text: string, radius?: number) => void}
  */
 export function drawPin(context, [x, y], text, radius = 14) {
   circle(context, [x, y], radius);
   trace(context, ALERT, text ? 2 : 1.25, text ? [] : [4, 3]);
-  if (text) tag(context, text, [x, y - radius - 3], ALERT, [0, -1]);
+  // Diagonally, because the neighbouring tips are above and below, or left and right.
+  if (text) tag(context, text, [x + 0.8 * radius, y - 0.8 * radius], ALERT, [1, -1]);
 }

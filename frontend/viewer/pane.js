@@ -1,6 +1,6 @@
 /** An image with marks over it, each on a canvas of its own so that editing does not repaint the pixels. */
 
-import { DIRECTIONS } from "../geometry/plane.js";
+import { contains, DIRECTIONS } from "../geometry/plane.js";
 import { html } from "../lib/html.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { Camera } from "./camera.js";
@@ -15,7 +15,7 @@ import { preferences } from "./preferences.js";
  * @typedef {import("./pointer.js").Handlers & {draw: Draw, focus?: number[]}} Layer `focus` is for the loupe.
  */
 
-const [LOUPE_PX, LOUPE_POWER, MINIMAP_PX] = [200, 4, 132];
+const [LOUPE_PX, LOUPE_POWER, MINIMAP_PX, INSET_MARGIN_PX] = [200, 4, 132, 10];
 
 /**
  * Marks are drawn again whenever this renders.
@@ -48,7 +48,8 @@ export function Pane({ viewer, label, layer, hasMinimap = true }) {
       const closer =
         focus && camera.with({ size: [LOUPE_PX, LOUPE_PX], centre: focus, zoom: camera.zoom * LOUPE_POWER });
       loupe(closer || null, [closer], drawPixels, drawMarks, drawCrosshair);
-      const overview = hasMinimap && preferences.minimap ? overviewOf(viewer) : null;
+      const overview =
+        hasMinimap && preferences.minimap && !wouldCoverZone(viewer) ? overviewOf(viewer) : null;
       minimap(overview, [camera, look], drawPixels, (context, overview) =>
         outline(context, overview.toScreen(camera.view)),
       );
@@ -58,13 +59,13 @@ export function Pane({ viewer, label, layer, hasMinimap = true }) {
     function measure() {
       const { width, height } = element.getBoundingClientRect();
       viewer.resize([Math.round(width), Math.round(height)]);
-      paint();
     }
 
     const repaint = () => void (frame ||= requestAnimationFrame(paint));
     latest.current.repaint = repaint;
     const subscriptions = [viewer, preferences].map((store) => store.subscribe(repaint));
     trackPointer(surface, viewer, () => latest.current.layer, lifetime.signal);
+    measure();
     const observer = new ResizeObserver(measure);
     observer.observe(element);
     return () => {
@@ -123,6 +124,16 @@ function painterOf(canvas) {
 function overviewOf({ frame, picture: { width, height } }) {
   const size = [width, height].map((side) => Math.ceil((side * MINIMAP_PX) / Math.max(width, height)));
   return new Camera(size, [0, 0], 1).showing(frame);
+}
+
+/**
+ * With the whole zone in view nobody is lost, and the minimap must not lie over any of it.
+ * @param {Viewer} viewer
+ */
+function wouldCoverZone({ camera, home }) {
+  const corner = camera.toScreen(home.slice(2));
+  const isInView = contains(camera.view, home) && contains(camera.view, home.slice(2));
+  return isInView && corner.every((value, n) => value > camera.size[n] - MINIMAP_PX - INSET_MARGIN_PX);
 }
 
 /** @type {(context: CanvasRenderingContext2D, rectangle: number[]) => void} */

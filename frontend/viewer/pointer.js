@@ -91,6 +91,9 @@ export function trackPointer(element, viewer, handlers, signal) {
 
   /** @param {KeyboardEvent} event */
   function key(event) {
+    // Letting go of Alt would otherwise open the browser's menu.
+    if (event.key === "Alt") event.preventDefault();
+
     if (event.key === " ") {
       spaceHeld = event.type === "keydown";
       element.style.cursor = spaceHeld ? "grab" : "";

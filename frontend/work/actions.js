@@ -88,6 +88,9 @@ export const bindingsOf = (commands) =>
     });
   });
 
+const ECHO_MS = 400;
+let last = { key: "", time: 0, screen: {} };
+
 /** @param {Commands} commands */
 export function useKeys(commands) {
   const latest = useRef(commands);
@@ -100,8 +103,11 @@ export function useKeys(commands) {
       const binding = bindingsOf(latest.current).find((binding) => binding.key === key);
       if (!binding) return;
       event.preventDefault();
-      // A key held a little too long must not answer the next image as well.
-      if (!event.repeat || "repeats" in binding.action) binding.command(event);
+      // A key held too long, or tapped twice, must not answer the next image unseen.
+      const isEcho = last.key === key && last.screen !== latest && event.timeStamp - last.time < ECHO_MS;
+      if (isEcho || (event.repeat && !("repeats" in binding.action))) return;
+      last = { key, time: event.timeStamp, screen: latest };
+      binding.command(event);
     }
     addEventListener("keydown", handle);
     return () => removeEventListener("keydown", handle);

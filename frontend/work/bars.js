@@ -89,6 +89,12 @@ export function Toolbar({ viewer, commands }) {
   </nav>`;
 }
 
+/** @param {{currentTarget: HTMLInputElement}} event */
+const setGamma = ({ currentTarget }) => preferences.choose({ gamma: 2 ** currentTarget.valueAsNumber });
+
+/** @param {{currentTarget: HTMLElement}} event The arrow keys go back to the marks. */
+const letGo = ({ currentTarget }) => currentTarget.blur();
+
 /** @param {{viewer: Viewer, children: Children}} props */
 export function StatusBar({ viewer, children }) {
   useStore(viewer);
@@ -103,7 +109,19 @@ export function StatusBar({ viewer, children }) {
     <span class="truncate">${children}</span>
     <span class="probe">${probe}</span>
     <span title="Drag with the right button to change it">Window ${window.map(Math.round).join(" – ")}</span>
-    <span>Gamma ${preferences.gamma.toFixed(2)}</span>
+    <label>
+      Gamma
+      <input
+        type="range"
+        min="-2"
+        max="2"
+        step="0.125"
+        value=${Math.log2(preferences.gamma)}
+        onInput=${setGamma}
+        onPointerUp=${letGo}
+      />
+      ${preferences.gamma.toFixed(2)}
+    </label>
     <span>${Math.round(camera.zoom * 100)}%</span>
   </footer>`;
 }

@@ -25,11 +25,11 @@ export function ActionButton({ commands, action, n = 0, children, ...button }) {
   const given = commands[action];
   const command = Array.isArray(given) ? given[n] : given;
   const { title, keys } = ACTIONS[action];
+  // The second half of a double click would land on the next image's button.
+  const click = (/** @type {MouseEvent} */ event) => event.detail < 2 && command?.();
   return (
     command &&
-    html`<button onClick=${() => command()} ...${button}>
-      ${children ?? title}<${Key} of=${keys[n]} />
-    </button>`
+    html`<button onClick=${click} ...${button}>${children ?? title}<${Key} of=${keys[n]} /></button>`
   );
 }
 

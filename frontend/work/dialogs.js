@@ -95,7 +95,7 @@ export function FlagForm({ seat }) {
     >
       <${Field}
         label="What is wrong?"
-        hint=${at ? "Click the image to move the pin." : "Click the image to pin this to a place."}
+        hint="Click the image to ${at ? "move the pin" : "pin this to a place"}. Flagging skips the image."
       >
         <input ref=${note} name="note" maxlength="2000" autocomplete="off" required />
       <//>

@@ -10,6 +10,7 @@ import { Seat } from "./seat.js";
 
 // A task fetched ahead longer ago than this is asked for again: its lease, or its draft, may have moved on.
 const FRESH_MS = 45_000;
+const LINGER_MS = 200;
 const POLL_MS = { preparing: 2000, empty: 10_000 };
 
 /** One person's way through one kind of task: the image in hand, and the next one fetched ahead. */
@@ -55,10 +56,11 @@ export class Queue extends Store {
 
   async advance() {
     clearTimeout(this.#poll);
-    // The last screen stays up if the next image is ready within a frame or two.
-    const slow = setTimeout(() => this.state === "ready" && this.set({ state: "loading" }), 100);
-    if (this.state === "failed") this.set({ state: "loading" });
+    /** @type {Seat | null} */
     let seat = null;
+    // The last screen stays up if the next image comes quickly.
+    const slow = setTimeout(() => this.state === "ready" && this.set({ state: "loading", seat }), LINGER_MS);
+    if (this.state === "failed") this.set({ state: "loading", seat });
     try {
       await this.#asking;
       const taken = await this.#next();
@@ -72,6 +74,7 @@ export class Queue extends Store {
       this.set({ state: "failed", seat, picture: null, error });
     } finally {
       clearTimeout(slow);
+      if (this.#lifetime.signal.aborted) this.#handBack();
     }
   }
 

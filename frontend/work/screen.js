@@ -27,7 +27,7 @@ export function QueuePage({ project, reloadProject, kind, title, nothing, Screen
   const { state, seat, picture, done } = queue;
   if (state === "ready" && seat) {
     return html`<${Screen}
-      key=${seat.task.id}
+      key=${seat}
       project=${project}
       seat=${seat}
       picture=${picture}

@@ -1,0 +1,137 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from annotation.models import Flag, Seat
+from annotation.services import leases
+from benchmarks.workbench import Workbench
+from tests.browser.editing import answers, assert_shapes, open_bench, saved_draft
+from tests.cast import PASSWORD
+
+FIRST, SECOND, THIRD = (50, 50), (60, 100), (70, 150)
+
+
+@pytest.fixture
+def bench(cast, visit):
+    cast.sample()
+    return open_bench(visit)
+
+
+def another_tab(bench):
+    page = bench.page.context.new_page()
+    page.goto("/p/line/label")
+    return Workbench(page)
+
+
+def let_leases_run_out():
+    Seat.objects.filter(status=Seat.Status.HELD).update(lease_until=timezone.now() - timedelta(minutes=1))
+    leases.expire_leases()
+
+
+def test_a_draft_survives_a_reload_a_lost_network_and_a_closed_tab(bench):
+    bench.click(FIRST)
+    bench.press("4")
+    bench.page.reload()
+    assert bench.class_counts() == [1, 0]
+    saved_draft(bench)
+
+    bench.page.context.set_offline(True)
+    bench.click(SECOND)
+    bench.press("Enter")
+    expect(bench.page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(bench.page.locator(".save-status")).to_contain_text("Kept in this browser")
+    bench.page.context.set_offline(False)
+    assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST, SECOND]})
+
+    bench.page.context.set_offline(True)
+    bench.click(THIRD)
+    bench.page.close()
+    bench.page.context.set_offline(False)
+    reopened = another_tab(bench)
+    reopened.finish()
+    [answer] = answers()
+    assert_shapes(answer.shapes, {"anode": [FIRST, SECOND, THIRD]})
+    assert (answer.attributes, answer.edits) == (["blur"], 4)
+    assert reopened.page.evaluate("localStorage.length") == 0
+
+
+def test_a_lost_reply_is_not_taken_for_another_tab(bench):
+    def lose_reply(route):
+        route.fetch()
+        route.abort()
+
+    bench.page.route("**/draft/", lose_reply, times=1)
+    bench.click(FIRST)
+    expect(bench.page.locator(".save-status")).to_contain_text("Kept in this browser")
+    bench.click(SECOND)
+    assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST, SECOND]})
+
+
+def test_a_draft_survives_an_expired_login(bench):
+    Session.objects.all().delete()
+    bench.click(FIRST)
+    bench.page.get_by_label("Password").fill(PASSWORD)
+    bench.page.keyboard.press("Enter")
+    assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST]})
+
+
+def test_a_second_tab_gives_a_choice_and_overwrites_nothing(bench, axe):
+    other = another_tab(bench)
+    other.click(FIRST, SECOND)
+    saved_draft(other)
+
+    bench.click(THIRD)
+    expect(bench.page.get_by_role("dialog")).to_contain_text("The other (2 points)")
+    assert axe(bench.page) == []
+    assert len(Seat.objects.get(draft__isnull=False).draft["shapes"]["anode"]) == 2
+    bench.page.get_by_role("button", name="This one (1 point)").click()
+    assert_shapes(saved_draft(bench)["shapes"], {"anode": [THIRD]})
+
+    other.press("Enter")
+    other.page.get_by_role("button", name="The other (1 point)").click()
+    assert answers() == []
+    other.finish()
+    assert_shapes(answers()[0].shapes, {"anode": [THIRD]})
+
+    bench.press("Enter")
+    expect(bench.page.get_by_role("dialog")).to_contain_text("already submitted")
+
+
+def test_an_expired_lease_is_renewed_or_else_the_work_is_offered(bench, cast):
+    let_leases_run_out()
+    bench.click(FIRST)
+    saved_draft(bench)
+
+    let_leases_run_out()
+    for name in "annotator2", "annotator3", "reviewer1":
+        cast.next(name)
+    bench.click(SECOND)
+    expect(bench.page.get_by_role("dialog")).to_contain_text("someone else has taken it over")
+    with bench.page.expect_download() as download:
+        bench.page.get_by_role("link", name="Download my marks").click()
+    assert_shapes(json.loads(download.value.path().read_text())["shapes"], {"anode": [FIRST, SECOND]})
+    bench.page.get_by_role("button", name="Next image").click()
+    expect(bench.page.get_by_text("Nothing to label")).to_be_visible()
+
+
+def test_skipping_asks_before_dropping_work_and_a_flag_is_pinned(cast, visit):
+    skipped, flagged = cast.sample(), cast.sample()
+    bench = open_bench(visit)
+    bench.click(FIRST)
+    bench.press("k")
+    expect(bench.page.get_by_role("dialog")).to_contain_text("will not be used")
+    bench.finish()
+    assert Seat.objects.filter(status=Seat.Status.SKIPPED, round__sample=skipped).exists()
+
+    bench.press("p")
+    bench.click(SECOND)
+    expect(bench.page.get_by_label("What is wrong?")).to_be_focused()
+    bench.page.keyboard.type("A tab covers plate 2")
+    bench.finish()
+    flag = Flag.objects.get()
+    assert (flag.round.sample, flag.note) == (flagged, "A tab covers plate 2")
+    assert flag.at == pytest.approx(SECOND, abs=0.01)
