@@ -25,7 +25,7 @@ from mlworker.training import prefetched
 SMALL_SHARE = 0.1
 WARPED_SHARE = 0.7
 # As logarithms.
-ZOOM = (-0.2, 0.3)
+ZOOM = (-0.25, 0.35)
 STRETCH = 0.1
 CONTRAST = 0.35
 # In grey levels, and as a share of the canvas.
@@ -51,7 +51,7 @@ class Batch(NamedTuple):
 def read_scenes(
     examples: Sequence[Example], classes: Sequence[str], canvas: Canvas, folder: Path
 ) -> list[Scene]:
-    """Decode each example once. The fitted images live in a temporary file, so they need not fit in memory."""
+    """Decode each example once. The images live in a temporary file, so they need not fit in memory."""
     with TemporaryFile(dir=folder) as file:
         store = np.memmap(file, np.uint8, "w+", shape=(len(examples), canvas.height, canvas.width, 3))
 

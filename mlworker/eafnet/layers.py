@@ -43,12 +43,14 @@ class DualCoordinateAttention(nn.Module):
 
 
 class Fusion(nn.Module):
-    """One BiFPN node: fast normalised fusion, then a convolution."""
+    """One BiFPN node: fast normalised fusion, then a residual convolution."""
 
     def __init__(self, inputs: int, channels: int) -> None:
         super().__init__()
         self.weights = nn.Parameter(torch.ones(inputs))
-        self.mix = nn.Sequential(nn.SiLU(), *separable(channels), nn.BatchNorm2d(channels))
+        norm = nn.BatchNorm2d(channels)
+        nn.init.constant_(norm.weight, 0.3)
+        self.mix = nn.Sequential(nn.SiLU(), *separable(channels), norm)
 
     def forward(self, first: Tensor, *others: Tensor) -> Tensor:
         weights = self.weights.relu()
@@ -56,7 +58,7 @@ class Fusion(nn.Module):
         total = first * shares[0]
         for features, share in zip(others, shares[1:], strict=True):
             total = total + features * share
-        return self.mix(total)
+        return total + self.mix(total)
 
 
 class BiFPNLayer(nn.Module):
@@ -94,7 +96,7 @@ class Head(nn.Module):
         cells = []
         for features in levels:
             for convolution in self.convolutions:
-                features = F.silu(next(norms)(convolution(features)))
+                features = features + F.silu(next(norms)(convolution(features)))
             cells.append(self.gather(features).permute(0, 2, 3, 1).flatten(1, 2))
         # bfloat16 would move the edge of a long box by pixels.
         with torch.autocast(levels[0].device.type, enabled=False):

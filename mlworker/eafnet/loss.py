@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 from torch.nn import functional as F
-from torchvision.ops import box_iou, generalized_box_iou_loss
+from torchvision.ops import box_area, box_iou, generalized_box_iou_loss
 
 from labeling.kinds.defects import SMALL_AREA
-from mlworker.eafnet.network import Cells
+from mlworker.eafnet.network import FINEST_STRIDE, Cells
 
-CELLS_PER_BOX = 13
+CELLS_PER_BOX = 24
+# A box belongs to the level on which it is about this many cells across.
+STRIDES_PER_BOX = 6
 BOX_WEIGHT = 2.0
 
 
@@ -23,20 +25,22 @@ class Loss:
 
 @torch.no_grad()
 def assign(cells: Cells, boxes: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Give each box the cells on it that already see it best. Rows labelled -1 are padding.
+    """Give each box the cells nearest its centre, on the levels that suit its size. Label -1 is padding.
 
+    Choosing the cells that already predict it best draws lots among near equals, and blurs the scores.
     Returns, for each image and cell: whether it has a box, which, and how far its own box overlaps that.
     """
     centres, sides = (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
     # A box counts as at least one cell wide, so a hairline between two rows of cells still gets some.
-    reach = torch.maximum(sides[:, :, None], cells.strides) / 2
-    on_box = ((cells.centres - centres[:, :, None]).abs() <= reach).all(-1) & (labels >= 0)[..., None]
-    overlap = box_iou(boxes, cells.boxes).nan_to_num()
-    scores = cells.logits.sigmoid().mT.take_along_dim(labels.clamp(min=0)[..., None], 1)
-    fit = (0.5 * scores.clamp(min=1e-6).log() + 6 * overlap.clamp(min=1e-6).log()).where(on_box, -torch.inf)
-    best = fit.topk(min(CELLS_PER_BOX, fit.shape[-1])).indices
+    offsets = (
+        2 * (cells.centres - centres[:, :, None]).abs() / torch.maximum(sides[:, :, None], cells.strides)
+    )
+    on_box = (offsets <= 1).all(-1) & (labels >= 0)[..., None]
+    size = (sides[..., :1] * sides[..., 1:]).sqrt().clamp(min=STRIDES_PER_BOX * FINEST_STRIDE)
+    misfit = offsets.square().sum(-1) + (size / (STRIDES_PER_BOX * cells.strides.T)).log2().square() / 2
+    best = misfit.where(on_box, torch.inf).topk(CELLS_PER_BOX, largest=False).indices
     chosen = torch.zeros_like(on_box).scatter_(-1, best, True) & on_box
-    quality, owner = overlap.where(chosen, -1).max(1)
+    quality, owner = box_iou(boxes, cells.boxes).where(chosen, -1).max(1)
     return quality >= 0, owner, quality.clamp(min=0)
 
 
@@ -52,7 +56,7 @@ def detection_loss(cells: Cells, boxes: Tensor, labels: Tensor) -> Loss:
     # The floor keeps a gradient for a tiny box that no cell overlaps well yet.
     weights = quality.clamp(min=0.2) * positive
     box_losses = generalized_box_iou_loss(cells.boxes, wanted_boxes) * weights
-    small = (wanted_boxes[..., 2:] - wanted_boxes[..., :2]).prod(-1) < SMALL_AREA
+    small = box_area(wanted_boxes) < SMALL_AREA
     box_loss = box_losses.sum()
     return Loss(
         total=(score_loss + BOX_WEIGHT * box_loss) / weights.sum().clamp(min=CELLS_PER_BOX / 2),

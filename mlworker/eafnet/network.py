@@ -1,8 +1,8 @@
 """EAF-Net: EfficientDet-D1 with dual coordinate attention on each level before the BiFPN.
 
 Departures from the paper, which docs/casings.md explains: each cell predicts one box instead of nine
-anchors, a score is the expected overlap with a true box, and the attention follows the reduction to the
-pyramid's width.
+anchors, a score is the expected overlap with a true box, the pyramid and the heads have residual
+connections, and the attention follows the reduction to the pyramid's width.
 """
 
 import math
@@ -59,7 +59,7 @@ class EAFNet(nn.Module):
     def __init__(self, preset: Preset, classes: int, attention: bool = True, imagenet: bool = False) -> None:
         super().__init__()
         self.backbone = (pretrained_model if imagenet else timm.create_model)(
-            preset.backbone, features_only=True, out_indices=(2, 3, 4), drop_path_rate=0.1
+            preset.backbone, features_only=True, out_indices=(2, 3, 4), drop_path_rate=0.2
         )
         width = preset.channels
         *finer, coarsest = self.backbone.feature_info.channels()

@@ -25,7 +25,7 @@ LEAST_SIDE = 0.5
 
 
 class DefectPredictor:
-    """Takes the model over. Untuned, it is the plain float32 network that the tuned one is checked against."""
+    """Takes the model over. Untuned, it is the plain float32 network, kept as a reference."""
 
     def __init__(self, model: Model, tta: bool = True, tuned: bool = True) -> None:
         self.model, self.device = model, default_device()
@@ -74,7 +74,6 @@ class DefectPredictor:
         found = decode(scores, shares)
         size = pixels.shape[1::-1] * 2
         rows = np.column_stack([found.boxes.double().numpy().clip(0, 1) * size, found.scores.double()])
-        # What lay in the padding has been clipped to nothing.
         real = (sides(rows[:, :4]) >= LEAST_SIDE).all(1)
         shown = rows[:, 4] >= DECISION
 

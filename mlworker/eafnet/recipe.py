@@ -1,6 +1,7 @@
 """How a round trains EAF-Net."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from torch.optim.swa_utils import update_bn
 from labeling.errors import InputError
 from labeling.imaging.decoding import page_sizes
 from labeling.kinds.defects import sides
-from mlworker.device import default_device, mixed_precision
+from mlworker.device import default_device, has_bfloat16, mixed_precision
 from mlworker.eafnet.batches import Batch, Feed, read_scenes
 from mlworker.eafnet.canvas import Canvas, canvas_for
 from mlworker.eafnet.loss import detection_loss
@@ -23,13 +24,15 @@ from mlworker.eafnet.predictor import DefectPredictor
 from mlworker.recipe import OnStep, Plan
 from mlworker.training import Budget, Course, cosine, train
 
-EPOCHS = 36
+EPOCHS = 48
 LEAST_STEPS = 600
-MOST_STEPS = {"cpu": 4000, "cuda": 40000}
+MOST_STEPS = {"cpu": 3000, "cuda": 40000}
 # Batches hold about this many pixels, so that a step takes much the same time on any project.
-BATCH_PIXELS = 16 * 256 * 256
-BATCH_SIZES = (4, 16)
+BATCH_PIXELS = 24 * 256 * 256
+BATCH_SIZES = (4, 24)
 WEIGHT_DECAY = 0.05
+# A round that continues from a model refines it, at this share of the first round's learning rate.
+CONTINUED_RATE = 0.5
 NORM_BATCHES = 32
 
 
@@ -71,7 +74,8 @@ class DefectRecipe:
         device = default_device()
         schedule = schedule_for(plan, device)
         torch.manual_seed(plan.seed)
-        model = _starting_model(plan, schedule.canvas)
+        earlier = _earlier_model(plan)
+        model = _starting_model(plan, schedule.canvas, earlier)
         network = model.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         plan.workdir.mkdir(parents=True, exist_ok=True)
         scenes = read_scenes(plan.examples, plan.classes, schedule.canvas, plan.workdir)
@@ -85,12 +89,13 @@ class DefectRecipe:
             feed.small_share = result.small_share.item()
             return result.total
 
-        optimizer = _optimizer(network, PRESETS[plan.preset].rate)
+        optimizer = _optimizer(network, PRESETS[plan.preset].rate * (CONTINUED_RATE if earlier else 1))
         course = Course(
             network, feed.batches, loss, optimizer, cosine(warmup=0.05), clip=10.0, averaging=0.998
         )
         budget = Budget(schedule.steps, plan.options.get("seconds"))
-        train(course, budget, on_step, plan.workdir / "eafnet.safetensors")
+        with _replayed(network, feed.plain(0).images.to(device)):
+            train(course, budget, on_step, plan.workdir / "eafnet.safetensors")
         # Collages skew the norms' statistics away from those of whole photographs, so take them afresh.
         steps = range(min(NORM_BATCHES, schedule.steps))
         with mixed_precision(device):
@@ -101,16 +106,32 @@ class DefectRecipe:
         return DefectPredictor(Model.load(path), tta=(options or {}).get("tta", True))
 
 
-def _starting_model(plan: Plan, canvas: Canvas) -> Model:
+def _earlier_model(plan: Plan) -> Model | None:
+    """The model to continue from. Networks of different sizes share no weights."""
     earlier = Model.load(plan.start) if plan.start else None
-    # Networks of different sizes share no weights.
-    earlier = earlier if earlier and earlier.preset == plan.preset else None
+    return earlier if earlier and earlier.preset == plan.preset else None
+
+
+def _starting_model(plan: Plan, canvas: Canvas, earlier: Model | None) -> Model:
     preset, attention = PRESETS[plan.preset], bool(plan.options.get("attention", True))
     network = EAFNet(preset, len(plan.classes), attention, imagenet=preset.pretrained and not earlier)
     model = Model(network, plan.preset, list(plan.classes), canvas, attention)
     if earlier:
         model.inherit(earlier)
     return model
+
+
+@contextmanager
+def _replayed(network: EAFNet, images: Tensor) -> Iterator[None]:
+    """On a GPU, train by CUDA graph: launching thousands of small kernels takes longer than they run."""
+    if not images.is_cuda:
+        yield
+        return
+    autocast = torch.autocast("cuda", torch.bfloat16, has_bfloat16(images.device), cache_enabled=False)
+    with torch.cuda.device(images.device), autocast:
+        torch.cuda.make_graphed_callables(network.train(), (images,))
+    yield
+    del network.forward
 
 
 def _optimizer(network: EAFNet, rate: float) -> torch.optim.Optimizer:
