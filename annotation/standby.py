@@ -1,13 +1,15 @@
 """A function kept ready in a child process, for calls that are heavy to import but must answer at once."""
 
 import multiprocessing
-import os
 import pkgutil
 import signal
 import threading
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from typing import Any
+
+from labeling.errors import InputError
 
 
 class Standby:
@@ -16,48 +18,54 @@ class Standby:
     def __init__(self, function: str, idle_seconds: float) -> None:
         self._function, self._idle_seconds = function, idle_seconds
         self._lock = threading.Lock()
-        self._pool: ProcessPoolExecutor | None = None
-        self._timer: threading.Timer | None = None
+        self._pipe: Connection | None = None
 
     def call(self, *arguments: Any) -> Any:
         with self._lock:
-            if self._timer:
-                self._timer.cancel()
             try:
-                return self._submit(arguments)
-            except BrokenProcessPool:
-                return self._submit(arguments)  # it may have been killed while it waited
-            finally:
-                self._timer = threading.Timer(self._idle_seconds, self.stop)
-                self._timer.daemon = True
-                self._timer.start()
+                result = self._exchange(arguments)
+            except (EOFError, ConnectionError):
+                result = self._exchange(arguments)  # it had left, or was killed
+        if isinstance(result, Exception):
+            raise result
+        return result
 
     def stop(self) -> None:
-        with self._lock:
-            if self._pool:
-                self._pool.shutdown()
-            self._pool = None
+        if self._pipe:
+            self._pipe.close()
+        self._pipe = None
 
-    def _submit(self, arguments: tuple[Any, ...]) -> Any:
-        self._pool = self._pool or ProcessPoolExecutor(
-            1, multiprocessing.get_context("spawn"), _follow_parent
-        )
+    def _exchange(self, arguments: tuple[Any, ...]) -> Any:
         try:
-            return self._pool.submit(_call, self._function, *arguments).result()
-        except BrokenProcessPool:
-            self._pool = None
+            self._pipe = self._pipe or self._start()
+            self._pipe.send(arguments)
+            return self._pipe.recv()
+        except BaseException:
+            self.stop()  # or the next caller could read this one's answer
             raise
 
+    def _start(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with theirs:
+            context.Process(
+                target=_serve, args=(theirs, self._function, self._idle_seconds), daemon=True
+            ).start()
+        return ours
 
-def _follow_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        os._exit(1)
 
+def _serve(pipe: Connection, function: str, idle_seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while pipe.poll(idle_seconds):
+            pipe.send(_outcome(function, pipe.recv()))
 
 
-def _call(function: str, *arguments: Any) -> Any:
-    return pkgutil.resolve_name(function)(*arguments)
+def _outcome(function: str, arguments: tuple[Any, ...]) -> Any:
+    try:
+        return pkgutil.resolve_name(function)(*arguments)
+    except InputError as error:
+        return error
+    except Exception:
+        # As text: unpickling the exception itself would import its library into the parent.
+        return RuntimeError(traceback.format_exc())
