@@ -6,61 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from labeling.shapes import Coordinates
+from labeling.simulation.designs import Design
 from labeling.simulation.draws import sign, sometimes, spread, wander
 from labeling.simulation.sheets import Sheets
 
 DEFECTS = ("missing_anode", "missing_cathode", "short_overhang")
-# Neighbouring anode tips come no closer than this; they would touch.
-CLOSEST_TIPS = 0.55
-
-
-@dataclass(frozen=True)
-class Design:
-    """What the cells of one product have in common."""
-
-    overhang: float
-    anode_thickness: float
-    cathode_thickness: float
-    anode_density: float
-    cathode_density: float
-    rise: float
-    taper: float
-    cathode_taper: float
-    cathode_rise: float
-    parallax: float  # the wedge's width at the stack's edge
-    lean: float
-    skirt: float  # the share of an anode that hangs to one side of its spine
-    setback: float  # how far short of the tip the skirt ends
-    pinch: float  # the share of its height that the stack loses towards the tips
-    raggedness: float
-    waviness: float
-
-    @classmethod
-    def random(cls, rng: Generator) -> "Design":
-        overhang = spread(rng, 3, 23) if rng.random() < 0.88 else rng.uniform(1.6, 3)
-        thickness = rng.uniform(0.14, 0.45)
-        # Most stations look across a corner; some look along a whole edge, where plates end bluntly.
-        cornered = rng.random() < 0.75
-        rise = overhang * (spread(rng, 0.4, 6) if cornered else spread(rng, 0.03, 0.5))
-        density = (spread(rng, 0.25, 1.2) if cornered else spread(rng, 0.15, 0.8)) / thickness
-        return cls(
-            overhang=overhang,
-            anode_thickness=thickness,
-            cathode_thickness=rng.uniform(0.22, 0.95 - thickness),
-            anode_density=density,
-            cathode_density=max(density, 1.3) * spread(rng, 0.7, 4.5),
-            rise=rise,
-            taper=rng.uniform(0.35, 0.9),
-            cathode_taper=rng.uniform(0.15, 0.8),
-            cathode_rise=rise * spread(rng, 0.15, 1),
-            parallax=spread(rng, 0.4, 2.4) if cornered else rng.uniform(0, 0.7),
-            lean=rng.uniform(-1, 1),
-            skirt=sometimes(rng, 0.6 * cornered, 0.35, 0.8),
-            setback=rng.uniform(0, min(1.4, 0.3 * overhang)),
-            pinch=sometimes(rng, 0.5, -0.06, 0.16),
-            raggedness=spread(rng, 0.04, 0.4) * (overhang / 5) ** 0.6,
-            waviness=spread(rng, 0.02, 0.2),
-        )
+# Neighbouring anode tips touch at a distance in this range, with the separators between them.
+CLOSEST_TIPS = (0.55, 0.85)
 
 
 @dataclass(frozen=True)
@@ -80,7 +32,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     steps += rng.uniform(0, 0.09) * wander(rng, np.arange(len(steps)) / 2, 8)
     if rng.random() < 0.12:  # two jelly rolls side by side
         steps[count + rng.integers(-3, 3)] += rng.uniform(0.3, 1)
-    steps[[2, -2]] += [sometimes(rng, 0.25, 0, 1), sometimes(rng, 0.25, 0, 1)]  # loose outer plates
+    steps[[2, -2]] += [sometimes(rng, 0.35, 0, 1.1), sometimes(rng, 0.35, 0, 1.1)]  # loose outer plates
     rest = np.cumsum(steps / 2)
     rest -= (rest[0] + rest[-1]) / 2
     side = rest / rest[-1]
@@ -91,7 +43,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     front = _front(rng, rest, overhang) - slope * rest * rng.uniform(0, 1.3)
     offsets = _offsets(rng, design, rest, overhang, disordered)
     bend, curl = _bends(rng, design, side, overhang, disordered)
-    smear = design.parallax * _angles(rng, rest) * np.where(is_anode, 1, spread(rng, 0.7, 2.2))
+    smear = design.parallax * _angles(rng, rest, tilted) * np.where(is_anode, 1, spread(rng, 0.7, 2.2))
     density = np.where(is_anode, design.anode_density, design.cathode_density)
     density *= np.exp(rng.uniform(0, 0.15) * rng.normal(size=len(rest)))
     density[[0, -1]] *= rng.uniform(0.6, 1.4, 2)
@@ -116,7 +68,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
         * np.abs(side) ** rng.random(),
         slope=slope,
     )
-    anodes = replace(_kept_apart(plates.take(np.flatnonzero(is_anode))), short=-offsets[is_anode])
+    anodes = replace(_kept_apart(rng, plates.take(np.flatnonzero(is_anode))), short=-offsets[is_anode])
     return Cell(anodes, _between(anodes, plates.take(np.flatnonzero(~is_anode))))
 
 
@@ -125,7 +77,8 @@ def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:
     plates = cell.cathodes if defect == "missing_cathode" else cell.anodes
     row = rng.integers(1, len(plates.rest) - 1)
     if defect == "short_overhang":
-        tip, edge = plates.tip.copy(), cell.cathodes.tip[row - 1 : row + 1].max()
+        beside = np.abs(cell.cathodes.rest - plates.rest[row]).argsort()[:2]
+        tip, edge = plates.tip.copy(), cell.cathodes.tip[beside].max()
         tip[row] = edge + max((tip[row] - edge) * rng.uniform(0.15, 0.5), 0.6)
         plates = replace(plates, tip=tip, short=plates.short + plates.tip - tip)
         return Cell(plates, cell.cathodes, plates.ends[row])
@@ -135,40 +88,15 @@ def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:
     return Cell(others, cell.cathodes, plates.ends[row])
 
 
-def drawn_anodes(rng: Generator, design: Design, anodes: Sheets) -> list[Sheets]:
-    """The anodes as the beam sees them. Their endpoints mark where they show, and they fade on a little."""
-    fade = min(0.1 ** (1 / design.taper) * min(design.overhang, design.rise), 0.5)
-    anodes = replace(anodes, tip=anodes.tip + fade)
-    if not design.skirt:
-        return [anodes]
-    # A plate that is curved along the beam shows as a dark spine with a pale, bluntly ending skirt.
-    setback = design.setback * rng.uniform(0.75, 1.25, len(anodes.rest))
-    spines = replace(
-        anodes,
-        tip=anodes.tip + 0.35 * setback,
-        density=anodes.density * (1 - design.skirt),
-        smear=anodes.smear * rng.uniform(0.15, 0.5),
-    )
-    skirts = replace(
-        anodes,
-        tip=anodes.tip - 0.65 * setback,
-        density=anodes.density * design.skirt,
-        taper=rng.uniform(0.25, 0.6),
-        smear=anodes.smear * rng.uniform(0.9, 1.4),
-        flare=rng.uniform(0.15, 1),
-        lean=np.copysign(rng.uniform(0.6, 1), design.lean),
-    )
-    return [spines, skirts]
-
-
-def _angles(rng: Generator, rest: Coordinates) -> Coordinates:
+def _angles(rng: Generator, rest: Coordinates, tilted: bool) -> Coordinates:
     """Each plate's angle to the beam, about 1 at the stack's edge. The beam's axis may miss the stack."""
-    axis = rng.uniform(-0.8, 0.8) if rng.random() < 0.8 else rng.uniform(-2, 2)
+    missed = rng.random() < (0.5 if tilted else 0.15)
+    axis = sign(rng) * rng.uniform(0.8, 3) if missed else rng.uniform(-0.8, 0.8)
     angles = rng.uniform(0.7, 1.1) * (rest / rest[-1] - axis) / max(1.3, 0.6 + abs(axis))
     angles += rng.uniform(0.05, 0.25) * wander(rng, rest, 4) + spread(rng, 0.03, 0.15) * rng.normal(
         size=len(rest)
     )
-    angles[[0, -1]] *= rng.uniform(0.8, 1.7, 2)
+    angles[[0, -1]] *= rng.uniform(0.8, 2.2, 2)
     return angles
 
 
@@ -200,7 +128,7 @@ def _offsets(
 def _bends(
     rng: Generator, design: Design, side: Coordinates, overhang: float, disordered: bool
 ) -> tuple[Coordinates, Coordinates]:
-    count, scale = len(side), (overhang / 5) ** 0.7
+    count, scale = len(side), (overhang / 5) ** 0.45
     waviness = design.waviness * scale * (1.8 if disordered else 1)
     bend = waviness * (0.6 * rng.normal(size=count) + 1.5 * wander(rng, np.arange(count) / 2, 4))
     bend += sometimes(rng, 0.3, -0.8, 0.8) * scale
@@ -211,10 +139,10 @@ def _bends(
     return bend, curl
 
 
-def _kept_apart(anodes: Sheets) -> Sheets:
+def _kept_apart(rng: Generator, anodes: Sheets) -> Sheets:
     """Tips that would cross push each other aside instead."""
     y = anodes.ends[:, 1] - anodes.slope * anodes.tip
-    slack = y - CLOSEST_TIPS * np.arange(len(y))
+    slack = y - rng.uniform(*CLOSEST_TIPS) * np.arange(len(y))
     ordered = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
     return replace(anodes, bend=anodes.bend + ordered - slack)
 

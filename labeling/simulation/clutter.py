@@ -12,16 +12,20 @@ from labeling.simulation.sheets import Sheets
 
 def bulk(rng: Generator, cell: Cell) -> Sheets:
     """The rest of the cell, which lies in the beam's way further in and turns the body black."""
+    height, slope = float(np.ptp(cell.anodes.rest)), float(np.mean(cell.anodes.slope))
+    # One sheet as thick as the stack, and two soft patches that make it uneven.
+    middles, sizes = rng.uniform(-0.3, 0.3, 2) * height, rng.uniform(0.1, 0.3, 2) * height
     return Sheets(
-        rest=np.zeros(1),
-        tip=cell.cathodes.tip.min(keepdims=True) - rng.uniform(0, 4),
-        thickness=float(np.ptp(cell.anodes.rest)),
-        density=spread(rng, 0.3, 4),
+        rest=np.append(0, middles),
+        tip=cell.cathodes.tip.min() - rng.uniform(0, 4, 3),
+        thickness=np.append(height, sizes),
+        density=np.append(spread(rng, 0.2, 3), rng.uniform(0, 1.5, 2)),
         reach=10.0,
         rise=spread(rng, 4, 40),
         taper=rng.uniform(1, 1.5),
-        smear=rng.uniform(0.3, 1.2),
-        slope=float(np.mean(cell.anodes.slope)),
+        smear=np.append(rng.uniform(0.3, 1.2), 0.7 * sizes),
+        flare=0.1,
+        slope=slope + np.append(0, rng.normal(0, 0.03, 2)),
     )
 
 

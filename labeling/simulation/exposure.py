@@ -31,14 +31,14 @@ class Optics:
 
     @classmethod
     def random(cls, rng: Generator, pitch: float, anode_depth: float) -> "Optics":
-        """A station is set so that it does not burn out the anodes, of mean optical depth `anode_depth`."""
+        """A station is set so that it does not burn out the anodes, the palest of depth `anode_depth`."""
         grain = sometimes(rng, 0.75, 0.4, 1.1)
         return cls(
             blur=rng.uniform(0.04, 0.23 if pitch > 7 else 0.17),
-            hardening=sometimes(rng, 0.7, 0.05, 0.6),
+            hardening=sometimes(rng, 0.7, 0.05, 0.6) + 0.3 * max(anode_depth - 0.7, 0),
             scatter=spread(rng, 0.003, 0.1),
             glare=sometimes(rng, 0.7, 0, 0.25),
-            gain=rng.uniform(0.9, 1 + 0.4 * anode_depth) if rng.random() < 0.65 else rng.uniform(0.45, 0.95),
+            gain=rng.uniform(0.9, 1 + 0.65 * anode_depth) if rng.random() < 0.65 else rng.uniform(0.45, 0.95),
             gamma=spread(rng, 0.65, 1.4),
             black=sometimes(rng, 0.6, 0, 0.08),
             noise=spread(rng, 0.004, 0.035) * min(pitch / 9, 1.5) / (1 + grain / 2),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from labeling.simulation.cells import Design
+from labeling.simulation.designs import Design
 from labeling.simulation.draws import spread
 from labeling.simulation.exposure import Optics
 from labeling.zones import DIRECTIONS, MARGIN
@@ -31,6 +31,8 @@ class Product:
     # The shares of frames that are not pure, and of cells that are defective.
     interference_rate: float = 0.65
     defect_rate: float = 0.12
+    # Further defects in a defective cell, on average. They crowd more of them into training.
+    further_defects: float = 0.0
 
     @classmethod
     def random(
@@ -62,7 +64,7 @@ class Product:
             bits=8 if rng.random() < 0.75 else 16,
             round_field=shot != "close" and rng.random() < 0.55,
             design=design,
-            optics=Optics.random(rng, pitch, design.anode_density * design.anode_thickness),
+            optics=Optics.random(rng, pitch, design.palest_anode),
         )
 
     @classmethod
@@ -73,7 +75,7 @@ class Product:
             product,
             size=(256, 192),
             bits=8,
-            design=replace(product.design, overhang=5.0, parallax=0.5, raggedness=0.25),
+            design=replace(product.design, overhang=5.0, parallax=0.5, skirt=0.0, raggedness=0.25),
             optics=replace(product.optics, blur=0.08, noise=0.01, gain=0.92),
             interference_rate=0.0,
             defect_rate=0.0,

@@ -10,7 +10,8 @@ from numpy.random import Generator
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region, Shapes
 from labeling.simulation import clutter, fixtures, sheets
-from labeling.simulation.cells import DEFECTS, Cell, build_cell, drawn_anodes, with_defect
+from labeling.simulation.cells import DEFECTS, Cell, build_cell, with_defect
+from labeling.simulation.designs import drawn_anodes
 from labeling.simulation.draws import sometimes
 from labeling.simulation.exposure import BLURRED, Optics, expose
 from labeling.simulation.products import Product
@@ -99,8 +100,11 @@ def compose(
     present = frozenset(attributes).intersection(INTERFERENCES)
     occluded = "A" in present and rng.random() < 0.5
     disordered = "A" in present and not occluded
-    sound = build_cell(rng, product.design, product.anodes, tilted="T" in present, disordered=disordered)
-    cell = sound if defect == "none" else with_defect(rng, sound, defect)
+    cell = build_cell(rng, product.design, product.anodes, tilted="T" in present, disordered=disordered)
+    if defect != "none":
+        further = min(rng.poisson(product.further_defects), product.anodes // 8)
+        for kind in (*rng.choice(DEFECTS, further, p=(0.35, 0.45, 0.2)), defect):
+            cell = with_defect(rng, cell, kind)
 
     # Drawn from the product's seed, so that every frame shows the same station.
     station = np.random.default_rng([product.seed, 2])
@@ -134,7 +138,7 @@ def _layers(
     station: Generator, rng: Generator, product: Product, cell: Cell, present: frozenset[str]
 ) -> list[sheets.Sheets]:
     layers = [*drawn_anodes(rng, product.design, cell.anodes), cell.cathodes]
-    if station.random() < 0.55:
+    if station.random() < 0.65:
         layers.append(clutter.bulk(station, cell))
     if station.random() < 0.6 or "SI" in present:
         layers.append(clutter.separators(rng, cell, heavy="SI" in present))

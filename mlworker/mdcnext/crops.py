@@ -16,8 +16,8 @@ Image = NDArray[np.float32]
 # Pixels to a pitch, across the plates and along them. A plate changes slowly along its length.
 PITCH, PITCH_ALONG = 12, 8
 SCALE = np.array([PITCH_ALONG, PITCH])
-# Pitches added round the zone, in case the detector drew it short.
-SLACK = 1.0
+# Pitches added round the zone, along and across, in case the detector drew it short.
+SLACK = np.array([2.0, 1.0])
 MULTIPLE = 32
 # Far more than any cell needs. It bounds the cost of a frame in which the detector is lost.
 LARGEST = np.array([640, 3072])

@@ -23,9 +23,9 @@ Sample = dict[str, NDArray[Any]]
 
 # Benchmarks and tests use seeds below this, so their products are never trained on.
 FIRST_SEED = 1 << 32
-CONDITION_SHARES = (0.7, 0.1, 0.1, 0.1)
+CONDITION_SHARES = (0.65, 0.1, 0.15, 0.1)
 # Defects are rare on a line, but the network must have seen many not to fill them in.
-DEFECT_RATE = 0.3
+DEFECT_RATE, FURTHER_DEFECTS = 0.55, 2.0
 
 
 def point_sample(rng: Generator, preset: Preset) -> Sample:
@@ -56,6 +56,8 @@ def zone_sample(rng: Generator) -> Sample:
     if condition == "blank":
         scene = _emptied(rng, scene, frame)
         aim = rng.uniform(*frame) + np.ptp(aim, axis=0) * [[-0.5], [0.5]] if rng.random() < 0.6 else aim
+    if condition == "overexposed":  # the first look takes what is left of the body for the zone
+        aim = (aim - np.array([rng.uniform(0, 0.6) * np.ptp(aim[:, 0]), 0])).clip(*frame)
     window = corners(training_window(bounds(frame), bounds(aim), rng))
     shown, zoom = window.clip(*frame), min(SIDE / np.ptp(window[:, 0]), 1.0)
     pixels = scene.picture(rng, bounds(shown), zoom)
@@ -66,7 +68,7 @@ def zone_sample(rng: Generator) -> Sample:
     zone = replace(zone, region=bounds(drawn(corners(zone.region))), pitch=zone.pitch * zoom)
     if condition == "overexposed":
         free_length = np.array([scene.product.design.overhang * zone.pitch, 0])
-        pixels = _burnt(rng, pixels, drawn(scene.shapes[ANODE]) - free_length / 2, zone.region)
+        pixels = _burnt(rng, pixels, drawn(scene.shapes[ANODE]) - free_length * 0.7, zone.region)
     if condition == "blank" and rng.random() < 0.2:
         pixels = _featureless(rng, pixels)
     sample = labelled_view(_as_stored(rng, pixels), bounds(drawn(window)), zone, condition, rng)
@@ -75,7 +77,7 @@ def zone_sample(rng: Generator) -> Sample:
 
 def _scene(rng: Generator) -> Scene:
     product = Product.random(FIRST_SEED + int(rng.integers(FIRST_SEED)))
-    return compose(rng, replace(product, defect_rate=DEFECT_RATE))
+    return compose(rng, replace(product, defect_rate=DEFECT_RATE, further_defects=FURTHER_DEFECTS))
 
 
 def _as_stored(rng: Generator, pixels: Pixels) -> Pixels:
@@ -124,12 +126,17 @@ def _featureless(rng: Generator, pixels: Pixels) -> Pixels:
 def _burnt(rng: Generator, pixels: Pixels, middles: Coordinates, zone: Region) -> Pixels:
     """Exposed until the anodes are white at least as far back as `middles`, or with the zone flooded."""
     last = np.array(pixels.shape[::-1]) - 1
-    burnt = pixels.copy()
-    if rng.random() < 0.15:
-        (left, top), (right, bottom) = corners(zone).clip(0, last + 1).astype(int)
-        burnt[top:bottom, left:right] = pixels.max()
-        return burnt
+    (left, top), (right, bottom) = corners(zone).clip(0, last).astype(int)
+    burnt = pixels.astype(np.float32) * (255 / max(int(pixels.max()), 255))
+    of_zone = burnt[top : bottom + 1, left : right + 1]
+    if rng.random() < 0.1:
+        of_zone[:] = burnt.max()
+        return burnt.astype(np.uint8)
     x, y = middles.clip(0, last).astype(int).T
-    on_anodes = np.quantile(cv2.erode(pixels, np.ones((3, 1)))[y, x], 0.3)
-    white = pixels.min() + (on_anodes - pixels.min()) * rng.uniform(0.3, 1)
-    return np.minimum(burnt, int(white) + 1)
+    on_anodes = np.quantile(cv2.erode(burnt, np.ones((3, 1)))[y, x], 0.2)
+    white = burnt.min() + (on_anodes - burnt.min()) * rng.uniform(0.5, 0.95)
+    if rng.random() < 0.65:
+        white = min(white, np.quantile(of_zone, rng.uniform(0.04, 0.25)))
+    grain = cv2.GaussianBlur(rng.standard_normal(burnt.shape, np.float32), (3, 3), rng.uniform(0.3, 1))
+    burnt += grain * rng.uniform(0, 3) * (burnt < white + 3)
+    return (burnt.round() * (255 / max(white, 1))).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,101 @@
+"""The make of a product's plates, and how they show at its station. Lengths are in pitches."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from labeling.simulation.draws import sometimes, spread
+from labeling.simulation.sheets import Sheets
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the cells of one product have in common."""
+
+    overhang: float
+    anode_thickness: float
+    cathode_thickness: float
+    anode_density: float
+    cathode_density: float
+    rise: float
+    taper: float
+    cathode_taper: float
+    cathode_rise: float
+    parallax: float  # the wedge's width at the stack's edge
+    lean: float
+    skirt: float  # the share of an anode that hangs to one side of its spine
+    horn: float  # the share that gathers at the skirt's far edge and forks the tip
+    setback: float  # how far short of the tip the skirt ends
+    pinch: float  # the share of its height that the stack loses towards the tips
+    raggedness: float
+    waviness: float
+
+    @property
+    def palest_anode(self) -> float:
+        """An anode's optical depth a pitch from its tip, or at the stack's edge where it is smeared."""
+        path = (np.expm1(-1 / self.rise) / np.expm1(-self.overhang / self.rise)) ** self.taper
+        return self.anode_density * self.anode_thickness / max(1.2 * self.parallax, 0.55 / float(path))
+
+    @classmethod
+    def random(cls, rng: Generator) -> "Design":
+        overhang = spread(rng, 3, 23) if rng.random() < 0.88 else rng.uniform(1.6, 3)
+        thickness = rng.uniform(0.14, 0.45)
+        # Most stations look across a corner; some look along a whole edge, where plates end bluntly.
+        cornered = rng.random() < 0.75
+        rise = overhang * (spread(rng, 0.4, 6) if cornered else spread(rng, 0.03, 0.5))
+        density = (spread(rng, 0.28, 1.7) if cornered else spread(rng, 0.15, 0.8)) / thickness
+        skirt = sometimes(rng, 0.6 * cornered, 0.35, 0.75)
+        return cls(
+            overhang=overhang,
+            anode_thickness=thickness,
+            cathode_thickness=rng.uniform(0.22, 0.95 - thickness),
+            anode_density=density,
+            cathode_density=max(density, 1.3) * spread(rng, 0.6, 4.5),
+            rise=rise,
+            taper=rng.uniform(0.35, 0.9),
+            cathode_taper=rng.uniform(0.15, 0.8),
+            cathode_rise=rise * spread(rng, 0.15, 1),
+            parallax=spread(rng, 0.4, 2.4) if cornered else rng.uniform(0, 0.7),
+            lean=rng.uniform(-1, 0.45 if skirt else 1),
+            skirt=skirt,
+            horn=sometimes(rng, 0.6, 0.1, 0.35) * skirt,
+            setback=rng.uniform(0, min(1.4, 0.3 * overhang)),
+            pinch=sometimes(rng, 0.5, -0.06, 0.16),
+            raggedness=spread(rng, 0.04, 0.4) * (overhang / 5) ** 0.6,
+            waviness=spread(rng, 0.02, 0.2),
+        )
+
+
+def drawn_anodes(rng: Generator, design: Design, anodes: Sheets) -> list[Sheets]:
+    """The anodes as the beam sees them. Their endpoints mark where they show, and they fade on a little."""
+    fade = min(0.1 ** (1 / design.taper) * min(design.overhang, design.rise), 0.5)
+    anodes = replace(anodes, tip=anodes.tip + fade)
+    if not design.skirt:
+        return [anodes]
+    # A plate that is curved along the beam shows as a dark spine with a pale, bluntly ending skirt.
+    setback = design.setback * rng.uniform(0.75, 1.25, len(anodes.rest))
+    spines = replace(
+        anodes,
+        tip=anodes.tip + 0.35 * setback,
+        density=anodes.density * (1 - design.skirt),
+        smear=anodes.smear * rng.uniform(0.15, 0.5),
+    )
+    skirts = replace(
+        anodes,
+        tip=anodes.tip - 0.65 * setback,
+        density=anodes.density * (design.skirt - design.horn),
+        taper=rng.uniform(0.25, 0.6),
+        smear=anodes.smear * rng.uniform(0.9, 1.4),
+        flare=rng.uniform(0.25, 1),
+        lean=np.copysign(rng.uniform(0.6, 1), design.lean),
+    )
+    if not design.horn:
+        return [spines, skirts]
+    horns = replace(
+        spines,
+        rest=anodes.rest + np.clip(skirts.lean * anodes.smear * rng.uniform(0.3, 0.6), -0.8, 0.8),
+        tip=spines.tip - setback * rng.uniform(0.1, 0.8, len(setback)),
+        density=anodes.density * design.horn,
+    )
+    return [spines, skirts, horns]
