@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, TypedDict
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, Subquery
 
 from annotation.models import Project, Sample, User
 from annotation.models.insights import ScoredAnswer
@@ -14,11 +14,10 @@ from labeling.shapes import ShapesJson
 PAGE_SIZE = 48
 RANGES = ("count", "overhang", "uncertainty")
 # A leading minus reverses an order. Images without the value come last either way.
-ORDERS = {
-    "added": "id",
-    "name": "name",
-    "model_uncertainty": "label__second_opinion__uncertainty",
-    **{name: name for name in RANGES},
+ORDERS: dict[str, F | Subquery] = {
+    "added": F("id"),
+    "model_uncertainty": suspects.MODEL_UNCERTAINTY,
+    **{name: F(name) for name in ("name", *RANGES)},
 }
 
 
@@ -112,7 +111,7 @@ def image(project: Project, sample: Sample, in_hand: set[int]) -> Image:
 
 def _page_of_ids(found: QuerySet[Sample], order: str, start: int, stop: int, total: int) -> list[int]:
     """Only ids are sorted, and from the nearer end: both make a deep page far cheaper."""
-    field = F(ORDERS[order.removeprefix("-")])
+    field = ORDERS[order.removeprefix("-")]
     keys = (field.desc(nulls_last=True), "-id") if order[0] == "-" else (field.asc(nulls_last=True), "id")
     ids = found.order_by(*keys).values_list("id", flat=True)
     if start <= total - stop:

@@ -91,8 +91,9 @@ def person_trend(project: Project, user_id: int, days: int | None) -> list[Perso
 
 
 def _by_person(project: Project, start: date, names: Collection[str]) -> Mapping[int, Tally]:
-    rows = PersonDay.objects.filter(project=project, day__gte=start).values_list("user")
-    return {user: dict(zip(names, sums, strict=True)) for user, *sums in rows.annotate(*map(Sum, names))}
+    days = PersonDay.objects.filter(project=project, day__gte=start)
+    rows = days.values_list("user").annotate(*(Sum(name) for name in names))
+    return {user: dict(zip(names, sums, strict=True)) for user, *sums in rows}
 
 
 def _work(tally: Tally) -> Work:

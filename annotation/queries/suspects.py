@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 
 from annotation.models import Project, Sample
 from annotation.models.insights import Confirmation
@@ -13,6 +13,9 @@ from labeling.shapes import ShapesJson, from_json
 Doubt = Literal["any", "model", "structure"]
 # What `suspicion` reads, for `select_related`.
 RELATED = ("label__second_opinion", "label__confirmation")
+MODEL_UNCERTAINTY = Subquery(
+    SecondOpinion.objects.filter(label=OuterRef("label"), faults__gt=0).values("uncertainty")
+)
 
 
 class Suspicion(TypedDict):

@@ -4,6 +4,7 @@ import { words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { Check, Field, Select } from "../ui/forms.js";
+import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { STATES, TERMS, useQuery } from "./parts.js";
 
 const LISTS = ["state", "attribute"];
@@ -50,9 +51,7 @@ export function Filters({ project }) {
   const filter = (changes) => change({ ...changes, page: "" });
   /** @param {string} name */
   const bound = (name, alongside = {}) => ({
-    // Keyed and uncontrolled: a reply that arrives while someone types must not reset the text.
-    key: `${name}=${query.get(name)}`,
-    defaultValue: query.get(name) ?? "",
+    value: query.get(name) ?? "",
     onChange: (/** @type {Event & {currentTarget: HTMLInputElement}} */ event) =>
       filter({ [name]: event.currentTarget.value.trim(), ...alongside }),
   });
@@ -61,11 +60,7 @@ export function Filters({ project }) {
    * @param {Record<string, string>} options
    */
   const select = (name, options, alongside = {}) =>
-    html`<${Select}
-      options=${options}
-      value=${query.get(name) ?? ""}
-      onChange=${bound(name, alongside).onChange}
-    />`;
+    html`<${Select} options=${options} ...${bound(name, alongside)} />`;
   /** @param {string} name */
   const range = (name) =>
     html`<div class="field" role="group" aria-label=${rangeTitles[name]}>
@@ -73,7 +68,7 @@ export function Filters({ project }) {
       <div class="range">
         ${["min", "max"].map(
           (end) =>
-            html`<input
+            html`<${Typed}
               type="number"
               step=${name === "count" ? 1 : "any"}
               placeholder=${end}
@@ -104,16 +99,15 @@ export function Filters({ project }) {
     ...Object.fromEntries(members.map(({ id, username }) => [id, username])),
   };
   const states = { "": "Any state", ...Object.fromEntries(STATES.map((state) => [state, words(state)])) };
-  const clear = () => filter(Object.fromEntries([...LISTS, ...SINGLES].map((name) => [name, ""])));
   return html`<section class="card" aria-label="Filters">
     <div class="filters">
-      <${Field} label="Name"><input type="search" placeholder="Any part" ...${bound("name")} /><//>
+      <${Field} label="Name"><${Typed} type="search" placeholder="Any part" ...${bound("name")} /><//>
       <${Field} label="State">${select("state", states)}<//>
       <${Field} label="Labeled by">${select("annotator", people, { mistakes: "" })}<//>
       <${Field} label="Suspect gold">${select("suspect", DOUBTS)}<//>
       ${ranges.map(range)}
     </div>
-    ${(project.attributes.length > 0 || Object.keys(filterOf(query)).length > 0) &&
+    ${(project.attributes.length > 0 || annotator) &&
     html`<div class="row filter-chips">
       ${project.attributes.map(chip)}
       ${annotator &&
@@ -122,8 +116,18 @@ export function Filters({ project }) {
         checked=${query.has("mistakes")}
         onChange=${() => filter({ mistakes: query.has("mistakes") ? "" : "true" })}
       />`}
-      ${Object.keys(filterOf(query)).length > 0 &&
-      html`<button class="as-link" onClick=${clear}>Clear filters</button>`}
     </div>`}
   </section>`;
+}
+
+/**
+ * An input that takes `value` only when that changes, so that a reply which arrives meanwhile cannot undo typing.
+ * @param {{value: string} & Record<string, unknown>} props
+ */
+function Typed({ value, ...input }) {
+  const ref = useRef(/** @type {HTMLInputElement | null} */ (null));
+  useLayoutEffect(() => {
+    if (ref.current) ref.current.value = value;
+  }, [value]);
+  return html`<input ref=${ref} ...${input} />`;
 }

@@ -59,7 +59,7 @@ function overlaysOf(history) {
 }
 
 /**
- * The marks' surroundings, or the whole frame where they fill it.
+ * The zone with a margin, or the whole frame if there is none.
  * @param {import("./types.js").Image} image
  */
 function zoneOf({ region, width, height }) {
@@ -103,18 +103,15 @@ export function Overlays({ project, history, children }) {
   /** @param {Overlay} overlay */
   const control = (overlay) =>
     html`<label class="check">
-      <input
-        type="checkbox"
-        checked=${shown.includes(overlay)}
-        onChange=${() => setToggled({ ...toggled, [overlay.key]: !shown.includes(overlay) })}
-      />
-      ${overlay.colour
-        ? html`<span class="swatch hollow" style=${{ color: overlay.colour }} />`
-        : Object.keys(overlay.shapes).map(
-            (key) => html`<span class="swatch" style=${{ color: classColour(project, key) }} />`,
-          )}
-      <span class="truncate">${overlay.name} <span class="muted small">${overlay.note}</span></span>
-    </label>`;
+        <input
+          type="checkbox"
+          checked=${shown.includes(overlay)}
+          onChange=${() => setToggled({ ...toggled, [overlay.key]: !shown.includes(overlay) })}
+        />
+        ${overlay.colour && html`<span class="swatch hollow" style=${{ color: overlay.colour }} />`}
+        <span class="truncate">${overlay.name} <span class="muted small">${overlay.note}</span></span>
+      </label>
+      ${!overlay.colour && html`<${Legend} project=${project} shapes=${overlay.shapes} />`}`;
   const spots = [...new Set(shown.flatMap(({ spots }) => spots ?? []))];
   return html`<div class="image-record">
     <div class="stack">
@@ -143,3 +140,17 @@ export function Overlays({ project, history, children }) {
     </div>
   </div>`;
 }
+
+/** @param {{project: import("../lib/types.js").Project, shapes: import("../lib/types.js").Shapes}} props */
+const Legend = ({ project, shapes }) =>
+  html`<div class="row legend small muted">
+    ${project.classes
+      .filter(({ key }) => shapes[key])
+      .map(
+        ({ key, name }) =>
+          html`<span class="check"
+            ><span class="swatch" style=${{ color: classColour(project, key) }} />${name}
+            ${shapes[key].length}</span
+          >`,
+      )}
+  </div>`;

@@ -87,7 +87,7 @@ export function PersonDialog({ slug, person, search, onClose }) {
     html`<${Bias} bias=${person.work.bias} direction=${direction} />`,
   ]);
   return html`<${Dialog} title=${person.username} onClose=${onClose} wide>
-    ${advice(person).map((sentence) => html`<p class="notice warn">${sentence}</p>`)}
+    ${advice(person).length > 0 && html`<p class="notice warn">${advice(person).join(" ")}</p>`}
     <${Choice}
       label="Figure"
       options=${Object.fromEntries(Object.entries(TRENDS).map(([key, { title }]) => [key, title]))}

@@ -44,7 +44,9 @@ export function Flow({ base, data: { stages, pace, overall } }) {
       <${Figure}
         label="Time to finish"
         value=${timeLeft(pace)}
-        note="${counted(pace.remaining, "image")} to go, at that pace."
+        note=${pace.remaining
+          ? `${counted(pace.remaining, "image")} to go, at that pace.`
+          : "Nothing is waiting."}
       />
       <${Figure}
         label="Expert hours to finish"

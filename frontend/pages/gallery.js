@@ -113,7 +113,11 @@ export default function Gallery({ project }) {
     ? "Gold that deserves a second look. Defective cells are real: reopen only what is wrong, and mark the rest as right."
     : "Open an image for its whole history, or select several to act on them.";
   // After an error, the images on hand belong to an earlier filter.
-  return html`<${Page} title=${filter.suspect ? "Suspect gold" : "Images"} lead=${lead}>
+  return html`<${Page}
+    title=${filter.suspect ? "Suspect gold" : "Images"}
+    lead=${lead}
+    actions=${search.size > 0 && html`<a class="button" href="/p/${project.slug}/images">Clear filters</a>`}
+  >
     <${Filters} project=${project} />
     ${actions.status}
     <${Loaded} resource=${gallery}>${() => !gallery.error && (total ? results : nothing)}<//>

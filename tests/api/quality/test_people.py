@@ -1,5 +1,9 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from annotation.models.insights import PersonDay
 from annotation.services import leases
 from labeling import figures
 from tests.cast import ANNOTATORS, plates
@@ -92,3 +96,17 @@ def test_work_outlasts_membership(cast, read):
     cast.join("annotator1", None)
     left = people(read, days=1)["annotator1"]
     assert (left["role"], left["work"]["minutes"]["value"]) == (None, 0.5)
+
+
+def test_recent_checks_show_drift_whatever_the_period(cast, read):
+    for days_ago, passed in ((14, 20), (13, 10)):
+        day = timezone.localdate() - timedelta(days_ago)
+        PersonDay.objects.create(
+            project=cast.project, user=cast.user("annotator1"), day=day, checks=20, checks_passed=passed
+        )
+    ever, this_week = (people(read, **period)["annotator1"] for period in ({}, {"days": 7}))
+    assert ever["standing"] == this_week["standing"] == "drifting"
+    assert (ever["work"]["checks_passed"]["value"], this_week["work"]["checks_passed"]["value"]) == (
+        0.75,
+        None,
+    )
