@@ -120,9 +120,7 @@ def timed(bench: Workbench, name: str, count: int) -> list[float]:
 
 def wait_for_next_image(bench: Workbench, done: int) -> None:
     """Nobody finishes an image sooner than the next one arrives."""
-    arrived = "performance.getEntriesByType('resource').filter((entry) => entry.name.endsWith('/pixels/'))"
-    bench.page.evaluate("performance.setResourceTimingBufferSize(10_000)")
-    bench.page.wait_for_function(f"() => {arrived}.length >= {done + 2}", polling=50)
+    bench.wait_for_pixels(done + 2)
     bench.page.wait_for_timeout(200)
 
 

@@ -100,6 +100,12 @@ class Workbench:
         self.surface.wait_for()
         return [int(text) for text in self.page.locator(".class-row strong").all_inner_texts()]
 
+    def wait_for_pixels(self, count: int) -> None:
+        """Until this many images have arrived, counting the one fetched ahead."""
+        self.page.evaluate("performance.setResourceTimingBufferSize(10_000)")
+        arrived = "performance.getEntries().filter((entry) => entry.name.endsWith('/pixels/'))"
+        self.page.wait_for_function(f"() => {arrived}.length >= {count}", polling=50)
+
     def megabytes_held(self) -> float:
         """What the page keeps alive, pixels included."""
         session = self.page.context.new_cdp_session(self.page)

@@ -1,6 +1,6 @@
 /** The sections of the editor's side panel. */
 
-import { counted, words } from "../lib/format.js";
+import { words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { classColour } from "../lib/palette.js";
 import { ACTIONS } from "../work/actions.js";
@@ -53,7 +53,7 @@ export function Classes({ editor, commands }) {
         onChange=${reclassify}
       >
         <option value="" hidden>
-          ${selected.length ? `Make ${counted(selected.length, tool.noun, tool.plural)}…` : "No selection"}
+          ${selected.length ? `Change class (${selected.length})` : "No selection"}
         </option>
         ${classes.map(({ key, name }) => html`<option value=${key}>${name}</option>`)}
       </select>

@@ -111,7 +111,7 @@ export function EditorScreen({
       status=${html`<${SaveStatus} drafts=${editor.drafts} />`}
       work=${() => editor.work}
       answer=${html`<${ActionButton}
-          class="primary"
+          class=${isEmpty ? "" : "primary"}
           commands=${commands}
           action="submit"
           disabled=${seat.busy}

@@ -24,8 +24,10 @@ const [COMB, NECK] = [range(2, 14), range(1, 6)];
 const SLANTS = range(-5, 6).map((n) => n * 0.1);
 // What a tooth must score to be taken, and what uneven spacing and a skipped tooth cost.
 const [TOOTH_PRICE, UNEVEN_PRICE, SKIP_PRICE] = [0.1, 2, 1.2];
-// An end's step must be this share of the typical one, and this many times the noise.
-const [LEAST_STEP, LEAST_CLARITY] = [0.25, 2];
+// The share of the typical step in brightness that ends need: at the row's ends, and between those.
+const [LEAST_OUTER_STEP, LEAST_INNER_STEP] = [0.25, 0.06];
+// The typical step must be this many times the noise.
+const LEAST_CLARITY = 2;
 const SNAP_PITCHES = 5;
 
 /**
@@ -71,8 +73,13 @@ export function tipsAlong(brightness, stroke, knownPitch) {
     [0.7],
   );
   const isClear = typical > LEAST_CLARITY * median(ends.map((end) => end.noise));
+  /** @param {{step: number}} end */
+  const isStrong = (end) => isClear && end.step > LEAST_OUTER_STEP * typical;
   const tips = ends
-    .filter(({ step }) => isClear && step > LEAST_STEP * typical)
+    .slice(ends.findIndex(isStrong), ends.findLastIndex(isStrong) + 1)
+    .filter((end) => end.step > LEAST_INNER_STEP * typical)
+    // A wide tooth passes for two, until both are centred on it.
+    .filter((end, n, kept) => n === 0 || end.row - kept[n - 1].row > 0.4 * PITCH)
     .map(({ row, column }) => ribbon.pointAt(positionOf(row), column * unit));
   return { tips, pitch, across };
 }

@@ -27,6 +27,7 @@ export const boxes = {
   noun: "box",
   plural: "boxes",
   emptyAnswer: "No defects",
+  stretches: false,
   hint: "Choose a class, and drag a box around each defect.",
   gestures: {
     Drag: "Draw a box",

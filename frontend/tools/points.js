@@ -24,6 +24,7 @@ export const points = {
   noun: "point",
   plural: "points",
   emptyAnswer: "No endpoints",
+  stretches: true,
   hint: "Drag along a row of tips to mark every plate, or click one tip.",
   gestures: {
     Click: "Place a point on the nearest tip",
@@ -63,7 +64,10 @@ export const points = {
     const { stack } = surveyOf(marks);
     // Until the second row is begun, its absence is no fault.
     const alternation = stack.anodes.length && stack.cathodes.length ? stack.brokenAlternation() : [];
-    return [...stack.unevenSteps, ...alternation]
+    /** @param {{at: number[]}} oddity */
+    const isExplained = ({ at }) =>
+      stack.unevenSteps.some((step) => Math.abs(dot(minus(step.at, at), stack.across)) < stack.pitch);
+    return [...stack.unevenSteps, ...alternation.filter((oddity) => !isExplained(oddity))]
       .sort((a, b) => dot(minus(a.at, b.at), stack.across))
       .map(({ type, at }) => ({ text: WARNINGS[type], at }));
   },

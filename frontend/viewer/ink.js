@@ -1,5 +1,7 @@
 /** Lines and words that can be read over black, white and anything between. */
 
+import { boundsOf, grown } from "../geometry/plane.js";
+
 export const [ACCENT, ALERT, SELECTED] = ["#6cb6ff", "#ff5c7a", "#ffffff"];
 export const DIM = 0.45;
 const HALO = "#000000c0";
@@ -54,12 +56,14 @@ export function tag(context, text, [x, y], colour, side = [0, 0]) {
 }
 
 /**
- * A ring around a place, with words beside it.
+ * A ring around a point or a rectangle, with words beside it.
  * @type {(context: CanvasRenderingContext2D, at: number[], text: string, radius?: number) => void}
  */
-export function drawPin(context, [x, y], text, radius = 14) {
-  circle(context, [x, y], radius);
+export function drawPin(context, at, text, radius = 14) {
+  const [left, top, right, bottom] = grown(boundsOf([at]), radius);
+  context.beginPath();
+  context.roundRect(left, top, right - left, bottom - top, radius);
   trace(context, ALERT, text ? 2 : 1.25, text ? [] : [4, 3]);
   // Diagonally, because the neighbouring tips are above and below, or left and right.
-  if (text) tag(context, text, [x + 0.8 * radius, y - 0.8 * radius], ALERT, [1, -1]);
+  if (text) tag(context, text, [right - 0.2 * radius, top + 0.2 * radius], ALERT, [1, -1]);
 }

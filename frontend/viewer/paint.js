@@ -14,7 +14,7 @@ export const BACKDROP = "#0b0e12";
 // From this zoom, pixels are squares.
 const CRISP_ZOOM = 8;
 // Local contrast gives every neighbourhood this share of the window as its spread, up to a gain.
-const [TARGET_SPREAD, MAX_GAIN, KEPT_BRIGHTNESS] = [0.2, 8, 0.3];
+const [TARGET_SPREAD, MAX_GAIN, KEPT_BRIGHTNESS] = [0.2, 5, 0.35];
 
 const scratch = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 let buffer = new Uint32Array();

@@ -15,7 +15,7 @@ import { preferences } from "./preferences.js";
  * @typedef {import("./pointer.js").Handlers & {draw: Draw, focus?: number[]}} Layer `focus` is for the loupe.
  */
 
-const [LOUPE_PX, LOUPE_POWER, MINIMAP_PX, INSET_MARGIN_PX] = [200, 4, 132, 10];
+const [LOUPE_PX, LOUPE_POWER, MINIMAP_PX, INSET_MARGIN_PX] = [200, 3, 132, 10];
 
 /**
  * Marks are drawn again whenever this renders.
@@ -48,8 +48,7 @@ export function Pane({ viewer, label, layer, hasMinimap = true }) {
       const closer =
         focus && camera.with({ size: [LOUPE_PX, LOUPE_PX], centre: focus, zoom: camera.zoom * LOUPE_POWER });
       loupe(closer || null, [closer], drawPixels, drawMarks, drawCrosshair);
-      const overview =
-        hasMinimap && preferences.minimap && !wouldCoverZone(viewer) ? overviewOf(viewer) : null;
+      const overview = hasMinimap && preferences.minimap && needsMinimap(viewer) ? overviewOf(viewer) : null;
       minimap(overview, [camera, look], drawPixels, (context, overview) =>
         outline(context, overview.toScreen(camera.view)),
       );
@@ -127,13 +126,15 @@ function overviewOf({ frame, picture: { width, height } }) {
 }
 
 /**
- * With the whole zone in view nobody is lost, and the minimap must not lie over any of it.
+ * Not with the whole image in view, nor with the whole zone in view if it would lie over that.
  * @param {Viewer} viewer
  */
-function wouldCoverZone({ camera, home }) {
+function needsMinimap({ camera, home, frame }) {
+  /** @param {number[]} rectangle */
+  const shows = (rectangle) => contains(camera.view, rectangle) && contains(camera.view, rectangle.slice(2));
   const corner = camera.toScreen(home.slice(2));
-  const isInView = contains(camera.view, home) && contains(camera.view, home.slice(2));
-  return isInView && corner.every((value, n) => value > camera.size[n] - MINIMAP_PX - INSET_MARGIN_PX);
+  const covers = corner.every((value, n) => value > camera.size[n] - MINIMAP_PX - INSET_MARGIN_PX);
+  return !shows(frame) && !(shows(home) && covers);
 }
 
 /** @type {(context: CanvasRenderingContext2D, rectangle: number[]) => void} */

@@ -26,6 +26,8 @@ export class Viewer extends Store {
   #cached;
   /** @type {import("./tone.js").Surroundings | undefined} */
   #surroundings;
+  /** @type {Coordinates | null} Stays fitted when the panes change size, until the view is moved. */
+  #fitted;
 
   /**
    * @param {import("./pixels.js").Picture} picture
@@ -38,7 +40,7 @@ export class Viewer extends Store {
     /** @type {import("../geometry/ribbon.js").Brightness} */
     this.brightness = (blur) => samplerOf(picture, blur);
     this.frame = [0, 0, picture.width, picture.height];
-    this.home = zone ? boundsOf([zone, ...shapes]) : this.frame;
+    this.home = this.#fitted = zone ? boundsOf([zone, ...shapes]) : this.frame;
     this.fittedWindow = zone ? windowFor(picture, this.home) : picture.range;
     this.window = this.fittedWindow;
   }
@@ -59,20 +61,22 @@ export class Viewer extends Store {
   /** @param {Coordinates} size */
   resize(size) {
     if (String(size) === String(this.camera.size)) return;
-    const isFirst = !this.camera.size[0];
+
     this.camera = this.camera.with({ size });
-    if (isFirst) this.fit(this.home);
+    if (this.#fitted) this.fit(this.#fitted);
     else this.changed();
   }
 
   /** @param {Camera} camera */
   moveTo(camera) {
+    this.#fitted = null;
     this.set({ camera: camera.with({ centre: clipped(camera.centre, this.frame) }) });
   }
 
   /** @param {Coordinates} rectangle */
   fit(rectangle) {
     this.moveTo(this.camera.with({ stretch: [1, 1] }).showing(rectangle, MARGIN));
+    this.#fitted = rectangle;
   }
 
   /** @param {number} factor */

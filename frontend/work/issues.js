@@ -1,7 +1,6 @@
 /** Places that deserve a look, and going from one to the next. */
 
 import { following } from "../editor/walk.js";
-import { boundsOf, centreOf, sizeOf } from "../geometry/plane.js";
 import { html } from "../lib/html.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { drawPin } from "../viewer/ink.js";
@@ -38,13 +37,7 @@ export function useIssues(viewer, all) {
     draw(context, camera) {
       all.forEach(({ at, text, settled }, n) => {
         if (settled && n !== index) return;
-        const box = camera.toScreen(boundsOf([at]));
-        drawPin(
-          context,
-          centreOf(box),
-          n === index ? text : "",
-          Math.hypot(...sizeOf(box)) / 2 + (n === index ? 22 : 13),
-        );
+        drawPin(context, camera.toScreen(at), n === index ? text : "", n === index ? 22 : 14);
       });
     },
   };

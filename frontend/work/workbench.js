@@ -46,6 +46,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
   /** @type {Commands} */
   const commands = {
     ...viewCommands(viewer),
+    stretch: toolFor(project).stretches ? () => viewer.cycleStretch() : undefined,
     help: () => setDialog("help"),
     guidelines: () => setDialog("guidelines"),
     skip: () => (seat.hasWork ? setDialog("skip") : seat.finish("skip")),
@@ -154,7 +155,7 @@ const viewCommands = (viewer) => ({
   zoomIn: () => viewer.zoomBy(ZOOM_STEP),
   zoomOut: () => viewer.zoomBy(1 / ZOOM_STEP),
   pan: DIRECTIONS.map((direction) => () => viewer.step(direction)),
-  stretch: () => viewer.cycleStretch(),
+
   hideMarks: () => viewer.set({ marksHidden: !viewer.marksHidden }),
   guides: () => preferences.toggle("guides"),
   loupe: () => preferences.toggle("loupe"),

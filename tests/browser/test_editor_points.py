@@ -136,8 +136,9 @@ def test_a_stroke_over_noise_places_nothing(cast, visit):
 def test_tab_takes_doubtful_points_first_and_warnings_never_block(cast, visit, axe):
     shapes = plates(8)
     missing = shapes["anode"].pop(4)
+    shapes["anode"].append([140.0, 190.0])
     sample = cast.sample(prelabel=shapes)
-    sample.prediction.scores = {"anode": [0.9] * 7, "cathode": [0.9, 0.5, 0.9, 0.9, 0.9, 0.2, 0.9]}
+    sample.prediction.scores = {"anode": [0.9] * 8, "cathode": [0.9, 0.5, 0.9, 0.9, 0.9, 0.2, 0.9]}
     sample.prediction.save()
     bench = open_bench(visit)
     page = bench.page
@@ -149,7 +150,7 @@ def test_tab_takes_doubtful_points_first_and_warnings_never_block(cast, visit, a
         bench.press("Tab", "ArrowRight", "ArrowLeft")
         assert centre() == pytest.approx(tip)
     expect(page.get_by_text("Shortest 40.0 px")).to_be_visible()
-    expect(page.get_by_role("button", name="Broken alternation")).to_have_count(2)
+    expect(page.locator(".issues button")).to_have_text(["Missing plate?", "Broken alternation"])
     page.get_by_role("button", name="Missing plate?").click()
     assert centre() == pytest.approx(missing)
     assert axe(page) == []

@@ -128,9 +128,7 @@ def test_the_next_image_is_fetched_ahead_and_handed_back(cast, visit):
     first, second, third = (cast.sample(prelabel=plates()) for _ in range(3))
     bench = open_bench(visit)
     page = bench.page
-    page.wait_for_function(
-        f"() => performance.getEntries().some((e) => e.name.endsWith('{second.pk}/pixels/'))"
-    )
+    bench.wait_for_pixels(2)
     page.route(f"**/samples/{second.pk}/pixels/", lambda route: route.abort())
     with page.expect_request(f"**/samples/{third.pk}/pixels/"):
         page.keyboard.down("Enter")
@@ -150,10 +148,7 @@ def test_memory_stays_flat_from_image_to_image(cast, visit):
     for number in range(9):
         bench.finish()
         if number in (1, 8):
-            bench.page.wait_for_function(
-                "(count) => performance.getEntries().filter((e) => e.name.endsWith('/pixels/')).length >= count",
-                arg=number + 3,
-            )
+            bench.wait_for_pixels(number + 3)
             held.append(bench.megabytes_held())
     # Each image's pixels take 3.8 MB.
     assert held[1] - held[0] < 3.8
