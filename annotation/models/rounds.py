@@ -43,7 +43,9 @@ class Round(models.Model):
                 fields=["sample"], condition=Q(closed_at=None, reference=None), name="one_open_round"
             )
         ]
-        indexes = [models.Index(fields=["project", "is_scored", "closed_at"], name="round_progress")]
+        indexes = [
+            models.Index(fields=["project", "closed_at"], condition=Q(is_scored=False), name="round_progress")
+        ]
 
 
 class Seat(models.Model):
@@ -101,6 +103,7 @@ class Seat(models.Model):
         indexes = [
             models.Index(fields=["status", "project", "task", "id"], name="seat_queue"),
             models.Index(fields=["user", "status", "round"], name="seat_holder"),
+            models.Index(fields=["choice"], condition=Q(choice__isnull=False), name="seat_votes"),
         ]
 
 

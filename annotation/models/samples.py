@@ -64,7 +64,17 @@ class Sample(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "sha256", "page"], name="one_sample_per_image")
         ]
-        indexes = [models.Index(fields=["project", "state", "-priority", "rank", "id"], name="sample_queue")]
+        indexes = [
+            models.Index(fields=["project", "state", "-priority", "rank", "id"], name="sample_queue"),
+            # All that the gallery filters and sorts by, so that neither it nor the analysis reads the table.
+            models.Index(
+                fields=[
+                    *("project", "state", "width", "height", "count", "attribute_bits", "overhang"),
+                    *("uncertainty", "is_odd", "label", "name", "id"),
+                ],
+                name="sample_facts",
+            ),
+        ]
 
 
 class Prediction(models.Model):
@@ -82,6 +92,11 @@ class Prediction(models.Model):
     features = models.BinaryField(null=True)
     is_confident = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(is_confident=True), name="confident_predictions")
+        ]
 
 
 class Label(models.Model):

@@ -6,7 +6,7 @@ import uPlot from "../vendor/uplot.js";
 /**
  * @typedef {object} ChartProps
  * @property {string} label What the chart shows, for screen readers.
- * @property {number[]} x Ascending; seconds since 1970 if `time` is set.
+ * @property {number[]} x Ascending; days, in seconds since 1970, if `time` is set.
  * @property {string} xLabel
  * @property {{label: string, values: (number | null)[]}[]} series
  * @property {boolean} [bars]
@@ -15,13 +15,15 @@ import uPlot from "../vendor/uplot.js";
  */
 
 const AXIS = { stroke: "#9ba8b8", grid: { stroke: "#232b36", width: 1 }, ticks: { show: false } };
+const DAY = 86400;
+const DAY_STEPS = [1, 2, 7, 15, 30, 60, 90, 180, 365].map((days) => days * DAY);
 
 /** @param {ChartProps} props */
 export function Chart({ label, x, xLabel, series, bars = false, time = false, height = 200 }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
   useEffect(() => {
     const host = /** @type {HTMLDivElement} */ (ref.current);
-    const margin = (x.length > 1 ? (x[x.length - 1] - x[0]) / (x.length - 1) : time ? 86400 : 1) / 2;
+    const margin = (x.length > 1 ? (x[x.length - 1] - x[0]) / (x.length - 1) : time ? DAY : 1) / 2;
     const padded = bars || x.length === 1;
     const plot = new uPlot(
       {
@@ -35,8 +37,11 @@ export function Chart({ label, x, xLabel, series, bars = false, time = false, he
           },
           y: { range: (_, low, high) => [Math.min(low, 0), high * 1.08 || 1] },
         },
-        axes: [AXIS, AXIS],
-        series: [{ label: xLabel }, ...series.map(({ label }, index) => seriesStyle(label, index, bars))],
+        axes: [time ? { ...AXIS, incrs: DAY_STEPS } : AXIS, AXIS],
+        series: [
+          { label: xLabel, ...(time && { value: "{MMM} {D}, {YYYY}" }) },
+          ...series.map(({ label }, index) => seriesStyle(label, index, bars)),
+        ],
       },
       [x, ...series.map(({ values }) => values)],
       host,
