@@ -486,6 +486,10 @@ class Migration(migrations.Migration):
             model_name='sample',
             index=models.Index(fields=['project', 'state', '-priority', 'rank', 'id'], name='sample_queue'),
         ),
+        migrations.AddIndex(
+            model_name='sample',
+            index=models.Index(fields=['project', 'state', 'width', 'height', 'count', 'attribute_bits', 'overhang', 'uncertainty', 'is_odd', 'label', 'name', 'id'], name='sample_facts'),
+        ),
         migrations.AddConstraint(
             model_name='sample',
             constraint=models.UniqueConstraint(fields=('project', 'sha256', 'page'), name='one_sample_per_image'),
@@ -500,7 +504,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='round',
-            index=models.Index(fields=['project', 'is_scored', 'closed_at'], name='round_progress'),
+            index=models.Index(condition=models.Q(('is_scored', False)), fields=['project', 'closed_at'], name='round_progress'),
         ),
         migrations.AddConstraint(
             model_name='round',
@@ -532,6 +536,10 @@ class Migration(migrations.Migration):
             model_name='seat',
             index=models.Index(fields=['user', 'status', 'round'], name='seat_holder'),
         ),
+        migrations.AddIndex(
+            model_name='seat',
+            index=models.Index(condition=models.Q(('choice__isnull', False)), fields=['choice'], name='seat_votes'),
+        ),
         migrations.AddConstraint(
             model_name='seat',
             constraint=models.UniqueConstraint(fields=('round', 'stage', 'slot'), name='one_seat_per_slot'),
@@ -543,6 +551,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='trainedmodel',
             constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_model_per_number'),
+        ),
+        migrations.AddIndex(
+            model_name='prediction',
+            index=models.Index(condition=models.Q(('is_confident', True)), fields=['id'], name='confident_predictions'),
         ),
         migrations.AddConstraint(
             model_name='watch',
