@@ -149,8 +149,10 @@ const Legend = ({ project, shapes }) =>
       .map(
         ({ key, name }) =>
           html`<span class="check"
-            ><span class="swatch" style=${{ color: classColour(project, key) }} />${name}
-            ${shapes[key].length}</span
+            ><span
+              class="swatch"
+              style=${{ color: classColour(project, key) }}
+            />${`${name} ${shapes[key].length}`}</span
           >`,
       )}
   </div>`;

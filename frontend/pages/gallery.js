@@ -7,6 +7,7 @@ import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { Check, Select } from "../ui/forms.js";
 import { Empty, Loaded, Page } from "../ui/layout.js";
+import { Pager } from "../ui/pager.js";
 import { useRef, useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../insights/types.js").Image} Image */
@@ -98,12 +99,7 @@ export default function Gallery({ project }) {
           />`,
       )}
     </ul>
-    ${pages > 1 &&
-    html`<nav class="row pager" aria-label="Pages">
-      <button disabled=${page === 1} onClick=${() => turn(page - 1)}>Previous</button>
-      <span class="muted">Page ${number(page)} of ${number(pages)}</span>
-      <button disabled=${page === pages} onClick=${() => turn(page + 1)}>Next</button>
-    </nav>`}`;
+    <${Pager} page=${page} pages=${pages} onTurn=${turn} />`;
   const nothing = search.size
     ? html`<${Empty} title=${filter.suspect ? "No suspect gold here" : "No images match"}
         >Try fewer filters.<//
