@@ -25,7 +25,9 @@ SIDE = 384
 # How far a copy may have moved, and been cropped or stretched, as shares of its side.
 MAX_SHIFT = 0.06
 MAX_STRETCH = 0.08
-STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-5)
+# A stretch is believed if it leaves less than this share of the misfit.
+STRETCH_GAIN = 0.7
+STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-5)
 GAMMAS = np.geomspace(0.5, 2, 33, dtype=np.float32)
 # A grey level at either end that holds this share of the pixels was clipped.
 CLIPPED_SHARE = 0.01
@@ -70,10 +72,13 @@ def _motion(source: Plane, target: Plane) -> Plane | None:
     x, y = np.minimum(np.abs(motion[:, 2]) + 6, np.array(size) / 4).astype(int)
     motion[:, 2] += x, y
     try:
-        inner, no_mask = fixed[y:-y, x:-x], np.empty(0, np.uint8)
-        motion[:] = cv2.findTransformECC(inner, moving, motion, cv2.MOTION_AFFINE, STOP, no_mask, 1)[1]
+        misfit, motion = _refined(fixed[y:-y, x:-x], moving, motion, cv2.MOTION_TRANSLATION)
+        stretched_misfit, stretched = _refined(fixed[y:-y, x:-x], moving, motion, cv2.MOTION_AFFINE)
     except cv2.error:  # It did not converge.
         return None
+    # A frame with one edge across it fits any stretch about as well.
+    if stretched_misfit < STRETCH_GAIN * misfit:
+        motion = stretched
     motion[:, 2] -= motion[:, :2] @ (x, y)
     if (
         np.abs(motion[:, :2] - np.eye(2)).max() > MAX_STRETCH
@@ -84,6 +89,12 @@ def _motion(source: Plane, target: Plane) -> Plane | None:
     return (np.linalg.inv(scaling) @ np.vstack([motion, [0, 0, 1]]) @ scaling)[:2].astype(np.float32)
 
 
+def _refined(fixed: Plane, moving: Plane, start: Plane, model: int) -> tuple[float, Plane]:
+    no_mask = np.empty(0, np.uint8)
+    correlation, motion = cv2.findTransformECC(fixed, moving, start.copy(), model, STOP, no_mask, 1)
+    return 1 - correlation, np.asarray(motion)
+
+
 def tone_curve(source: Plane, target: Plane) -> Callable[[Plane], Plane]:
     """The gain, offset and gamma that best turn `source` into `target`, which it must overlay.
 
@@ -92,9 +103,9 @@ def tone_curve(source: Plane, target: Plane) -> Callable[[Plane], Plane]:
     step = max(1, round((target.size / TONE_SAMPLES) ** 0.5))
     ours, theirs = (local_mean(plane, 3)[::step, ::step] for plane in (source, target))
     shared_edges = np.minimum(local_range(ours, 3), local_range(theirs, 3))
-    (black, white), (low, high) = _clipping(source), _clipping(target)
-    # Where only the target is clipped, it says nothing about the curve.
-    usable = ((theirs > low + 1) | (ours < black + 1)) & ((theirs < high - 1) | (ours > white - 1))
+    low, high = _clipping(target)
+    # Where the target is clipped, it says nothing about the curve.
+    usable = (theirs > low + 1) & (theirs < high - 1)
     usable |= usable.sum() < 50
     curves, wanted, edges = _bent(ours[usable], GAMMAS[:, None]), theirs[usable], shared_edges[usable]
     # The second fit leaves out what the first could not explain.

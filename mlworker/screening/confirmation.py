@@ -38,6 +38,8 @@ SKETCH_SLACK = 2.0
 NEAR_MISS = 3.0
 # Below this slope of one image's grain on the other's, they are separate exposures.
 SHARED_GRAIN = 0.1
+# Separate exposures of one line have grain of about equal energy, well within this ratio.
+WIPED = 1.6
 
 
 def same_picture(first: Pixels, second: Pixels) -> bool:
@@ -88,9 +90,14 @@ def _separate_exposures(ours: Plane, theirs: Plane) -> bool:
         return False
     total = energies[0] + energies[1]
     plain = grainy & (total <= np.quantile(total[grainy], 0.4))
-    fainter = min(energy[plain].sum() for energy in energies)
+    fainter, stronger = sorted(energy[plain].sum() for energy in energies)
     error = shared[plain].std() * np.sqrt(plain.sum())
-    return bool(shared[plain].sum() < min(SHARED_GRAIN * fainter, 4 * error))
+    if shared[plain].sum() >= min(SHARED_GRAIN * fainter, 4 * error):
+        return False
+    # Heavy compression wipes out the finest grain and leaves the coarser.
+    return bool(stronger < WIPED * fainter) or _separate_exposures(
+        halved(halved(ours)), halved(halved(theirs))
+    )
 
 
 def _worst_difference(ours: Plane, theirs: Plane) -> float:

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from mlworker.screening.planes import Plane, blurred, local_mean, resized
 
-WIDTH = 512
-SIDE = 384
-# The highest frequency used, in cycles a frame. Above it, halving and JPEG leave little.
-REACH = 64
+WIDTH = 1152
+SIDE = 256
+# The highest frequency used, in cycles a frame. Above it, a cropped border changes too much.
+REACH = 48
 # The share of each side that fades out, since a shifted copy holds filler there.
 FADE = 0.06
 
@@ -23,18 +23,18 @@ FADE = 0.06
 def spectrum(grey: Plane) -> NDArray[np.float32]:
     """WIDTH numbers of unit length, or zeros for an image without any detail."""
     plane = resized(grey, (SIDE, SIDE))
-    detail = blurred(plane, 1.0) - local_mean(plane, 11)
-    # Evening out the contrast lets faint tips count as much as the outline of a tray.
-    energy = local_mean(detail * detail, 25).clip(0)
-    detail *= _window() / np.sqrt(energy + 0.5 * energy.mean() + 1e-6)
+    detail = blurred(plane, 0.7) - local_mean(plane, 7)
+    # Evening out the contrast keeps the outline of a tray from drowning the faint tips.
+    energy = local_mean(detail * detail, 17).clip(0)
+    detail *= _window() / np.sqrt(energy + 4 * energy.mean() + 1e-6)
 
     transform = cv2.dft(detail, flags=cv2.DFT_COMPLEX_OUTPUT)
-    band = np.concatenate([transform[:REACH, :REACH], transform[-REACH:, :REACH]])
+    band = np.concatenate([transform[-REACH:, :REACH], transform[:REACH, :REACH]])
     magnitudes = np.hypot(band[..., 0], band[..., 1])
     # The envelope is common to the whole product, and is what blur and noise change.
     envelope = local_mean(magnitudes, 9)
-    ripples = (magnitudes - envelope) / np.sqrt(envelope + 1e-6)
-    vector = (ripples.ravel() * _signs()).reshape(WIDTH, -1).sum(1)
+    ripples = (magnitudes - envelope) / (envelope.clip(0) + 1e-6) ** 0.75
+    vector = (ripples.ravel() * _signs()).reshape(-1, WIDTH).sum(0)
     return vector / (np.linalg.norm(vector) or np.float32(1))
 
 
