@@ -32,6 +32,12 @@ def redis():
         yield server
 
 
+@pytest.fixture(scope="session")
+def s3():
+    with servers.S3() as server:
+        yield server
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def installation(request, tmp_path):
     """An empty installation on each database, with nothing running."""

@@ -1,14 +1,17 @@
-"""PostgreSQL and Redis on loopback, started by the tests so that tests may also stop them."""
+"""PostgreSQL, Redis and S3 on loopback, started by the tests so that tests may also stop them."""
 
 import os
 import secrets
 import shutil
 import signal
+import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
+import boto3
 import psycopg2
 import pytest
 import redis
@@ -119,3 +122,27 @@ class Redis(Server):
     def answers(self):
         with suppress(redis.ConnectionError), redis.Redis.from_url(self.url()) as client:
             return client.ping()
+
+
+class S3(Server):
+    """moto's: the S3 protocol over real HTTP, with the objects in memory."""
+
+    keys = {"aws_access_key_id": "tests", "aws_secret_access_key": "tests"}
+
+    def command(self):
+        return [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(self.port)]
+
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def answers(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+
+    def environment(self):
+        return {"PLATEMARK_S3_ENDPOINT": self.url(), **{name.upper(): key for name, key in self.keys.items()}}
+
+    def new_bucket(self):
+        name = f"test-{secrets.token_hex(6)}"
+        boto3.client("s3", "us-east-1", endpoint_url=self.url(), **self.keys).create_bucket(Bucket=name)
+        return name

@@ -1,0 +1,66 @@
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import orjson
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from annotation import storage
+from annotation.backups import APP, FORMAT_VERSION, MANIFEST
+from annotation.models import Project, User
+from labeling.errors import InputError
+
+ROWS_AT_ONCE = 2000
+
+
+def restore_backup(path: Path) -> dict[str, int]:
+    """Load a backup into an empty installation. If that fails, it is still empty and can be tried again."""
+    if User.objects.exists() or Project.objects.exists():
+        raise InputError("This installation is in use. Restore into an empty home or database.")
+    try:
+        with ZipFile(path) as archive:
+            if MANIFEST not in archive.namelist():
+                raise BadZipFile("it has no manifest")
+            return _restore(archive, orjson.loads(archive.read(MANIFEST)))
+    except (BadZipFile, zlib.error, EOFError, orjson.JSONDecodeError) as error:
+        raise InputError(f"{path} is damaged, or is not a backup: {error}.") from None
+
+
+def _restore(archive: ZipFile, manifest: dict[str, Any]) -> dict[str, int]:
+    if "migration" not in manifest:
+        raise BadZipFile("its manifest is another program's")
+    executor, then = MigrationExecutor(connection), (APP, manifest["migration"])
+    if manifest["format"] > FORMAT_VERSION or then not in executor.loader.graph.nodes:
+        raise InputError("A newer version of Platemark made this backup. Upgrade first.")
+    files = [name for name in archive.namelist() if name.startswith("files/")]
+    for name in files:
+        with archive.open(name) as member:
+            storage.put(name.removeprefix("files/"), member)
+
+    # The rows go into the schema that they came from, and the migrations since then bring them up to date.
+    executor.migrate([then])
+    past = executor.loader.project_state(then).apps
+    tables = {past.get_model(APP, name): table for name, table in manifest["tables"].items()}
+    with transaction.atomic(), connection.cursor() as cursor:
+        for model, table in tables.items():
+            rows = _rows(archive, model, table["columns"])
+            while batch := list(islice(rows, ROWS_AT_ONCE)):
+                model._base_manager.bulk_create(batch)
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables)):
+            cursor.execute(statement)
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    return {"rows": sum(table["rows"] for table in tables.values()), "files": len(files)}
+
+
+def _rows(archive: ZipFile, model: type[models.Model], columns: Sequence[str]) -> Iterator[models.Model]:
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    with archive.open(f"tables/{model._meta.model_name}.jsonl") as member:
+        for line in member:
+            values = zip(columns, orjson.loads(line), strict=True)
+            yield model(**{column: fields[column].to_python(value) for column, value in values})
