@@ -1,9 +1,11 @@
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
 
+MAX_DISCARDED_MEGABYTES = 256
 POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -17,6 +19,21 @@ def confine(get_response: View) -> View:
         request.get_host()
         response = get_response(request)
         response.headers["Content-Security-Policy"] = POLICY
+        return response
+
+    return middleware
+
+
+def hear_out_refused_uploads(get_response: View) -> View:
+    """A client that is still sending sees a broken connection instead of the reason for a refusal."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code >= 400:
+            with suppress(OSError):
+                for _ in range(MAX_DISCARDED_MEGABYTES):
+                    if not request.read(2**20):
+                        break
         return response
 
     return middleware

@@ -31,6 +31,7 @@ MIDDLEWARE = [
     "annotation.middleware.confine",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotation.telemetry.measure_requests",
+    "annotation.middleware.hear_out_refused_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

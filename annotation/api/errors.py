@@ -35,7 +35,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         case OSError(errno=errno.ENOSPC):
             return _reply(507, "disk_full", "The server's disk is full. Nothing was saved.")
         case OperationalError() | InterfaceError():
-            logger.error("The database failed", exc_info=error)
+            logger.error("The database failed: %s", error)
             return _reply(503, "unavailable", "The database cannot be reached or written. Try again shortly.")
     standard = exception_handler(error, context)
     if standard is not None:
