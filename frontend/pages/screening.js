@@ -8,6 +8,7 @@ import { navigate, useLocation } from "../lib/router.js";
 import { Dialog } from "../ui/dialog.js";
 import { Form } from "../ui/forms.js";
 import { Empty, ErrorNotice, Loaded, Page } from "../ui/layout.js";
+import { Pager } from "../ui/pager.js";
 import { Picture } from "../ui/picture.js";
 import { toast } from "../ui/toast.js";
 import { useEffect, useState } from "../vendor/hooks.js";
@@ -122,12 +123,7 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
           ? html`<${Clusters} clusters=${clusters} ...${shared} />`
           : html`<${Grid} images=${shown} ...${shared} />`}
     <//>
-    ${pages > 1 &&
-    html`<div class="row end">
-      <button disabled=${current === 1} onClick=${() => setPage(current - 1)}>Previous</button>
-      <span class="muted">Page ${number(current)} of ${number(pages)}</span>
-      <button disabled=${current === pages} onClick=${() => setPage(current + 1)}>Next</button>
-    </div>`}
+    <${Pager} page=${current} pages=${pages} onTurn=${setPage} />
     ${confirming &&
     html`<${Dialog} title="Restore ${counted(count, "image")}?" onClose=${() => setConfirming(false)}>
       <${Form} submit="Restore" onSubmit=${() => restore({ verdict })} onCancel=${() => setConfirming(false)}>
