@@ -85,8 +85,9 @@ def _listed_splits(files: Files, found: Found) -> dict[str, str]:
 
 def _read_file(root: Element, file: str, marks: Marks) -> Record:
     for number, element in enumerate(root.iterfind("object"), 1):
-        texts = [element.findtext(f"bndbox/{edge}", "").strip().replace(",", ".") for edge in EDGES]
-        if not all(texts):
+        box = element.find("bndbox")
+        texts = [] if box is None else [box.findtext(edge, "").strip().replace(",", ".") for edge in EDGES]
+        if not (texts and all(texts)):
             raise InputError(f"Object {number} lacks one of {', '.join(EDGES)}.")
         x1, y1, x2, y2 = map(float, texts)
         label = element.findtext("name", "")
