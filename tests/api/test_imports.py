@@ -238,14 +238,14 @@ def test_classes_come_from_the_files_and_then_grow(db):
         return [entry["name"] for entry in cast.project.classes if not entry["retired"]]
 
     run(cast, {"l.csv": boxes({"a.png": {"Rolled-in": [[-4, 1, 50, 5]], "foreign objects": [[1, 1, 5, 5]]}})})
-    assert active() == ["Rolled-in", "Foreign objects"]
+    assert active() == ["Rolled-in", "foreign objects"]
     assert gold(cast)["a.png"] == {"rolled_in": [[0, 1, 50, 5]], "foreign_objects": [[1, 1, 5, 5]]}
     run(
         cast,
         {"l.csv": boxes({"b.png": {"划痕": [[1, 1, 5, 5]], "x": [[2, 2, 6, 6]]}})},
         mapping={"x": "pits"},
     )
-    assert active() == ["Rolled-in", "Foreign objects", "划痕", "Pits"]
+    assert active() == ["Rolled-in", "foreign objects", "划痕", "Pits"]
 
 
 def test_a_datasets_own_test_set_stays_held_out(cast):

@@ -120,10 +120,12 @@ def _class_keys(plan: Plan) -> dict[str, str]:
     active = {entry["key"]: entry["name"] for entry in project.classes if not entry["retired"]}
     used = list(dict.fromkeys(use.target for use in plan.report.labels if use.target))
     if any(target not in active for target in used):
-        # A project that nobody has worked in takes the file's classes in place of the kind's suggestions.
+        # A project that nobody has worked in takes the files' classes, as they spell them, for its own.
         is_untouched = active == project.kind.default_classes and not (
             project.rounds.exists() or Label.objects.filter(sample__project=project).exists()
         )
+        if is_untouched:
+            known |= {key: use.name for use in plan.report.labels if (key := class_for(use.name, known))}
         wanted = dict.fromkeys(
             class_for(target, known) or target for target in [*([] if is_untouched else active), *used]
         )
