@@ -44,6 +44,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     offsets = _offsets(rng, design, rest, overhang, disordered)
     bend, curl = _bends(rng, design, side, overhang, disordered)
     smear = design.parallax * _angles(rng, rest, tilted) * np.where(is_anode, 1, spread(rng, 0.7, 2.2))
+    smear += np.copysign(design.cathode_haze, smear) * ~is_anode
     density = np.where(is_anode, design.anode_density, design.cathode_density)
     density *= np.exp(rng.uniform(0, 0.15) * rng.normal(size=len(rest)))
     density[[0, -1]] *= rng.uniform(0.6, 1.4, 2)

@@ -30,12 +30,33 @@ class Design:
     pinch: float  # the share of its height that the stack loses towards the tips
     raggedness: float
     waviness: float
+    cathode_haze: float = 0.0  # a smear that cathodes have at any angle
 
     @property
     def palest_anode(self) -> float:
         """An anode's optical depth a pitch from its tip, or at the stack's edge where it is smeared."""
         path = (np.expm1(-1 / self.rise) / np.expm1(-self.overhang / self.rise)) ** self.taper
         return self.anode_density * self.anode_thickness / max(1.2 * self.parallax, 0.55 / float(path))
+
+    def dense(self, rng: Generator) -> "Design":
+        """Heavy anodes, which merge into a grey band that the cathodes darken only a little."""
+        overhang, density = spread(rng, 4.5, 13), spread(rng, 0.9, 2.2) / self.anode_thickness
+        return replace(
+            self,
+            overhang=overhang,
+            anode_density=density,
+            cathode_density=density * self.anode_thickness / self.cathode_thickness * spread(rng, 0.6, 2.6),
+            rise=overhang * spread(rng, 0.5, 4),
+            taper=rng.uniform(0.5, 0.9),
+            cathode_taper=rng.uniform(0.35, 0.9),
+            cathode_rise=overhang * spread(rng, 0.4, 4),
+            parallax=spread(rng, 0.9, 3.2),
+            cathode_haze=rng.uniform(0.5, 2.5),
+            skirt=sometimes(rng, 0.8, 0.45, 0.85),
+            horn=0.0,
+            setback=0.3 * self.setback,
+            pinch=rng.uniform(0, 0.2),
+        )
 
     @classmethod
     def random(cls, rng: Generator) -> "Design":

@@ -46,6 +46,22 @@ class Optics:
             sharpening=sometimes(rng, 0.25, 0.3, 1.5),
         )
 
+    @classmethod
+    def flat_panel(cls, rng: Generator) -> "Optics":
+        """Sharp and quiet, with a tone curve that is nearly logarithmic and open air burnt out."""
+        return cls(
+            blur=rng.uniform(0.05, 0.13),
+            hardening=rng.uniform(0.8, 2.2),
+            scatter=spread(rng, 0.003, 0.05),
+            glare=sometimes(rng, 0.5, 0, 0.1),
+            gain=rng.uniform(1, 1.4),
+            gamma=spread(rng, 0.9, 1.4),
+            black=sometimes(rng, 0.5, 0, 0.05),
+            noise=spread(rng, 0.005, 0.02),
+            grain=sometimes(rng, 0.5, 0.4, 0.8),
+            sharpening=sometimes(rng, 0.5, 0.2, 1),
+        )
+
 
 def expose(
     rng: Generator, depth: Plane, beam: Plane, optics: Optics, *, pitch: float, zoom: float, bits: int

@@ -13,6 +13,8 @@ from labeling.zones import DIRECTIONS, MARGIN
 SHOTS = {"close": (0.55, 1.0), "medium": (0.3, 0.55), "long": (0.13, 0.3)}
 LONGEST_SIDE = 2000
 FINEST_PITCH = 5.0
+# The share of stations with a flat-panel detector and a hard beam, rather than an image intensifier.
+FLAT_PANELS = 0.15
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Product:
     ) -> "Product":
         rng = np.random.default_rng([seed, 1])
         design = Design.random(rng)
+        flat_panel = np.random.default_rng([seed, 4]).random() < FLAT_PANELS
+        if flat_panel:
+            design = design.dense(rng)
         anodes = anodes or round(spread(rng, 10, 75) if rng.random() < 0.6 else rng.uniform(17, 45))
         shot = shot or str(rng.choice(list(SHOTS)))
         across = (anodes + 2 * MARGIN[1]) / rng.uniform(*SHOTS[shot])
@@ -62,9 +67,9 @@ class Product:
             shot=shot,
             direction=direction or str(rng.choice(DIRECTIONS)),
             bits=8 if rng.random() < 0.75 else 16,
-            round_field=shot != "close" and rng.random() < 0.55,
+            round_field=shot != "close" and rng.random() < 0.6 and not flat_panel,
             design=design,
-            optics=Optics.random(rng, pitch, design.palest_anode),
+            optics=Optics.flat_panel(rng) if flat_panel else Optics.random(rng, pitch, design.palest_anode),
         )
 
     @classmethod
@@ -75,7 +80,9 @@ class Product:
             product,
             size=(256, 192),
             bits=8,
-            design=replace(product.design, overhang=5.0, parallax=0.5, skirt=0.0, raggedness=0.25),
+            design=replace(
+                product.design, overhang=5.0, parallax=0.5, skirt=0.0, raggedness=0.25, cathode_haze=0.0
+            ),
             optics=replace(product.optics, blur=0.08, noise=0.01, gain=0.92),
             interference_rate=0.0,
             defect_rate=0.0,

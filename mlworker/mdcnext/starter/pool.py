@@ -40,6 +40,8 @@ class Pool:
         self.collector.join()
 
     def draw(self, count: int) -> Tensors:
+        if not self.collector.is_alive():
+            raise RuntimeError("The simulator's workers stopped; their error is printed above.")
         for _ in range(self.arrivals.qsize() or not self.received):
             self._admit(self.arrivals.get(timeout=300))
         rows = torch.randint(min(self.received, self.capacity), (count,), device=self.device)
