@@ -12,8 +12,8 @@ from django.conf import settings
 
 from labeling.errors import InputError
 from labeling.imaging import limits
-from labeling.imaging.names import clean_name, decode_name, is_junk
-from labeling.imaging.sources import Entry, files_in, is_archive, open_file
+from labeling.imaging.names import clean_name, decode_name, is_archive, is_junk
+from labeling.imaging.sources import Entry, files_in, open_file
 
 S3 = "s3://"
 

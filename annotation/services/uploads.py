@@ -16,8 +16,9 @@ from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Project, User
 from annotation.services.ingest import take_in
-from labeling.imaging.names import clean_name
-from labeling.imaging.sources import Entry, images_among, open_member, unpack
+from labeling.imaging.archives import open_member
+from labeling.imaging.names import clean_name, is_archive
+from labeling.imaging.sources import Entry, images_among, unpack
 
 MAX_LISTED_ERRORS = 1000
 
@@ -31,7 +32,7 @@ def queue_upload(project: Project, bundle: IO[bytes], names: Sequence[str], user
 def ingest_upload(run: Run) -> None:
     with default_storage.open(run.params["bundle"]) as file, ZipFile(file) as bundle:
         uploaded = [
-            Entry(name, partial(open_member, bundle, member, name))
+            Entry(name, partial(open_member, bundle, member, is_archive(name)))
             for name, member in zip(run.params["names"], bundle.infolist(), strict=True)
         ]
         with unpack(*uploaded) as entries:

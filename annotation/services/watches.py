@@ -14,7 +14,8 @@ from annotation.models import Job, Project
 from annotation.models.intake import Watch, WatchedFile
 from annotation.services.ingest import FILES_PER_TRANSACTION, take_in
 from labeling.errors import InputError
-from labeling.imaging.sources import Entry, images_among, is_archive, unpack
+from labeling.imaging.names import is_archive
+from labeling.imaging.sources import Entry, images_among, unpack
 
 # A file is taken once it has been seen unchanged for this long. The writer's clock plays no part.
 SETTLE = timedelta(seconds=5)

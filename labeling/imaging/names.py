@@ -9,6 +9,10 @@ from labeling.imaging.limits import MAX_NAME_LENGTH
 JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "dicomdir", "$recycle.bin", "@eadir"}
 
 
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
 def is_junk(name: str) -> bool:
     """Whether any part of the path is hidden or belongs to a file manager."""
     return any(part.startswith(".") or part.lower() in JUNK for part in name.split("/"))

@@ -12,7 +12,7 @@ from annotation.management.progress import progress_bar
 from annotation.services.imports import Options, Report, import_paths, screen_new_images
 from labeling.formats import FORMATS
 from labeling.imaging.decoding import has_image_suffix
-from labeling.imaging.sources import is_archive
+from labeling.imaging.names import is_archive
 
 SHOWN = 20
 REMEDIES = {

@@ -24,8 +24,8 @@ from annotation.services.imports.apply import import_labels, screen_new_images
 from annotation.services.imports.report import Options, Report
 from labeling.errors import InputError
 from labeling.imaging import limits
-from labeling.imaging.names import clean_name, is_junk
-from labeling.imaging.sources import Entry, is_archive, unpack
+from labeling.imaging.names import clean_name, is_archive, is_junk
+from labeling.imaging.sources import Entry, unpack
 
 # Up to this much is imported during the request, without waiting for a worker.
 AT_ONCE_BYTES = 2**20

@@ -2,10 +2,12 @@ import os
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import psutil
 import pytest
 
 from labeling.errors import InputError
 from labeling.imaging import limits
+from labeling.imaging.archives import KEPT_OPEN
 from labeling.imaging.sources import Entry, unpack, walk
 
 
@@ -78,10 +80,15 @@ def test_one_damaged_member_does_not_stop_the_rest():
         (zipped({"a": b"1"})[:-9], {}, "damaged or incomplete"),
         (zipped({"a": b"1" * 99}), {"MAX_ARCHIVE_BYTES": 50}, "unpacks to"),
         (zipped({"a": b"1" * 99}), {"MAX_FILE_BYTES": 50}, "The file is"),
-        (zipped({"a": b"", "b": b""}), {"MAX_ARCHIVE_FILES": 1}, "holds 2 files"),
+        (zipped({"a": b"", "b": b""}), {"MAX_ARCHIVE_FILES": 1}, "limit of 1 files"),
+        (
+            zipped(dict.fromkeys(["a.zip", "b.zip"], zipped({"a": b""}))),
+            {"MAX_ARCHIVE_FILES": 3},
+            "limit of 3",
+        ),
         (zipped({"a.zip": zipped({"b.zip": zipped({"c": b""})})}), {}, "too many others"),
     ],
-    ids=["truncated", "archive size", "file size", "count", "nesting"],
+    ids=["truncated", "archive size", "file size", "count", "count with inner archives", "nesting"],
 )
 def test_an_unusable_archive_is_one_entry_that_names_the_cause(monkeypatch, data, limit, cause):
     for name, value in limit.items():
@@ -91,6 +98,14 @@ def test_an_unusable_archive_is_one_entry_that_names_the_cause(monkeypatch, data
         pytest.raises(InputError, match=cause),
     ):
         entry.open()
+
+
+def test_a_folder_of_zips_holds_few_files_open(tmp_path):
+    write(tmp_path, {f"{n}.zip": zipped({"inner.zip": zipped({"a": bytes([n])})}) for n in range(60)})
+    before = psutil.Process().num_fds()
+    with walk([tmp_path]) as entries:
+        assert {entry.read() for entry in entries} == {bytes([n]) for n in range(60)}
+        assert psutil.Process().num_fds() <= before + KEPT_OPEN
 
 
 def test_loops_pipes_and_missing_paths(tmp_path):
