@@ -51,7 +51,7 @@ class Archives:
         self._lock = RLock()
 
     def files(self, name: str, opener: Opener, prefix: str) -> list[tuple[str, Opener]]:
-        """Each file in the archive but junk. An unusable archive is one file, whose opener raises the cause."""
+        """Each file in it but junk. An unusable archive is one file, whose opener raises the cause."""
         try:
             return list(self._files(name, opener, prefix, Contents(), depth=0))
         except InputError as error:
