@@ -77,7 +77,7 @@ def main() -> None:
         def editor(slug: str) -> Iterator[Workbench]:
             with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
                 context.set_default_timeout(120_000)
-                context.add_cookies([{**cookie, "url": site.url}])  # type: ignore[typeddict-item]
+                context.add_cookies([{**cookie, "url": site.url}])
                 context.add_init_script(STOPWATCH)
                 page = context.new_page()
                 page.goto(f"{site.url}/p/{slug}/label")

@@ -1,16 +1,11 @@
 """A sample's picture, for any member of its project."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import path
 from django.utils.cache import get_conditional_response
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from annotation import renditions
@@ -26,16 +21,7 @@ class ThumbnailSerializer(serializers.Serializer):
     zone = serializers.BooleanField(default=False, help_text="Crop to the endpoint zone, if there is one.")
 
 
-class AnyAccept(DefaultContentNegotiation):
-    """Only errors are rendered, and they are JSON even for a client that accepts only images."""
-
-    def select_renderer(self, request: Request, renderers: Sequence[BaseRenderer], *_: Any) -> Any:  # type: ignore[override]
-        return renderers[0], renderers[0].media_type
-
-
 class ImageView(View):
-    content_negotiation_class = AnyAccept
-
     def send(self, rendition: renditions.Rendition, media_type: str, max_age: int = 0) -> HttpResponseBase:
         etag = f'"{rendition.key}"'
         response = get_conditional_response(self.request, etag) or StreamingHttpResponse(

@@ -1,3 +1,4 @@
+import { following } from "../geometry/series.js";
 import { isDoubtful } from "./marks.js";
 
 /** Goes through the marks one by one. The order holds while they are corrected or deleted on the way. */
@@ -34,9 +35,3 @@ export class Walk {
     editor.viewer.goTo(mark.shape);
   }
 }
-
-/**
- * The next or the previous place in a ring. From -1, that is its first or its last.
- * @type {(place: number, way: number, length: number) => number}
- */
-export const following = (place, way, length) => (Math.max(place, way < 0 ? 0 : -1) + way + length) % length;

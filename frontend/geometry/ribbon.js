@@ -9,7 +9,7 @@ import { average, blurred, indexOf, median, range, steps, sum, summit, valueAt }
  */
 
 const [MIN_PITCH_PX, PITCH_SAMPLES] = [3.5, 600];
-const DIRECTION_PROBES = 40;
+const DIRECTION_PROBES = 28;
 
 /** Coordinates in which a stroke is straight: `position` runs along it, and `offset` away from it. */
 export class Ribbon {

@@ -15,7 +15,11 @@ export const steps = (values) => values.slice(1).map((value, n) => value - value
  * Whole numbers from `start` up to but not including `end`.
  * @type {(start: number, end: number) => number[]}
  */
-export const range = (start, end) => Array.from({ length: Math.max(end - start, 0) }, (_, n) => start + n);
+export function range(start, end) {
+  const numbers = [];
+  for (let n = start; n < end; n++) numbers.push(n);
+  return numbers;
+}
 
 /**
  * The value at a fractional index. Beyond either end, it is the value there.
@@ -41,8 +45,13 @@ export const median = (values) => quantiles(values, [0.5])[0];
  * @type {(rising: number[], value: number) => number}
  */
 export function indexOf(rising, value) {
-  const after = rising.findIndex((other) => other > value);
-  if (after <= 0) return after === 0 ? 0 : rising.length - 1;
+  let [after, end] = [0, rising.length];
+  while (after < end) {
+    const middle = (after + end) >> 1;
+    if (rising[middle] > value) end = middle;
+    else after = middle + 1;
+  }
+  if (after === 0 || after === rising.length) return Math.max(after - 1, 0);
   return after - 1 + (value - rising[after - 1]) / (rising[after] - rising[after - 1]);
 }
 
@@ -75,3 +84,9 @@ export function summit(values, index) {
 
 /** @type {(values: number[]) => number} */
 export const indexOfMax = (values) => values.indexOf(Math.max(...values));
+
+/**
+ * The next or the previous place in a ring. From -1, that is its first or its last.
+ * @type {(place: number, way: number, length: number) => number}
+ */
+export const following = (place, way, length) => (Math.max(place, way < 0 ? 0 : -1) + way + length) % length;

@@ -48,6 +48,14 @@ export class Stack {
     );
   }
 
+  /** Whether the counts would be a sound cell's with every gap filled and every double made single. */
+  get mendsToSound() {
+    const [anodes, cathodes] = [this.anodes, this.cathodes].map(
+      (row) => row.length + sum(this.#unevenStepsOf(row).map(({ type }) => (type === "gap" ? 1 : -1))),
+    );
+    return anodes === cathodes + 1;
+  }
+
   /** @returns {Oddity[]} */
   brokenAlternation() {
     const { anodes, cathodes, slots } = this;

@@ -28,7 +28,7 @@ const [TOOTH_PRICE, UNEVEN_PRICE, SKIP_PRICE] = [0.1, 2, 1.2];
 const [LEAST_OUTER_STEP, LEAST_INNER_STEP] = [0.25, 0.06];
 // The typical step must be this many times the noise.
 const LEAST_CLARITY = 2;
-const SNAP_PITCHES = 5;
+const SNAP_PITCHES = 3;
 
 /**
  * A point on the end of every plate that the stroke passes.

@@ -32,7 +32,7 @@ export function drawPoints(context, camera, marks, styleOf, guides) {
     const { colour, selected, doubtful, dim, rank = 0 } = styleOf(mark);
     context.globalAlpha = dim ? DIM : 1;
     outline(context, mark, at, radius + 3 * rank);
-    trace(context, colour, radius > 5 ? 2 : 1.5);
+    trace(context, colour, clamp(radius / 3, 1, 2));
     if (selected || doubtful) {
       outline(context, mark, at, radius + 3.5);
       trace(context, SELECTED, 1.25, selected ? [] : [2, 3]);

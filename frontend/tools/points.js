@@ -64,8 +64,11 @@ export const points = {
     const { stack } = surveyOf(marks);
     // Until the second row is begun, its absence is no fault.
     const alternation = stack.anodes.length && stack.cathodes.length ? stack.brokenAlternation() : [];
+    // One fault gets one warning.
+    const isMendable = stack.mendsToSound;
     /** @param {{at: number[]}} oddity */
     const isExplained = ({ at }) =>
+      isMendable ||
       stack.unevenSteps.some((step) => Math.abs(dot(minus(step.at, at), stack.across)) < stack.pitch);
     return [...stack.unevenSteps, ...alternation.filter((oddity) => !isExplained(oddity))]
       .sort((a, b) => dot(minus(a.at, b.at), stack.across))

@@ -49,7 +49,7 @@ export function tag(context, text, [x, y], colour, side = [0, 0]) {
   context.font = "600 11px Inter, system-ui, sans-serif";
   const [width, height] = [context.measureText(text).width + 6, 14];
   const [left, top] = [x + ((side[0] - 1) * width) / 2, y + ((side[1] - 1) * height) / 2].map(Math.round);
-  context.fillStyle = "#0b0e12cc";
+  context.fillStyle = "#0b0e12e6";
   context.fillRect(left, top, width, height);
   context.fillStyle = colour;
   context.fillText(text, left + 3, top + 11);
@@ -64,6 +64,10 @@ export function drawPin(context, at, text, radius = 14) {
   context.beginPath();
   context.roundRect(left, top, right - left, bottom - top, radius);
   trace(context, ALERT, text ? 2 : 1.25, text ? [] : [4, 3]);
-  // Diagonally, because the neighbouring tips are above and below, or left and right.
-  if (text) tag(context, text, [right - 0.2 * radius, top + 0.2 * radius], ALERT, [1, -1]);
+  if (!text) return;
+  // Up and well to the right: clear of the neighbouring tips and their numbers, whichever way the row runs.
+  const end = [right + 40, top];
+  polyline(context, [[right, top + radius], end]);
+  trace(context, ALERT, 1);
+  tag(context, text, end, ALERT, [1, 0]);
 }

@@ -48,8 +48,8 @@ export async function fetchPicture(sampleId, signal) {
     }
     await breathe();
   }
-  // Reading to the end lets the browser keep the response.
-  await take(strip.subarray(0, 1)).catch(() => {});
+  // Reading to the end lets the browser keep the response. Nobody need wait for that.
+  take(strip.subarray(0, 1)).catch(() => {});
   return { width, height, channels, depth: 256 ** bytes, range, levels };
 }
 

@@ -1,6 +1,6 @@
 /** Places that deserve a look, and going from one to the next. */
 
-import { following } from "../editor/walk.js";
+import { following } from "../geometry/series.js";
 import { html } from "../lib/html.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { drawPin } from "../viewer/ink.js";
