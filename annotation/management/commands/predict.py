@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ class Command(base.Command):
         source.add_argument(
             "--weights", type=Path, metavar="FILE", help="a model file, or the published MDCNeXt.pth"
         )
-        model.add_argument("--tta", action="store_true", default=None, help="average over flips and scales")
+        model.add_argument("--tta", action=BooleanOptionalAction, help="average over several views")
         model.add_argument("--scan-directions", type=int, choices=(1, 4))
         limits = parser.add_argument_group("limits (default: the project's)")
         limits.add_argument("--mm-per-pixel", type=float, metavar="MM")
