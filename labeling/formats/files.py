@@ -22,7 +22,6 @@ DOCUMENTS = (".json", ".xml", ".csv")
 HEAD_BYTES, HEADS = 2**16, 20
 # What Windows and spreadsheets save in, in Western and Chinese locales.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
-BEYOND_ASCII = re.compile(rb"[\x80-\xff][@-\xff]*")
 
 
 class Files:
@@ -80,10 +79,10 @@ def contents(entry: Entry) -> bytes:
 def read_text(entry: Entry) -> str:
     """A file that people edit, in whatever encoding their program chose."""
     data = contents(entry)
-    # Rows of numbers would drown the few words that tell. A byte order mark stays first.
-    telling = b" ".join(dict.fromkeys(BEYOND_ASCII.findall(data)))
     try:
-        return data.decode(chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8")
+        return data.decode(
+            chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        )
     except UnicodeDecodeError:
         raise InputError("The file's encoding is not known; save it as UTF-8.") from None
 

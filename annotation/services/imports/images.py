@@ -44,7 +44,8 @@ class ImageFinder:
                 return known
             record.image = record.embedded
         if not record.image:
-            raise InputError("No image of this name is among the files or in the project.")
+            hint = "" if record.name.isascii() else " If the name looks garbled, save the labels as UTF-8."
+            raise InputError(f"No image of this name is among the files or in the project.{hint}")
         size = record.image_size()
         with record.image.open() as file:
             digest = storage.sha256_of(file)
