@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, Max, Min, OuterRef, QuerySet
+from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
 from annotation.bulk import update_rows
@@ -16,6 +16,7 @@ from annotation.services import rounds
 
 # The image in hand and the one fetched ahead, in each of two tabs.
 MAX_HELD = 4
+CHECK_CANDIDATES = 100
 
 
 def take_seat(project: Project, user: User, task: str, holding: Collection[int] = ()) -> Seat | None:
@@ -134,8 +135,12 @@ def _open_check(project: Project, user: User) -> list[Seat]:
     span = gold.aggregate(first=Min("id"), last=Max("id"))
     if span["first"] is None:
         return []
-    unseen = gold.filter(~Exists(Seat.objects.filter(user=user, round__sample=OuterRef("pk")))).order_by("id")
-    sample = unseen.filter(pk__gte=random.randint(span["first"], span["last"])).first() or unseen.first()
+    # Among a few only: asked of all the gold at once, SQLite reads the person's every seat for each image.
+    near = gold.filter(pk__gte=random.randint(span["first"], span["last"])).order_by("id")[:CHECK_CANDIDATES]
+    candidates = set(near.values_list("id", flat=True))
+    seated = Round.objects.filter(sample__in=candidates).values_list("sample", "seats__user")
+    unseen = candidates - {sample for sample, person in seated if person == user.pk}
+    sample = gold.filter(pk=min(unseen, default=None)).first()
     return rounds.open_check(project, sample) if sample else []
 
 
