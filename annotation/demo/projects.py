@@ -33,7 +33,7 @@ DEMOS = (
         "demo",
         "endpoints",
         "Demo: plate endpoints",
-        "Mark the tip of every anode (the long, thin plates) and of every cathode (where the dark body stops).",
+        "Mark the tip of each anode (the long, thin plates) and each cathode (where the dark body stops).",
         cell_images,
         60,
     ),

@@ -14,13 +14,12 @@ from tests.cast import plates
 
 PREPARE = """
 from annotation.services import learning, projects
-from labeling.policy import PRESETS
-learning.configure(projects.create_project("line", policy=PRESETS["{policy}"]), uses_starter=False, is_automatic=False)
+learning.configure(projects.create_project("line"), uses_starter=False, is_automatic=False)
 """
 ADD_ROWS = """
 from annotation.models import Project, Sample
-project = Project.objects.get()
-Sample.objects.bulk_create(Sample(project=project, name=n, sha256=n, width=200, height=300, state="pool") for n in range({count}))
+alike = dict(project=Project.objects.get(), width=200, height=300, state="pool")
+Sample.objects.bulk_create(Sample(name=n, sha256=n, **alike) for n in range({count}))
 """
 READ_ANSWERS = """
 from annotation.models import Seat
@@ -29,11 +28,11 @@ print(list(Seat.objects.filter(status="answered").values_list("id", flat=True)))
 
 
 class Line:
-    def __init__(self, installation, policy="paper"):
+    def __init__(self, installation):
         self.installation = installation
         installation.environment["PLATEMARK_JOB_STALE_SECONDS"] = "4"
         installation.run("project", "list")
-        installation.evaluate(PREPARE.format(policy=policy))
+        installation.evaluate(PREPARE)
         roles = {"admin": "admin", **{f"annotator{number}": "annotator" for number in (1, 2, 3)}}
         self.admin, *self.annotators = installation.accounts("line", **roles).values()
         self.acknowledged = []
