@@ -42,7 +42,7 @@ VARIANTS: dict[str, dict[str, bool]] = {
 # A fifth of the archive, which skips every fifth number. Its one pair of identical files stays in training.
 HELD_OUT_REMAINDERS = (0, 10, 15, 20)
 TIMED_STEPS, WARM_STEPS = 24, 4
-TIMED_IMAGES, TIMED_PASSES = 8, 9
+TIMED_IMAGES, TIMED_PASSES = 8, 7
 
 
 def unpack(archive: Path, folder: Path) -> tuple[list[Example], list[Example]]:
@@ -108,9 +108,13 @@ def inference_speed(model: Path, images: Sequence[Pixels]) -> dict[str, Any]:
     """Pixels to boxes, alone and in the product's batches. Every predictor looks at the same views."""
     bare = Model.load(model)
     bare.network.attention = torch.nn.ModuleList(torch.nn.Identity() for _ in bare.network.attention)
+    # The network takes its images channels-last, which already helps. Plain torch code is channels-first.
+    plain = Model.load(model)
+    plain.network.backbone.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
     predictors = {
         "tuned": RECIPE.load(model),
-        "float32_eager": DefectPredictor(Model.load(model), tuned=False),
+        "float32_eager": DefectPredictor(plain, tuned=False),
+        "float32_channels_last": DefectPredictor(Model.load(model), tuned=False),
         "no_attention": DefectPredictor(bare),
     }
     figures = {}
@@ -119,6 +123,7 @@ def inference_speed(model: Path, images: Sequence[Pixels]) -> dict[str, Any]:
         figures[f"batch_{batch}"] = {
             "ms_an_image": times,
             "speedup": round(times["float32_eager"] / times["tuned"], 2),
+            "speedup_over_channels_last": round(times["float32_channels_last"] / times["tuned"], 2),
             "attention_cost": round(times["tuned"] / times["no_attention"], 3),
         }
     return figures

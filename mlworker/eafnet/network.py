@@ -8,7 +8,7 @@ connections, and the attention follows the reduction to the pyramid's width.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import timm
 import torch
@@ -58,11 +58,11 @@ class Cells(NamedTuple):
 class EAFNet(nn.Module):
     def __init__(self, preset: Preset, classes: int, attention: bool = True, imagenet: bool = False) -> None:
         super().__init__()
-        self.backbone = (pretrained_model if imagenet else timm.create_model)(
+        backbone: Any = (pretrained_model if imagenet else timm.create_model)(
             preset.backbone, features_only=True, out_indices=(2, 3, 4), drop_path_rate=0.2
         )
-        width = preset.channels
-        *finer, coarsest = self.backbone.feature_info.channels()
+        self.backbone, width = backbone, preset.channels
+        *finer, coarsest = backbone.feature_info.channels()
         self.reductions = nn.ModuleList(
             nn.Sequential(nn.Conv2d(channels, width, 1, bias=False), nn.BatchNorm2d(width))
             for channels in (*finer, coarsest, coarsest)

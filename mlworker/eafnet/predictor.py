@@ -35,11 +35,11 @@ class DefectPredictor:
         if tuned:
             keep_freed_memory()
             fold_batch_norms(model.network)
+            model.network.to(memory_format=torch.channels_last)
+        if self.bfloat16:
             for layer in model.network.modules():
                 if isinstance(layer, nn.Conv2d):
-                    layer.to(
-                        dtype=torch.bfloat16 if self.bfloat16 else None, memory_format=torch.channels_last
-                    )
+                    layer.bfloat16()
 
     @torch.inference_mode()
     def predict(self, images: Sequence[Pixels]) -> list[Prediction]:

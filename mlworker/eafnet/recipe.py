@@ -1,5 +1,6 @@
 """How a round trains EAF-Net."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,7 +77,7 @@ class DefectRecipe:
         torch.manual_seed(plan.seed)
         earlier = _earlier_model(plan)
         model = _starting_model(plan, schedule.canvas, earlier)
-        network = model.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = model.network.to(device).to(memory_format=torch.channels_last)
         plan.workdir.mkdir(parents=True, exist_ok=True)
         scenes = read_scenes(plan.examples, plan.classes, schedule.canvas, plan.workdir)
         feed = Feed(scenes, schedule.canvas, schedule.batch, plan.seed, plan.options.get("feedback", True))
@@ -130,14 +131,17 @@ def _replayed(network: EAFNet, images: Tensor) -> Iterator[None]:
     autocast = torch.autocast("cuda", torch.bfloat16, has_bfloat16(images.device), cache_enabled=False)
     with torch.cuda.device(images.device), autocast:
         torch.cuda.make_graphed_callables(network.train(), (images,))
-    yield
+    with warnings.catch_warnings():
+        # Capture runs on a stream of its own, which torch then takes for a mistake.
+        warnings.filterwarnings("ignore", "The AccumulateGrad node's stream")
+        yield
     del network.forward
 
 
 def _optimizer(network: EAFNet, rate: float) -> torch.optim.Optimizer:
     kernels = [parameter for parameter in network.parameters() if parameter.ndim > 1]
     scales = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
-    groups = [{"params": kernels}, {"params": scales, "weight_decay": 0.0}]
+    groups: list[dict[str, Any]] = [{"params": kernels}, {"params": scales, "weight_decay": 0.0}]
     return torch.optim.AdamW(groups, lr=rate, weight_decay=WEIGHT_DECAY, fused=True)
 
 
