@@ -60,6 +60,13 @@ export class Editor extends Store {
     return this.visible.filter((mark) => this.selection.has(mark.id));
   }
 
+  /** The least sure first. */
+  get doubtful() {
+    return this.visible
+      .filter((mark) => (mark.score ?? 1) < this.tool.sureScore)
+      .sort((a, b) => Number(a.score) - Number(b.score));
+  }
+
   /** @returns {Work} */
   get work() {
     const { marks, attributes } = this.state;

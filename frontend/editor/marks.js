@@ -12,7 +12,6 @@
 import { classColour } from "../lib/palette.js";
 
 export const MAX_MARKS = 2000;
-const DOUBTFUL_SCORE = 0.6;
 
 let lastId = 0;
 
@@ -30,9 +29,6 @@ export const newMark = (key, shape, assist = "", score = undefined) => ({
  * @type {(mark: Mark, shape: number[]) => Mark}
  */
 export const reshaped = ({ id, key }, shape) => ({ id, key, shape, assist: "" });
-
-/** @param {Mark} mark */
-export const isDoubtful = (mark) => (mark.score ?? 1) < DOUBTFUL_SCORE;
 
 /**
  * @param {{shapes: import("../lib/types.js").Shapes, assists?: Record<string, string[]>}} work

@@ -5,7 +5,6 @@ import { html } from "../lib/html.js";
 import { classColour } from "../lib/palette.js";
 import { ACTIONS } from "../work/actions.js";
 import { ActionButton, Icon, Key } from "../work/controls.js";
-import { isDoubtful } from "./marks.js";
 
 /** @typedef {{editor: import("./editor.js").Editor, commands: import("../work/actions.js").Commands}} Props */
 
@@ -17,7 +16,7 @@ export function Classes({ editor, commands }) {
   const rows = project.classes
     .map((entry) => ({ entry, count: marks.filter((mark) => mark.key === entry.key).length }))
     .filter(({ entry, count }) => count || !entry.retired);
-  const doubtful = marks.filter(isDoubtful).length;
+  const doubtful = editor.doubtful.length;
   return html`<section>
     <h2>Marks <span>${doubtful > 0 && html`${doubtful} doubtful <${Key} of="Tab" />`}</span></h2>
     ${rows.map(({ entry, count }) => {

@@ -14,7 +14,7 @@ import { Workbench } from "../work/workbench.js";
 import { editingCommands } from "./commands.js";
 import { Editor } from "./editor.js";
 import { handlersFor } from "./gestures.js";
-import { classStyle, isDoubtful } from "./marks.js";
+import { classStyle } from "./marks.js";
 import { Attributes, Classes } from "./panel.js";
 import { Walk } from "./walk.js";
 
@@ -73,6 +73,7 @@ export function EditorScreen({
     focus: selected.length === 1 ? centreOf(selected[0].shape) : undefined,
     draw(context, camera) {
       const { sketch, selection } = editor;
+      const doubtful = new Set(editor.doubtful);
       drawMore?.(context, camera);
       tool.draw(
         context,
@@ -81,7 +82,7 @@ export function EditorScreen({
         (mark) => ({
           ...classStyle(project, mark),
           selected: selection.has(mark.id),
-          doubtful: isDoubtful(mark),
+          doubtful: doubtful.has(mark),
         }),
         preferences.guides,
       );

@@ -1,5 +1,4 @@
 import { following } from "../geometry/series.js";
-import { isDoubtful } from "./marks.js";
 
 /** Goes through the marks one by one. The order holds while they are corrected or deleted on the way. */
 export class Walk {
@@ -20,8 +19,8 @@ export class Walk {
     const known = new Set(this.#route);
     if (editor.visible.some((mark) => !known.has(mark.id))) {
       const ordered = editor.tool.ordered(editor.visible);
-      const doubtful = ordered.filter(isDoubtful).sort((a, b) => Number(a.score) - Number(b.score));
-      this.#route = [...new Set([...doubtful, ...ordered])].map((mark) => mark.id);
+
+      this.#route = [...new Set([...editor.doubtful, ...ordered])].map((mark) => mark.id);
       this.#place = -1;
     }
     const { length } = this.#route;

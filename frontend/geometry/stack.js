@@ -10,7 +10,7 @@ import { indexOf, median, range, steps, sum } from "./series.js";
 
 const LONE_PLATE_PITCH = 10;
 // Steps between neighbours of one polarity, in pitches, that suggest a missing plate or a doubled mark.
-const [GAP, DOUBLE] = [1.7, 0.35];
+export const [GAP, DOUBLE] = [1.7, 0.35];
 // Slides of the cathode row, in pitches, tried to fit it between the anodes; the nearest wins a tie.
 const SLIDES = range(-16, 17)
   .map((eighths) => eighths / 8)

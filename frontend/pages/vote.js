@@ -71,8 +71,8 @@ function Voting(screen) {
       ...classStyle(project, mark),
       dim: disputed.size > 0 && !disputed.has(`${mark.key} ${mark.shape}`),
     });
-    issues.draw(context, camera);
     tool.draw(context, camera, answers[n], styleOf, preferences.guides);
+    issues.draw(context, camera);
   };
   /** @type {Draw} */
   const drawAll = (context, camera) => {

@@ -28,6 +28,7 @@ export const boxes = {
   plural: "boxes",
   emptyAnswer: "No defects",
   stretches: false,
+  sureScore: 0.5,
   hint: "Choose a class, and drag a box around each defect.",
   gestures: {
     Drag: "Draw a box",

@@ -1,7 +1,8 @@
 /** Points are open rings and diamonds, and lines stop short of them, so that the tip inside stays in view. */
 
-import { clamp, contains, distance, grown, minus, shifted } from "../geometry/plane.js";
-import { circle, DIM, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
+import { clamp, contains, distance, dot, grown, minus, shifted } from "../geometry/plane.js";
+import { GAP } from "../geometry/stack.js";
+import { circle, DIM, MUTED, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
 import { ANODE, surveyOf } from "./survey.js";
 
 /**
@@ -60,26 +61,30 @@ function outline(context, mark, [x, y], radius) {
 function drawGuides(context, camera, marks, styleOf, radius) {
   const { stack, anodes, cathodes } = surveyOf(marks);
   const onShow = grown([0, 0, ...camera.size], 40);
-  const room = NUMBER_SPACING_PX * (1 + 0.4 * Math.abs(stack.across[0]));
+  const room = NUMBER_SPACING_PX * (1 + 0.6 * Math.abs(stack.across[0]));
   const every = [1, 2, 5, 10].find((plates) => plates * pitchOnScreen(camera, marks) >= room);
   for (const row of [anodes, cathodes].filter((row) => row.length)) {
     const { colour } = styleOf(row[0]);
-    context.globalAlpha = row.some((mark) => styleOf(mark).dim) ? DIM : 1;
+    const isDim = row.some((mark) => styleOf(mark).dim);
     const places = row.map((mark) => camera.toScreen(mark.shape));
     context.beginPath();
     places.slice(1).forEach((to, n) => {
       const from = places[n];
       const clear = (radius + 2) / distance(from, to);
-      if (clear >= 0.5) return;
+      // A line across a gap would run over the very tip that lacks its point.
+      const isGap = dot(minus(row[n + 1].shape, row[n].shape), stack.across) > GAP * stack.pitch;
+      if (clear >= 0.5 || isGap) return;
       context.moveTo(.../** @type {[number, number]} */ (shifted(from, minus(to, from), clear)));
       context.lineTo(.../** @type {[number, number]} */ (shifted(to, minus(from, to), clear)));
     });
+    context.globalAlpha = isDim ? DIM : 1;
     trace(context, colour, 1);
+    context.globalAlpha = 1;
     // Numbers go away from the overhang, which is what people look at.
     const outwards = shifted([0, 0], stack.along, row === anodes ? 1 : -1);
     places.forEach((at, n) => {
       if (every && (n + 1) % every === 0 && contains(onShow, at)) {
-        tag(context, String(n + 1), shifted(at, outwards, radius + 22), colour, outwards);
+        tag(context, String(n + 1), shifted(at, outwards, radius + 22), isDim ? MUTED : colour, outwards);
       }
     });
   }

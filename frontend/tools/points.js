@@ -25,6 +25,7 @@ export const points = {
   plural: "points",
   emptyAnswer: "No endpoints",
   stretches: true,
+  sureScore: 0.9,
   hint: "Drag along a row of tips to mark every plate, or click one tip.",
   gestures: {
     Click: "Place a point on the nearest tip",

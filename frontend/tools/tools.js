@@ -26,6 +26,7 @@
  * @property {string} emptyAnswer The words for an answer with no marks.
  * @property {Record<string, string>} gestures What the pointer does, for the `?` sheet.
  * @property {string} hint
+ * @property {number} sureScore A predicted mark that scores less is doubtful.
  * @property {boolean} stretches Whether its images have plates to stretch the view across.
  * @property {(context: CanvasRenderingContext2D, camera: Camera, marks: Mark[], styleOf: (mark: Mark) => Style, guides: boolean) => void} draw
  * @property {(key: string) => string} symbol A class's outline, as an SVG path in a square of 14.

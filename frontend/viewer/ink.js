@@ -2,7 +2,7 @@
 
 import { boundsOf, grown } from "../geometry/plane.js";
 
-export const [ACCENT, ALERT, SELECTED] = ["#6cb6ff", "#ff5c7a", "#ffffff"];
+export const [ACCENT, ALERT, SELECTED, MUTED] = ["#6cb6ff", "#ff5c7a", "#ffffff", "#9ba8b8"];
 export const DIM = 0.45;
 const HALO = "#000000c0";
 

@@ -1,6 +1,6 @@
 /** What labeling, voting and adjudication share: the frame, the view's commands, skipping and flagging. */
 
-import { clamp, clipped, DIRECTIONS } from "../geometry/plane.js";
+import { clamp, clipped, DIRECTIONS, sizeOf } from "../geometry/plane.js";
 import { html } from "../lib/html.js";
 import { toolFor } from "../tools/tools.js";
 import { ErrorNotice } from "../ui/layout.js";
@@ -21,6 +21,8 @@ import { FlagForm, Guidelines, KeySheet, LostSeat, Question } from "./dialogs.js
  * @typedef {import("./actions.js").Commands} Commands
  */
 
+// A zone this much wider than tall is larger in panes one above another.
+const WIDE = 1.7;
 const ZOOM_STEP = Math.SQRT2;
 const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 
@@ -39,6 +41,7 @@ const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 export function Workbench({ screen, viewer, commands: own, panes, hint, status, children, answer, work }) {
   const { project, seat } = screen;
   const [dialog, setDialog] = useState("");
+  const [width, height] = sizeOf(viewer.home);
   const close = () => setDialog("");
   useStore(seat);
   useLayoutEffect(() => seat.startClock(), []);
@@ -67,7 +70,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
       <${ActionButton} class="quiet" commands=${commands} action="help" />
     <//>
     <${Toolbar} viewer=${viewer} commands=${commands} />
-    <main class="stage" data-panes=${panes.length}>
+    <main class="stage ${width > WIDE * height ? "stacked" : ""}">
       ${panes.map(
         ({ label, layer, heading }, n) =>
           html`<div class="bay">

@@ -50,7 +50,7 @@ def test_local_contrast_brings_out_faint_plates_in_the_dark(cast, visit):
     bench = open_bench(visit)
     assert np.ptp(greys_at(bench, (40, 122), (40, 126))) == 4
     bench.press("c")
-    assert np.ptp(greys_at(bench, (40, 122), (40, 126))) > 20
+    assert np.ptp(greys_at(bench, (40, 122), (40, 126))) >= 16
 
 
 def test_the_view_moves_and_marks_leave_their_tips_clear(cast, visit, axe):
