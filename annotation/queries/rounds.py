@@ -37,6 +37,7 @@ def progress_of(round: Round, seats: Sequence[Seat]) -> Progress:
 def people_left(round: Round, seats: Sequence[Seat]) -> People:
     """Members who have not had their turn, and whoever holds a seat now."""
     finished = {seat.user_id for seat in seats if seat.status in (Seat.Status.ANSWERED, Seat.Status.SKIPPED)}
+    finished |= {seat.user_id for seat in seats if seat.task == Seat.Task.ADJUDICATE}
     roles = {user: role for user, role in _active_members(round.project_id) if user not in finished}
 
     def holders(task: Seat.Task) -> set[int | None]:

@@ -17,15 +17,16 @@ PRELABEL_PATIENCE = timedelta(minutes=1)
 
 def open_seats_for(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
     """Oldest first, so started rounds are finished before new ones."""
-    had_a_turn = Exists(Seat.objects.filter(user=user_id, status__in=Seat.TAKEN, round=OuterRef("round")))
+    own = Seat.objects.filter(user=user_id, round=OuterRef("round"))
+    had_a_turn = Exists(own.filter(status__in=Seat.TAKEN))
+    saw_the_answers = Exists(own.filter(stage=Seat.ADJUDICATION_STAGE))
     seats = Seat.objects.filter(status=Seat.Status.OPEN, project=project_id, task=task).order_by("id")
-    return seats.filter(Q(task=Seat.Task.ADJUDICATE) | ~had_a_turn)
+    return seats.filter(Q(task=Seat.Task.ADJUDICATE) | (~had_a_turn & ~saw_the_answers))
 
 
 def pool_of(project_id: int) -> QuerySet[Sample]:
-    return Sample.objects.filter(project=project_id, state=Sample.State.POOL).order_by(
-        "-priority", "rank", "id"
-    )
+    pool = Sample.objects.filter(project=project_id, state=Sample.State.POOL)
+    return pool.order_by("-priority", "rank", "id")
 
 
 @prepared
@@ -57,9 +58,8 @@ def waiting_for(project: Project, user: User, tasks: Collection[str]) -> dict[st
     counts = {}
     for task in tasks:
         held = Seat.objects.filter(status=Seat.Status.HELD, project=project, task=task, user=user).count()
-        counts[task] = (
-            held + open_seats_for(project.pk, user.pk, task).order_by().values("round").distinct().count()
-        )
+        rounds = open_seats_for(project.pk, user.pk, task).order_by().values("round").distinct()
+        counts[task] = held + rounds.count()
     counts[Seat.Task.LABEL] += pool_of(project.pk).count()
     return counts
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from annotation.errors import Conflict
@@ -33,9 +32,8 @@ def save_draft(seat: Seat, work: Work, version: int) -> int:
     _, draft = _checked(seat, work)
     with transaction.atomic():
         leases.hold(seat, rounds.lock_round(seat.project, seat.round))
-        if Seat.objects.filter(pk=seat.pk, draft_version=version).update(
-            draft=draft, draft_version=F("draft_version") + 1
-        ):
+        unchanged = Seat.objects.filter(pk=seat.pk, draft_version=version)
+        if unchanged.update(draft=draft, draft_version=version + 1):
             return version + 1
         seat.refresh_from_db(fields=["draft", "draft_version"])
     if seat.draft == draft:
@@ -65,10 +63,9 @@ def vote(seat: Seat, candidate: int | None, active_seconds: float = 0) -> None:
     if candidate is not None and not 0 <= candidate < len(candidates):
         raise InputError(f"Choose a candidate from 0 to {len(candidates) - 1}, or none.")
     choice_id = None if candidate is None else candidates[candidate].pk
+    answer = {"choice_id": choice_id, "active_seconds": active_seconds}
     with transaction.atomic():
-        if round := _record(
-            seat, {"choice_id": choice_id, "active_seconds": active_seconds}, same=("choice_id",)
-        ):
+        if round := _record(seat, answer, same=("choice_id",)):
             rounds.advance(round)
 
 
@@ -84,20 +81,21 @@ def rule(seat: Seat, action: str, note: str = "") -> None:
     leases.hold(seat, round)
     Seat.objects.filter(pk=seat.pk).update(status=Seat.Status.ANSWERED, answered_at=timezone.now(), slot=None)
     if action == "set_aside":
-        samples.set_aside(
-            Sample.objects.filter(pk=round.sample_id), "manual", note or "Set aside by an admin", seat.user
-        )
+        image = Sample.objects.filter(pk=round.sample_id)
+        samples.set_aside(image, "manual", note or "Set aside by an admin", seat.user)
     elif action == "relabel":
         rounds.relabel(round, note or "Sent back by an admin", seat.user)
     else:
+        # Having seen the answers, the admin cannot finish one of their own.
+        samples.close_seats(round.seats.filter(user=seat.user, task=Seat.Task.LABEL))
         _set_flagged(round, False)
         rounds.advance(round)
 
 
 def skip(seat: Seat) -> None:
     """The person is not offered this round again. An adjudication goes to the back of its queue."""
-    leases.give_up(seat, Seat.Status.SKIPPED, Seat.objects.filter(status=Seat.Status.HELD))
-    Seat.objects.filter(pk=seat.pk, status=Seat.Status.LAPSED).update(status=Seat.Status.CLOSED)
+    if leases.resume(seat):
+        leases.give_up(seat, Seat.Status.SKIPPED)
 
 
 @transaction.atomic
@@ -108,7 +106,7 @@ def flag(seat: Seat, note: str, at: Sequence[float] | None = None) -> None:
     leases.hold(seat, round)
     round.flags.create(user=seat.user, note=note, at=at)
     _set_flagged(round, True)
-    skip(seat)
+    leases.give_up(seat, Seat.Status.SKIPPED)
 
 
 def _set_flagged(round: Round, flagged: bool) -> None:
@@ -133,10 +131,9 @@ def _checked(seat: Seat, work: Work) -> tuple[Shapes, dict[str, Any]]:
 def _record(seat: Seat, answer: dict[str, Any], same: Sequence[str]) -> Round | None:
     """Store an answer and return its locked round; or nothing, if this very answer is already in."""
     round = rounds.lock_round(seat.project, seat.round)
+    answered = {"status": Seat.Status.ANSWERED, "answered_at": timezone.now(), "draft": None}
     try:
-        leases.hold(
-            seat, round, status=Seat.Status.ANSWERED, answered_at=timezone.now(), draft=None, **answer
-        )
+        leases.hold(seat, round, **answered, **answer)
     except Conflict:
         stored = Seat.objects.filter(pk=seat.pk, status=Seat.Status.ANSWERED).values(*same).first()
         if stored == {name: answer[name] for name in same}:

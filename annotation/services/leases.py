@@ -24,8 +24,12 @@ def take_seat(project: Project, user: User, task: str, holding: Collection[int] 
     seats = tasks.own_seats(project.pk, user.pk, task)
     for seat in seats:
         seat.project, seat.user = project, user
-        if seat.pk not in holding and resume(seat):
-            return seat
+        if seat.pk not in holding:
+            if resume(seat):
+                return seat
+        elif seat.status == Seat.Status.LAPSED:
+            # Otherwise the new seat could be in the same round, and shut this one out.
+            resume(seat)
     if sum(seat.status == Seat.Status.HELD for seat in seats) >= MAX_HELD:
         return None
     try:
@@ -59,9 +63,8 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
     if seat.status == Seat.Status.ANSWERED:
         raise Conflict("already_answered", "You have already submitted this image, perhaps in another tab.")
     if seat.status != Seat.Status.LAPSED:
-        raise Conflict(
-            "not_needed", "This image was settled, or taken out of the queue, while you had it open."
-        )
+        message = "This image was settled, or taken out of the queue, while you had it open."
+        raise Conflict("not_needed", message)
     assert seat.user_id
     free = tasks.open_seats_for(seat.project_id, seat.user_id, seat.task)
     vacancy = free.filter(round=round, stage=seat.stage)
@@ -74,24 +77,24 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
 
 
 @transaction.atomic
-def give_up(seat: Seat, status: Seat.Status, rows: QuerySet[Seat] | None = None) -> None:
-    """Free the seat's slot for someone else. `rows` narrows the condition under which that happens."""
+def give_up(seat: Seat, status: Seat.Status, **only_if: object) -> None:
+    """Free a held seat's slot for someone else."""
     round = rounds.lock_round(seat.project, seat.round)
-    rows = Seat.objects.filter(status__in=(Seat.Status.HELD, Seat.Status.LAPSED)) if rows is None else rows
-    if rows.filter(pk=seat.pk).update(status=status, slot=None, lease_until=None):
+    held = Seat.objects.filter(pk=seat.pk, status=Seat.Status.HELD, **only_if)
+    if held.update(status=status, slot=None, lease_until=None):
         rounds.advance(round)
 
 
 def release(seat: Seat) -> None:
     """Hand back a seat that was never worked on, such as one fetched ahead."""
-    untouched = Seat.objects.filter(status=Seat.Status.HELD, draft_version=0)
-    give_up(seat, Seat.Status.LAPSED, untouched)
+    give_up(seat, Seat.Status.LAPSED, draft_version=0)
 
 
 def expire_leases() -> None:
-    expired = Seat.objects.filter(status=Seat.Status.HELD, lease_until__lt=timezone.now())
+    now = timezone.now()
+    expired = Seat.objects.filter(status=Seat.Status.HELD, lease_until__lt=now)
     for seat in expired.select_related("project", "round"):
-        give_up(seat, Seat.Status.LAPSED, expired)
+        give_up(seat, Seat.Status.LAPSED, lease_until__lt=now)
 
 
 def revoke(seats: QuerySet[Seat]) -> None:

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation.models import Seat
-from annotation.services import leases
+from annotation.models import Role, Seat
+from annotation.services import leases, rounds
 from tests.cast import ANNOTATORS, REVIEWERS, Cast, plates
 
 
@@ -191,3 +191,57 @@ def test_a_released_vote_comes_back_with_its_candidates(cast):
     task = cast.next("reviewer1", "vote")
     cast.act("reviewer1", task, "release")
     assert cast.next("reviewer1", "vote")["review"] == task["review"]
+
+
+def test_fetching_ahead_after_a_break_keeps_the_seat_in_hand(cast):
+    cast.sample(), cast.sample()
+    task = cast.next("annotator1")
+    let_leases_run_out()
+    assert cast.next("annotator1", holding=[task["id"]])["image"] != task["image"]
+    assert cast.act("annotator1", task, "answer", shapes=plates()).status_code == 204
+
+
+def test_an_image_skipped_after_its_lease_ran_out_does_not_come_back(cast):
+    cast.sample()
+    task = cast.next("annotator1")
+    let_leases_run_out()
+    cast.act("annotator1", task, "skip")
+    assert cast.next("annotator1") is None
+
+
+def test_an_admin_who_saw_the_answers_and_left_the_ruling_to_another_cannot_add_one(cast):
+    cast.join("admin2", Role.ADMIN)
+    cast.sample()
+    cast.label("annotator2", plates())
+    cast.act("annotator1", cast.next("annotator1"), "flag", note="?")
+    cast.act("admin", cast.next("admin", "adjudicate"), "release")
+    cast.act("admin2", cast.next("admin2", "adjudicate"), "ruling", action="resume")
+    assert cast.next("admin") is None
+    assert cast.next("annotator3")
+
+
+def test_an_admin_who_dismisses_a_flag_gives_up_their_own_seat_in_that_round(cast):
+    cast.sample()
+    cast.label("annotator2", plates())
+    own = cast.next("admin")
+    cast.act("annotator1", cast.next("annotator1"), "flag", note="?")
+    cast.act("admin", cast.next("admin", "adjudicate"), "ruling", action="resume")
+    assert cast.act("admin", own, "answer", shapes=plates()).status_code == 409
+    assert all(cast.next(name) for name in REVIEWERS[:2])
+
+
+def test_a_seat_claimed_as_its_stage_ends_is_closed(cast, monkeypatch):
+    """A late answer would reshuffle the candidates under the voters."""
+    cast.sample()
+    cast.label("annotator1", plates(6))
+    last = cast.next("annotator2")
+    cast.set_policy(experts=2)
+    decide = rounds.decide
+
+    def claim_meanwhile(*arguments):
+        Seat.objects.filter(status="open").update(status="held", user=cast.user("annotator3"))
+        return decide(*arguments)
+
+    monkeypatch.setattr(rounds, "decide", claim_meanwhile)
+    cast.act("annotator2", last, "answer", shapes=plates(7))
+    assert cast.user("annotator3").seats.get().status == "closed"
