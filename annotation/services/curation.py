@@ -11,8 +11,7 @@ from annotation.jobs.run import Run
 from annotation.models import Job, Project, Sample, User
 from annotation.models.insights import Confirmation
 from annotation.queries.suspects import suspect_gold
-from annotation.services import rounds, samples
-from annotation.services.predictions import request_predictions
+from annotation.services import rounds, samples, screening
 from labeling.errors import InputError
 
 # One transaction's worth: people who submit meanwhile wait for it. More than this is left to a job.
@@ -38,7 +37,7 @@ ACTIONS: dict[str, Callable[[Project, QuerySet[Sample], str, User], int]] = {
     "deprioritise": lambda project, chosen, reason, user: _set_priority(chosen, 0),
     "reopen": rounds.reopen,
     "set_aside": lambda project, chosen, reason, user: samples.set_aside(chosen, "manual", reason, user),
-    "restore": lambda project, chosen, reason, user: samples.restore(chosen, user),
+    "restore": lambda project, chosen, reason, user: screening.restore(project, chosen, user),
     "confirm": lambda project, chosen, reason, user: _confirm(project, chosen, user),
 }
 NEED_A_REASON = ("reopen", "set_aside")
@@ -58,20 +57,16 @@ def act(project: Project, chosen: QuerySet[Sample], action: str, reason: str, us
 def curate(run: Run) -> dict[str, int]:
     """Progress is saved with each batch, so a second attempt repeats none."""
     assert run.job.user
-    ids, done = run.params["ids"], run.job.done
+    ids, action, reason = (run.params[name] for name in ("ids", "action", "reason"))
+    done = run.job.done
     result = run.job.result or {"changed": 0}
     for batch in batched(ids[done:], IMAGES_A_BATCH):
         with run.transaction():
-            result["changed"] += _apply(
-                run.project, batch, run.params["action"], run.params["reason"], run.job.user
-            )
+            result["changed"] += _apply(run.project, batch, action, reason, run.job.user)
             done += len(batch)
             table.current(run.job).update(done=done, total=len(ids), result=result)
     return result
 
 
 def _apply(project: Project, ids: Sequence[int], action: str, reason: str, user: User) -> int:
-    changed = ACTIONS[action](project, Sample.objects.filter(pk__in=ids), reason, user)
-    if changed and action == "restore":
-        request_predictions(project)
-    return changed
+    return ACTIONS[action](project, Sample.objects.filter(pk__in=ids), reason, user)

@@ -75,9 +75,8 @@ def supersede_labels(samples: Sequence[Sample]) -> None:
     """The caller holds the samples' locks, and moves them out of gold or gives them new labels."""
     labeled = [sample for sample in samples if sample.label_id]
     for batch in batched(labeled):
-        Label.objects.filter(pk__in=[sample.label_id for sample in batch]).update(
-            superseded_at=timezone.now()
-        )
+        labels = Label.objects.filter(pk__in=[sample.label_id for sample in batch])
+        labels.update(superseded_at=timezone.now())
         Sample.objects.filter(pk__in=[sample.pk for sample in batch]).update(
             label=None, count=None, overhang=None, attribute_bits=0, is_odd=False
         )
@@ -110,15 +109,9 @@ def set_aside(
     """Take images out of the work. Nothing is deleted, and a gold image keeps its label for `restore`."""
     locked = lock(samples.exclude(state=Sample.State.SET_ASIDE))
     cancel_rounds(locked)
-    move(
-        locked,
-        Sample.State.SET_ASIDE,
-        reason,
-        user,
-        verdict=verdict,
-        reason=reason,
-        duplicate_of=duplicate_of,
-    )
+    # A copy that is already tied to its twin stays so: the tie keeps a cluster in one split.
+    tie = {"duplicate_of": duplicate_of} if duplicate_of else {}
+    move(locked, Sample.State.SET_ASIDE, reason, user, verdict=verdict, reason=reason, **tie)
     return len(locked)
 
 
@@ -127,14 +120,8 @@ def restore(samples: QuerySet[Sample], user: User | None = None) -> int:
     """`duplicate_of` stays, so that a restored copy still shares its twin's split."""
     locked = lock(samples.filter(state=Sample.State.SET_ASIDE))
     for state, had_label in ((Sample.State.GOLD, True), (Sample.State.POOL, False)):
-        move(
-            [s for s in locked if bool(s.label_id) == had_label],
-            state,
-            "Restored",
-            user,
-            verdict="",
-            reason="",
-        )
+        own = [sample for sample in locked if bool(sample.label_id) == had_label]
+        move(own, state, "Restored", user, verdict="", reason="")
     return len(locked)
 
 

@@ -205,3 +205,11 @@ def test_known_gold_looks_like_any_task_and_changes_nothing(cast):
     assert (check["image"]["id"], real["image"]["id"]) == (gold.pk, fresh.pk)
     assert {k for k in check if check[k] != real[k]} == {"id", "image", "lease_until"}
     assert (state_of(gold), gold.labels.get().shapes) == ("gold", plates())
+
+
+def test_a_copy_that_is_set_aside_by_hand_and_restored_is_still_tied_to_its_twin(cast):
+    twin = cast.gold()
+    copy = cast.gold(duplicate_of=twin)
+    samples.set_aside(Sample.objects.filter(pk=copy.pk), "manual", "Wrong product")
+    samples.restore(Sample.objects.all())
+    assert (state_of(copy), copy.duplicate_of) == ("gold", twin)
