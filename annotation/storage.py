@@ -47,9 +47,17 @@ def local_path(name: str) -> Path:
     return cached
 
 
+def listing(folder: str) -> tuple[list[str], list[str]]:
+    """The folders and the files in a folder. As in S3, one that nothing was stored in is empty."""
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
 def stored_names(folder: str = "") -> Iterator[str]:
     """Every whole file in storage."""
-    folders, files = default_storage.listdir(folder)
+    folders, files = listing(folder)
     yield from (f"{folder}{name}" for name in sorted(files) if not name.startswith(PARTIAL))
     for name in sorted(folders):
         yield from stored_names(f"{folder}{name}/")
@@ -67,10 +75,17 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def write_whole(source: IO[bytes] | File, path: Path) -> None:
+    with whole_file(path) as file:
+        shutil.copyfileobj(source, file)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """What is written appears at `path` only once it is all on disk, and only its owner can read it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with NamedTemporaryFile(dir=path.parent, prefix=PARTIAL, delete=False) as partial:
         try:
-            shutil.copyfileobj(source, partial)
+            yield partial
             partial.flush()
             os.fsync(partial.fileno())
             Path(partial.name).replace(path)

@@ -32,10 +32,8 @@ class JobsView(View):
     @extend_schema(parameters=[JobFilterSerializer], responses=JobSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The latest jobs, newest first."""
-        jobs, wanted = (
-            access_project(self.user, slug, Role.ADMIN).jobs.order_by("-id"),
-            self.query(JobFilterSerializer),
-        )
+        jobs = access_project(self.user, slug, Role.ADMIN).jobs.order_by("-id")
+        wanted = self.query(JobFilterSerializer)
         if "kind" in wanted:
             jobs = jobs.filter(kind__in=wanted["kind"].split(","))
         if wanted["active"]:

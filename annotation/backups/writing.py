@@ -1,10 +1,8 @@
 import base64
-import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -23,18 +21,9 @@ LEFT_OUT = "exports/"
 
 
 def write_backup(out: Path) -> dict[str, int]:
-    """Back up a live system. The file appears only once it is whole, and only its owner can read it."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=out.parent, prefix=storage.PARTIAL, delete=False) as partial:
-        try:
-            with ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                counts = _write(archive)
-            partial.flush()
-            os.fsync(partial.fileno())
-            Path(partial.name).replace(out)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
-    return counts
+    """Back up a live system."""
+    with storage.whole_file(out) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        return _write(archive)
 
 
 def _write(archive: ZipFile) -> dict[str, int]:

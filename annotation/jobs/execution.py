@@ -39,9 +39,8 @@ def run_job(job_id: int) -> bool:
         table.retry(job, "its worker was stopped.")
         raise
     logger.info("Job %s (%s) of %s ended", job.pk, job.kind, job.project.slug)
-    if job.is_exclusive and (
-        twin := job.project.jobs.filter(kind=job.kind, status=Job.Status.QUEUED).first()
-    ):
+    waiting = job.project.jobs.filter(kind=job.kind, status=Job.Status.QUEUED)
+    if job.is_exclusive and (twin := waiting.first()):
         table.send(twin)
     return True
 

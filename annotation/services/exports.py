@@ -85,12 +85,10 @@ def write_archive(run: Run) -> dict[str, Any]:
         images = export(project, archive, format, release, with_images, run.progress)
         storage.put(stored_name(run.job), archive)
         size = archive.stat().st_size
-    name = (
-        f"{project.slug}-{release.name if release else 'gold'}-{format}{'' if with_images else '-labels'}.zip"
-    )
+    stem = f"{project.slug}-{release.name if release else 'gold'}-{format}"
     expires = (timezone.now() + KEPT_FOR).isoformat()
     return {
-        "name": name,
+        "name": f"{stem}.zip" if with_images else f"{stem}-labels.zip",
         "images": images,
         "bytes": size,
         "url": f"/api/exports/{run.job.pk}/",
@@ -100,10 +98,7 @@ def write_archive(run: Run) -> dict[str, Any]:
 
 def remove_old_archives() -> None:
     """By the files' own age, which also clears what cancelled jobs and deleted projects left."""
-    try:
-        _, names = default_storage.listdir("exports")
-    except FileNotFoundError:
-        return
+    _, names = storage.listing("exports")
     for name in names:
         if default_storage.get_modified_time(f"exports/{name}") < timezone.now() - KEPT_FOR:
             default_storage.delete(f"exports/{name}")

@@ -47,3 +47,8 @@ def test_a_file_that_is_no_backup_is_refused(tmp_path):
     zipfile.ZipFile(tmp_path / "images.zip", "w").close()
     with pytest.raises(RuntimeError, match="is not a backup"):
         Installation(tmp_path / "home").run("restore", tmp_path / "images.zip")
+
+
+def test_an_installation_without_files_can_be_backed_up(tmp_path):
+    [row] = Installation(tmp_path / "home").run("backup", tmp_path / "backup.zip")
+    assert (row["rows"], row["files"]) == (0, 0)
