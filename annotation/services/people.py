@@ -26,7 +26,7 @@ MAX_FAILURES_PER_ADDRESS = 100
 
 
 def create_user(username: str, password: str, *, is_site_admin: bool = False) -> User:
-    user = User(username=User.normalize_username(username.strip()), is_site_admin=is_site_admin)
+    user = User(username=_as_stored(username), is_site_admin=is_site_admin)
     user.clean_fields(exclude=["password"])
     validate_password(password, user)
     user.set_password(password)
@@ -40,7 +40,7 @@ def create_user(username: str, password: str, *, is_site_admin: bool = False) ->
 
 def user_named(username: str) -> User:
     try:
-        return User.objects.get_by_natural_key(username.strip())
+        return User.objects.get_by_natural_key(_as_stored(username))
     except User.DoesNotExist:
         raise InputError(f"There is no account named {username}.") from None
 
@@ -62,7 +62,7 @@ def create_first_admin(code: str, username: str, password: str) -> User:
 
 
 def check_credentials(username: str, password: str, address: str) -> User:
-    name, since = username.strip().lower(), timezone.now() - THROTTLE_WINDOW
+    name, since = _throttled_as(username), timezone.now() - THROTTLE_WINDOW
     FailedSignIn.objects.filter(at__lt=since).delete()
     # Counted before the check, so that guesses sent together cannot all slip under the limit.
     attempt = FailedSignIn.objects.create(username=name, address=address)
@@ -72,7 +72,7 @@ def check_credentials(username: str, password: str, address: str) -> User:
     ):
         attempt.delete()
         raise TooManyAttempts(THROTTLE_WINDOW.total_seconds())
-    user = authenticate(username=username.strip(), password=password)
+    user = authenticate(username=_as_stored(username), password=password)
     if not isinstance(user, User):
         raise InputError("Wrong name or password.")
     FailedSignIn.objects.filter(username=name).delete()
@@ -84,21 +84,21 @@ def set_password(user: User, password: str) -> None:
     validate_password(password, user)
     user.set_password(password)
     user.save(update_fields=["password"])
-    FailedSignIn.objects.filter(username=user.username.lower()).delete()
+    FailedSignIn.objects.filter(username=_throttled_as(user.username)).delete()
 
 
 @transaction.atomic
 def update_user(user: User, *, is_active: bool, is_site_admin: bool) -> None:
-    admins = set(User.objects.select_for_update().filter(is_site_admin=True, is_active=True))
+    admins = set(User.objects.select_for_update(no_key=True).filter(is_site_admin=True, is_active=True))
     if admins == {user} and not (is_active and is_site_admin):
         raise InputError("This is the only site admin. Appoint another first.")
+    if not is_active:
+        leases.revoke(user.seats.all())
     if is_active != user.is_active:
         for project in Project.objects.filter(memberships__user=user):
             enqueue("review_rounds", project, coalesce=True)
     user.is_active, user.is_site_admin = is_active, is_site_admin
     user.save(update_fields=["is_active", "is_site_admin"])
-    if not is_active:
-        leases.revoke(user.seats.all())
 
 
 def create_token(user: User, name: str) -> tuple[ApiToken, str]:
@@ -113,6 +113,16 @@ def token_owner(secret: str) -> User | None:
 @prepared
 def _owners(digest: str) -> QuerySet[User]:
     return User.objects.filter(tokens__digest=digest, is_active=True)
+
+
+def _as_stored(username: str) -> str:
+    """Keyboards differ in how they spell accents and full-width letters."""
+    return User.normalize_username(username.strip())
+
+
+def _throttled_as(username: str) -> str:
+    """Normalising can lengthen a name past its column."""
+    return _as_stored(username).lower()[:64]
 
 
 def _digest(secret: str) -> str:

@@ -99,3 +99,9 @@ def test_the_schema_is_complete(tmp_path):
 def test_the_migrations_match_the_models(capsys):
     call_command("makemigrations", "--check", "--dry-run")
     assert "No changes" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("typed", ["rene\u0301e", "\uff41nnotator9"])
+def test_a_name_signs_in_as_it_was_typed_when_the_account_was_made(db, typed):
+    user = people.create_user(typed, PASSWORD)
+    assert people.check_credentials(typed, PASSWORD, "") == people.user_named(typed) == user

@@ -25,6 +25,22 @@ print(json.dumps([
     for round in Round.objects.all()
 ]))
 """
+WORK_WHILE_AN_ACCOUNT_CHANGES = """
+from concurrent.futures import ThreadPoolExecutor
+from django.db import connection, transaction
+from annotation.models import User
+from annotation.services import people
+
+def refer_to_the_admin():
+    connection.cursor().execute("SET lock_timeout = '5s'")
+    people.create_token(admin, "script")
+
+admin, leaver = User.objects.create(username="admin", is_site_admin=True), User.objects.create(username="x")
+with transaction.atomic(), ThreadPoolExecutor() as pool:
+    people.update_user(leaver, is_active=False, is_site_admin=False)
+    pool.submit(refer_to_the_admin).result()
+print(admin.tokens.count())
+"""
 
 
 @pytest.fixture
@@ -95,3 +111,10 @@ def test_a_crowd_that_disagrees_skips_and_double_clicks_leaves_no_round_open(ins
         assert (round["state"], round["open"], round["labels"]) == ("gold", False, 1)
         assert len({user for _, user in panel}) == len(panel)
         assert all([stage for stage, _ in panel].count(stage) <= 3 for stage, _ in panel)
+
+
+@pytest.mark.parametrize("installation", ["postgres"], indirect=True)
+def test_changing_an_account_does_not_hold_up_a_site_admins_work(installation):
+    """It goes on to lock samples, so a site admin who held one and waited for it would deadlock."""
+    installation.run("project", "create", "line")
+    assert installation.evaluate(WORK_WHILE_AN_ACCOUNT_CHANGES).strip() == "1"
