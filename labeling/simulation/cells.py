@@ -32,7 +32,8 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     steps += rng.uniform(0, 0.09) * wander(rng, np.arange(len(steps)) / 2, 8)
     if rng.random() < 0.12:  # two jelly rolls side by side
         steps[count + rng.integers(-3, 3)] += rng.uniform(0.3, 1)
-    steps[[2, -2]] += [sometimes(rng, 0.35, 0, 1.1), sometimes(rng, 0.35, 0, 1.1)]  # loose outer plates
+    # Outer plates lie loose, and curved ones need the room.
+    steps[[1, 2, -2, -1]] += [sometimes(rng, 0.65 if design.horn else 0.2, 0, 0.7) for _ in range(4)]
     rest = np.cumsum(steps / 2)
     rest -= (rest[0] + rest[-1]) / 2
     side = rest / rest[-1]
@@ -47,7 +48,7 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     smear += np.copysign(design.cathode_haze, smear) * ~is_anode
     density = np.where(is_anode, design.anode_density, design.cathode_density)
     density *= np.exp(rng.uniform(0, 0.15) * rng.normal(size=len(rest)))
-    density[[0, -1]] *= rng.uniform(0.6, 1.4, 2)
+    density[[0, -1]] *= rng.uniform(0.7, 1.4, 2) * np.maximum(np.abs(smear[[0, -1]]), 1) ** 0.7
     plates = Sheets(
         rest=rest,
         tip=front + offsets,

@@ -38,6 +38,21 @@ class Design:
         path = (np.expm1(-1 / self.rise) / np.expm1(-self.overhang / self.rise)) ** self.taper
         return self.anode_density * self.anode_thickness / max(1.2 * self.parallax, 0.55 / float(path))
 
+    def forked(self, rng: Generator) -> "Design":
+        """Outer anodes so curved that both their edges show, and end in a swallow's tail."""
+        skirt = rng.uniform(0.6, 0.8)
+        return replace(
+            self,
+            anode_density=max(self.anode_density, rng.uniform(0.5, 1) / self.anode_thickness),
+            cathode_density=max(self.cathode_density, 1.2 / self.cathode_thickness),
+            parallax=max(self.parallax, rng.uniform(0.7, 1.4)),
+            lean=-rng.uniform(0.3, 1),
+            skirt=skirt,
+            horn=(1 - skirt) * rng.uniform(0.5, 1.1),
+            setback=rng.uniform(0.1, min(1.2, 0.3 * self.overhang)),
+            pinch=0.3 * self.pinch,
+        )
+
     def dense(self, rng: Generator) -> "Design":
         """Heavy anodes, which merge into a grey band that the cathodes darken only a little."""
         overhang, density = spread(rng, 4.5, 13), spread(rng, 0.9, 2.2) / self.anode_thickness
@@ -116,7 +131,7 @@ def drawn_anodes(rng: Generator, design: Design, anodes: Sheets) -> list[Sheets]
     horns = replace(
         spines,
         rest=anodes.rest + np.clip(skirts.lean * anodes.smear * rng.uniform(0.3, 0.6), -0.8, 0.8),
-        tip=spines.tip - setback * rng.uniform(0.1, 0.8, len(setback)),
+        tip=spines.tip - setback * rng.uniform(-0.1, 0.7, len(setback)),
         density=anodes.density * design.horn,
     )
     return [spines, skirts, horns]

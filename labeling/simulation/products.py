@@ -45,10 +45,12 @@ class Product:
         pitch: float | None = None,
         shot: str | None = None,
         direction: str | None = None,
+        flat_panel: bool | None = None,
     ) -> "Product":
         rng = np.random.default_rng([seed, 1])
         design = Design.random(rng)
-        flat_panel = np.random.default_rng([seed, 4]).random() < FLAT_PANELS
+        if flat_panel is None:
+            flat_panel = np.random.default_rng([seed, 4]).random() < FLAT_PANELS
         if flat_panel:
             design = design.dense(rng)
         anodes = anodes or round(spread(rng, 10, 75) if rng.random() < 0.6 else rng.uniform(17, 45))

@@ -100,6 +100,8 @@ def compose(
     present = frozenset(attributes).intersection(INTERFERENCES)
     occluded = "A" in present and rng.random() < 0.5
     disordered = "A" in present and not occluded
+    if "BI" in present and rng.random() < 0.65:
+        product = replace(product, design=product.design.forked(rng))
     cell = build_cell(rng, product.design, product.anodes, tilted="T" in present, disordered=disordered)
     if defect != "none":
         further = min(rng.poisson(product.further_defects), product.anodes // 8)
@@ -144,7 +146,7 @@ def _layers(
         layers.append(clutter.separators(rng, cell, heavy="SI" in present))
     if station.random() < 0.5:
         layers.append(clutter.pouch(rng, cell))
-    if "BI" in present:
+    if "BI" in present and not product.design.horn:
         layers.append(clutter.forks(rng, cell))
     if "TAI" in present:
         layers += [clutter.tabs(rng, cell) for _ in range(rng.integers(1, 3))]

@@ -12,22 +12,29 @@ from numpy.typing import NDArray
 from labeling.masks import component_centres
 from labeling.shapes import MAX_SHAPES, Coordinates, Shapes
 from labeling.stack import ANODE, CATHODE
-from mlworker.mdcnext.crops import PITCH
+from mlworker.mdcnext.crops import PITCH, PITCH_ALONG
 from mlworker.mdcnext.peaks import Map, Peaks, find_peaks
 
 Floats = NDArray[np.float64]
 POLARITIES = (ANODE, CATHODE)
 
 # No point is placed on a peak lower than this, however well it would complete the stack.
-EVIDENCE = 0.1
-# A peak is worth its logit, up to this. The prior's costs below are in the same units.
-CERTAIN = 7.0
+EVIDENCE = 0.06
+# A peak is worth its logit, up to this, and a little more: doubt about a plate's place also lowers its peak.
+# The prior's costs below are in the same units.
+CERTAIN, BENEFIT = 7.0, 0.3
 # For a step of so many pitches between neighbours of one polarity: a doubled mark, or missing plates.
-STEPS, STEP_COSTS = (0.15, 0.4, 0.65, 1.4, 1.9, 6.0), (9.0, 3.0, 0.0, 0.0, 1.5, 6.0)
-# For a jump of so many pitches along the plates. Small, because a short plate is a real defect.
-JUMPS, JUMP_COSTS = (1.0, 4.0), (0.0, 1.0)
-# For counts that are so many plates away from n + 1 anodes around n cathodes.
-IMBALANCES, IMBALANCE_COSTS = (0, 1, 3), (0.0, 1.5, 2.5)
+STEPS, STEP_COSTS = (0.1, 0.3, 0.5, 0.75, 1.3, 1.9, 6.0), (9.0, 4.0, 1.0, 0.0, 0.0, 2.0, 10.0)
+# The share of a jump along the plates that counts as a step across them.
+SLANT = 0.25
+# Added for short steps where there are more anodes than the cathodes call for: they are likely forked tips.
+FORKS, FORK_COSTS = (0.65, 0.9), (4.0, 0.0)
+# For a step that is taken as passing over the vacant place of one missing plate.
+VACANCIES, VACANCY_COSTS = (1.2, 1.7, 2.6, 6.0), (9.0, 2.0, 2.0, 10.0)
+# For a jump of so many pitches along the plates. Small at first, because a short plate is a real defect.
+JUMPS, JUMP_COSTS = (0.7, 2.0, 5.0, 20.0), (0.0, 0.7, 1.2, 4.0)
+# For so many places more or fewer than n + 1 anodes around n cathodes, vacant ones included.
+IMBALANCES, IMBALANCE_COSTS = (0, 1, 2, 5), (0.0, 4.0, 7.0, 11.0)
 # A passed-over peak within this many pitches of a chosen one, across the plates, is the same plate.
 LANE = 0.3
 
@@ -50,15 +57,18 @@ def decode_chains(maps: Map) -> Decoded:
     """Choose peaks as two evenly spaced chains that alternate. Strong evidence overrules both wishes."""
     peaks = [find_peaks(probabilities) for probabilities in maps]
     pitch = _pitch(peaks)
-    anodes, cathodes = chains = [_Chains(row, pitch) for row in peaks]
-    imbalance = np.abs(np.arange(len(anodes.worth))[:, None] - np.arange(len(cathodes.worth)) - 1)
-    worth = anodes.worth[:, None] + cathodes.worth - np.interp(imbalance, IMBALANCES, IMBALANCE_COSTS)
-    counts = np.unravel_index(worth.argmax(), worth.shape)
-    runner_up, best = np.sort(np.append(worth, worth.max() - CERTAIN * 2))[-2:]
+    anodes, cathodes = (_Chains(row, pitch) for row in peaks)
+    unforked = _Chains(peaks[0], pitch, suspect_forks=True)
+    anode_places, cathode_places = (np.indices(chain.worth.shape).sum(0) for chain in (anodes, cathodes))
+    surplus = np.subtract.outer(anode_places, cathode_places) - 1
+    worth = np.where(surplus > 0, *(np.add.outer(row.worth, cathodes.worth) for row in (unforked, anodes)))
+    worth -= np.interp(np.abs(surplus), IMBALANCES, IMBALANCE_COSTS)
+    place = np.unravel_index(worth.argmax(), worth.shape)
+    chosen_rows = (unforked if surplus[place] > 0 else anodes).best(*place[:2]), cathodes.best(*place[2:])
+    runner_up, best = np.sort(np.append(worth.max((1, 3)), worth.max() - CERTAIN * 2))[-2:]
 
     shapes, scores, ranges = {}, {}, []
-    for key, row, chain, count in zip(POLARITIES, peaks, chains, counts, strict=True):
-        chosen = chain.of_length(int(count))
+    for key, row, chosen in zip(POLARITIES, peaks, chosen_rows, strict=True):
         shapes[key], scores[key] = row.points[chosen], row.heights[chosen]
         taken = (np.abs(row.points[:, 1, None] - shapes[key][:, 1]) < LANE * pitch).any(1)
         ranges += [row.ranges[chosen], row.ranges[~taken]]
@@ -81,30 +91,44 @@ DECODERS: dict[str, Callable[[Map], Decoded]] = {"chain": decode_chains, "thresh
 
 
 class _Chains:
-    """The best chain of each length through one polarity's peaks, by dynamic programming."""
+    """The best chain of each length through one polarity's peaks, without and with a vacant place."""
 
-    def __init__(self, peaks: Peaks, pitch: float) -> None:
+    def __init__(self, peaks: Peaks, pitch: float, suspect_forks: bool = False) -> None:
         self._usable = np.flatnonzero(peaks.heights >= EVIDENCE)
-        gains = _logit(peaks.heights[self._usable])
-        links = gains - _link_costs(peaks.points[self._usable], pitch)
-        # _ending[k][j] is the worth of the best chain of k + 1 peaks that ends at peak j.
-        self._links, self._ending = links, [gains] if len(gains) else []
-        for length in range(1, len(gains)):
-            self._ending.append((self._ending[-1][length - 1 :, None] + links[length - 1 :]).max(0))
-        self.worth = np.array([0.0, *(ending.max() for ending in self._ending)])
+        gains, count = _logit(peaks.heights[self._usable]) + BENEFIT, len(self._usable)
+        self._plain, self._vacant = gains - _link_costs(peaks.points[self._usable], pitch, suspect_forks)
+        # _ending[k, v, j] is the worth of the best chain of k peaks and v vacancies that ends at peak j.
+        self._ending = np.full((count + 1, 2, count), -np.inf)
+        self._ending[1:2, 0] = gains
+        for length in range(2, count + 1):
+            before, ending = self._ending[length - 1], self._ending[length]
+            ending[:] = (before[:, :, None] + self._plain).max(1)
+            ending[1] = np.maximum(ending[1], (before[0, :, None] + self._vacant).max(0))
+        self.worth = self._ending.max(2, initial=-np.inf)
+        self.worth[0, 0] = 0.0
 
-    def of_length(self, length: int) -> NDArray[np.intp]:
-        chain: list[int] = []
-        for ending in reversed(self._ending[:length]):
-            chain.append(int((ending + self._links[:, chain[-1]] if chain else ending).argmax()))
+    def best(self, length: np.intp, vacancies: np.intp) -> NDArray[np.intp]:
+        chain = [int(self._ending[length, vacancies].argmax())] if length else []
+        for before in self._ending[1:length][::-1]:
+            ways = [before[vacancies] + self._plain[:, chain[-1]]]
+            if vacancies:
+                ways.append(before[0] + self._vacant[:, chain[-1]])
+            passed, previous = divmod(int(np.argmax(ways)), len(self._usable))
+            vacancies -= passed
+            chain.append(previous)
         return self._usable[chain[::-1]]
 
 
-def _link_costs(points: Coordinates, pitch: float) -> Floats:
-    """The cost of peak j following peak i; infinite unless it lies further down."""
-    jumps, steps = (np.abs(axis - axis[:, None]) / pitch for axis in points.T)
-    costs = np.interp(steps, STEPS, STEP_COSTS) + np.interp(jumps, JUMPS, JUMP_COSTS)
-    return np.where(np.tri(len(points), dtype=bool), np.inf, costs)
+def _link_costs(points: Coordinates, pitch: float, suspect_forks: bool) -> Floats:
+    """The cost of peak j following peak i, at once and after a vacancy; infinite unless j is further down."""
+    jumps = np.abs(points[:, 0] - points[:, :1]) / (pitch * PITCH_ALONG / PITCH)
+    steps = (points[:, 1] - points[:, 1:]) / pitch
+    # Slanting plates of unequal length can end side by side without being one plate.
+    apart = np.maximum(steps, np.minimum(SLANT * jumps, 0.5))
+    costs = np.stack([np.interp(apart, STEPS, STEP_COSTS), np.interp(steps, VACANCIES, VACANCY_COSTS)])
+    if suspect_forks:
+        costs[0] += np.interp(steps, FORKS, FORK_COSTS)
+    return np.where(np.tri(len(points), dtype=bool), np.inf, costs + np.interp(jumps, JUMPS, JUMP_COSTS))
 
 
 def _pitch(peaks: list[Peaks]) -> float:

@@ -8,15 +8,19 @@ import torch
 
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import to_grey
-from labeling.shapes import Region
+from labeling.shapes import Region, Shapes, rows_of
+from labeling.stack import ANODE, CATHODE
 from labeling.zones import corners
 from mlworker.folding import fold_batch_norms
-from mlworker.mdcnext.crops import Crop, Image
+from mlworker.mdcnext.crops import SCALE, Crop, Image
 from mlworker.mdcnext.region_network import RegionNet
 from mlworker.mdcnext.zone_detector import ZoneDetector
 from mlworker.mdcnext.zone_network import ZoneNet
 
 REGION_SIDE, CROP_SIDE = 1024, 512
+# A side of the crop that points come within these pitches of is moved out by these pixels, along and across.
+NEAR_EDGE, WIDENING = 1.2, np.array([96, 192])
+FEWEST_POINTS = 6
 
 
 class Framed(NamedTuple):
@@ -32,6 +36,9 @@ class Framing(Protocol):
 
     def frame(self, pixels: Pixels) -> Framed: ...
 
+    def widen(self, pixels: Pixels, framed: Framed, found: Shapes) -> Framed | None:
+        """A wider framing, if the points found in this one suggest that it missed part of the stack."""
+
 
 class PitchFraming:
     """The zone turned so that anodes point right, at the scale that its pitch needs."""
@@ -44,6 +51,21 @@ class PitchFraming:
     def frame(self, pixels: Pixels) -> Framed:
         zone = self.detector.find(pixels)
         return Framed(Crop.of(pixels, zone), zone.region, 1 - zone.conditions["ok"])
+
+    def widen(self, pixels: Pixels, framed: Framed, found: Shapes) -> Framed | None:
+        crop, size = framed.crop, np.array(framed.crop.image.shape[::-1])
+        anodes, cathodes = (crop.to_crop(rows_of(found, key)) for key in (ANODE, CATHODE))
+        points = np.concatenate([anodes, cathodes])
+        if len(points) < FEWEST_POINTS:
+            return None
+        # The start and the end of the crop, each along the plates and across them.
+        short = np.stack([points.min(0), size - points.max(0)]) < NEAR_EDGE * SCALE
+        short[:, 0] |= np.array([len(cathodes) < len(anodes) / 2, len(anodes) < len(cathodes) / 2])
+        if not short.any():
+            return None
+        before, after = short * WIDENING
+        wider = Crop.cut(pixels, crop.matrix, crop.shift + before, size + before + after)
+        return framed._replace(crop=wider)
 
 
 class PublishedFraming:
@@ -67,6 +89,9 @@ class PublishedFraming:
         left, top, width, height, _ = map(float, components[components[:, cv2.CC_STAT_AREA].argmax()])
         region = (left, top, left + width, top + height)
         return Framed(squeezed_crop(grey, region), region, max(1 - float(mask.max()), 0.0))
+
+    def widen(self, pixels: Pixels, framed: Framed, found: Shapes) -> Framed | None:
+        return None
 
 
 def squeezed_crop(grey: Image, region: Region) -> Crop:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from torch import Tensor
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
+from labeling.zones import Zone, clipped
 from mlworker.device import default_device, has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.decoding import DECODERS
 from mlworker.mdcnext.framing import Framed, Framing, PitchFraming, PublishedFraming
@@ -86,7 +87,10 @@ class EndpointPredictor:
             crops = np.stack([frames[index].crop.image for index in batch])
             for index, logits, features in zip(batch, *self.run(crops), strict=True):
                 predictions[index] = self._prediction(images[index], frames[index], logits, features)
-        return [predictions[index] for index in range(len(images))]
+        return [
+            self._reconsidered(*pair, predictions[index])
+            for index, pair in enumerate(zip(images, frames, strict=True))
+        ]
 
     @torch.inference_mode()
     def run(self, crops: NDArray[np.float32]) -> tuple[Tensor, Tensor]:
@@ -97,6 +101,16 @@ class EndpointPredictor:
         if close:
             logits[close], features[close] = self._forward(inputs[close], bfloat16=False)
         return logits, features
+
+    def _reconsidered(self, pixels: Pixels, framed: Framed, first: Prediction) -> Prediction:
+        """The surer of this and a look at a wider crop, where the zone may have been drawn short."""
+        if not (wider := self.framing.widen(pixels, framed, first.shapes)):
+            return first
+        [logits], [features] = self.run(wider.crop.image[None])
+        second = self._prediction(pixels, wider, logits, features)
+        if second.uncertainty >= first.uncertainty:
+            return first
+        return replace(second, region=clipped(Zone.around(second.shapes).region, *pixels.shape[1::-1]))
 
     def _batches(self, frames: Sequence[Framed]) -> Iterator[list[int]]:
         """Only crops of one size go together: padding would make an answer depend on its neighbours."""

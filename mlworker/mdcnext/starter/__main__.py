@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -19,16 +20,16 @@ from mlworker.recipe import Step
 from mlworker.training import Budget
 
 
-def main() -> None:
+def main(command_line: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m mlworker.mdcnext.starter", description=__doc__)
     parser.add_argument("out", type=Path, help="the model file to write")
     parser.add_argument("--minutes", type=float, default=15.0, help="how long to train")
     parser.add_argument("--start", type=Path, help="a model to continue from (default: random weights)")
     parser.add_argument("--preset", choices=PRESETS, default="compact", help="ignored with --start")
-    parser.add_argument("--batch", type=int, default=32)
+    parser.add_argument("--batch", type=int, default=32, help="under 16 suits only --start")
     parser.add_argument("--rate", type=float, default=2e-3, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0, help="give each continuation a new one")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(command_line)
 
     torch.manual_seed(arguments.seed)
     device = default_device()

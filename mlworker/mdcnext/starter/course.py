@@ -19,6 +19,8 @@ from mlworker.training import Budget, Course, cosine, train
 
 # Each pool holds this many batches.
 POOLED_BATCHES = 512
+# Smaller batches give batch norm poor statistics. Views are cheap enough always to come in this many.
+STEADY_BATCH = 16
 
 
 def train_starter(
@@ -29,19 +31,24 @@ def train_starter(
     make_crop = partial(point_sample, preset=model.points.preset)
     with (
         closing(Pool(make_crop, capacity, max(cores * 9 // 16, 1), device)) as crops,
-        closing(Pool(zone_sample, capacity, max(cores * 5 // 16, 1), device)) as views,
+        closing(
+            Pool(zone_sample, max(capacity, POOLED_BATCHES * STEADY_BATCH), max(cores * 5 // 16, 1), device)
+        ) as views,
     ):
 
         def batches(_: int) -> Iterator[tuple[Tensors, Tensors]]:
             while True:
-                yield crops.draw(batch_size), views.draw(batch_size)
+                yield crops.draw(batch_size), views.draw(max(batch_size, STEADY_BATCH))
 
         both = _Both(model).to(device).train()
         if device.type == "cuda":
             # A step is thousands of small kernels. Launching them one by one takes longer than they run.
             torch.cuda.make_graphed_callables(both, next(batches(0)), allow_unused_input=True)
         optimizer = torch.optim.AdamW(both.parameters(), rate, (0.9, 0.98), weight_decay=0.02, fused=True)
-        course = Course(both, batches, lambda batch: both(*batch), optimizer, cosine(), averaging=0.998)
+        settled = [both] if batch_size < STEADY_BATCH else []
+        course = Course(
+            both, batches, lambda batch: both(*batch), optimizer, cosine(), averaging=0.998, settled=settled
+        )
         steps = train(course, budget, on_step)
         last = crops.draw(batch_size)
     model.points.set_prompts(list(last["image"][last["pure"].int().argsort(descending=True)[:8], 0]))

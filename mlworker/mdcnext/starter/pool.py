@@ -1,5 +1,6 @@
 """Keeps a GPU fed. It learns faster than the processors simulate, so each sample is used several times."""
 
+import multiprocessing
 from collections.abc import Callable, Iterator
 from queue import Queue
 from threading import Thread
@@ -25,11 +26,14 @@ class Pool:
         self, make: Callable[[Generator], Sample], capacity: int, workers: int, device: torch.device
     ) -> None:
         self.capacity, self.device = capacity // CHUNK * CHUNK, device
-        self.received = 0
+        self.received = self.drawn = 0
         self.store: Tensors = {}
         self.arrivals: Queue[Tensors] = Queue(maxsize=2 * workers)
         self.closed = False
-        chunks = iter(DataLoader(_Chunks(make), None, num_workers=workers))
+        # A worker forked from this process would inherit the locks of OpenCV's threads, and hang.
+        server = multiprocessing.get_context("forkserver")
+        server.set_forkserver_preload([__name__])
+        chunks = iter(DataLoader(_Chunks(make), None, num_workers=workers, multiprocessing_context=server))
         self.collector = Thread(target=self._collect, args=(chunks,), daemon=True)
         self.collector.start()
 
@@ -43,7 +47,10 @@ class Pool:
         if not self.collector.is_alive():
             raise RuntimeError("The simulator's workers stopped; their error is printed above.")
         for _ in range(self.arrivals.qsize() or not self.received):
-            self._admit(self.arrivals.get(timeout=300))
+            # Where learning is the slower side, workers wait rather than make samples that are never used.
+            if self.received <= self.drawn + CHUNK:
+                self._admit(self.arrivals.get(timeout=300))
+        self.drawn += count
         rows = torch.randint(min(self.received, self.capacity), (count,), device=self.device)
         return {key: values[rows] for key, values in self.store.items()}
 

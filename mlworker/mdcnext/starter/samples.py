@@ -25,7 +25,9 @@ Sample = dict[str, NDArray[Any]]
 FIRST_SEED = 1 << 32
 CONDITION_SHARES = (0.65, 0.1, 0.15, 0.1)
 # Defects are rare on a line, but the network must have seen many not to fill them in.
-DEFECT_RATE, FURTHER_DEFECTS = 0.55, 2.0
+DEFECT_RATE, FURTHER_DEFECTS = 0.5, 2.0
+# More than their share, too, of the two looks on which real frames are most often misread.
+FORKED_SHARE, FLAT_PANEL_SHARE = 0.35, 0.35
 
 
 def point_sample(rng: Generator, preset: Preset) -> Sample:
@@ -76,7 +78,10 @@ def zone_sample(rng: Generator) -> Sample:
 
 
 def _scene(rng: Generator) -> Scene:
-    product = Product.random(FIRST_SEED + int(rng.integers(FIRST_SEED)))
+    flat_panel = rng.random() < FLAT_PANEL_SHARE
+    product = Product.random(FIRST_SEED + int(rng.integers(FIRST_SEED)), flat_panel=flat_panel)
+    if not flat_panel and rng.random() < FORKED_SHARE:
+        product = replace(product, design=product.design.forked(rng))
     return compose(rng, replace(product, defect_rate=DEFECT_RATE, further_defects=FURTHER_DEFECTS))
 
 
