@@ -124,7 +124,9 @@ export class Drafts extends Store {
 
   /** @param {ApiError} error */
   #refused(error) {
-    if (error.code === "draft_conflict") this.rival = /** @type {any} */ (error.body);
+    if (error.code === "draft_conflict" && error.body.draft) this.rival = /** @type {any} */ (error.body);
+    // A server restored from a backup has an older version, but no draft to choose.
+    else if (error.code === "draft_conflict") this.#version = error.body.draft_version;
     else if (error.status === 409 && !this.seat.isOver) this.seat.fail(error);
     // Work that the server calls invalid did not land, and must not hold up its correction.
     else if (error.status === 400 && this.#unsent) this.#unconfirmed = null;

@@ -4,6 +4,11 @@ import { useLayoutEffect, useState } from "../vendor/hooks.js";
 export class Store {
   /** @type {Set<() => void>} */
   #listeners = new Set();
+  #changes = 0;
+
+  get changes() {
+    return this.#changes;
+  }
 
   /** @param {() => void} listener */
   subscribe(listener) {
@@ -12,6 +17,7 @@ export class Store {
   }
 
   changed() {
+    this.#changes++;
     for (const listener of this.#listeners) listener();
   }
 
@@ -27,6 +33,10 @@ export class Store {
  * @param {Store} store
  */
 export function useStore(store) {
-  const [, setTurn] = useState(0);
-  useLayoutEffect(() => store.subscribe(() => setTurn((turn) => turn + 1)), [store]);
+  const [, setSeen] = useState(store.changes);
+  useLayoutEffect(() => {
+    // Another component's effect may have changed it since this one rendered.
+    setSeen(store.changes);
+    return store.subscribe(() => setSeen(store.changes));
+  }, [store]);
 }

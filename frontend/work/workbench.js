@@ -22,7 +22,7 @@ import { FlagForm, Guidelines, KeySheet, LostSeat, Question } from "./dialogs.js
  */
 
 // A zone this much wider than tall is larger in panes one above another.
-const WIDE = 1.7;
+const WIDE = 2;
 const ZOOM_STEP = Math.SQRT2;
 const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 

@@ -71,6 +71,14 @@ def test_a_lost_reply_is_not_taken_for_another_tab(bench):
     assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST, SECOND]})
 
 
+def test_a_draft_is_sent_again_to_a_server_that_has_lost_it(bench):
+    bench.click(FIRST)
+    saved_draft(bench)
+    Seat.objects.update(draft=None, draft_version=0)
+    bench.click(SECOND)
+    assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST, SECOND]})
+
+
 def test_a_draft_survives_an_expired_login(bench):
     Session.objects.all().delete()
     bench.click(FIRST)

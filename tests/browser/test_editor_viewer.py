@@ -23,6 +23,7 @@ def test_values_one_apart_in_sixteen_bits_can_be_told_apart(cast, visit):
     pixels[100:200, 100:200] = 40_000 + np.arange(100) // 10
     cast.sample(pixels, region=[112, 112, 188, 188])
     bench = open_bench(visit)
+    expect(bench.page.locator(".status-bar")).to_contain_text("866%")
     steps = [(x, 150) for x in range(115, 190, 10)]
 
     assert bench.view()[1] == pytest.approx(112, abs=3)
