@@ -86,14 +86,19 @@ def give_up(seat: Seat, status: Seat.Status, **only_if: object) -> None:
 
 
 def release(seat: Seat) -> None:
-    """Hand back a seat that was never worked on, such as one fetched ahead."""
-    give_up(seat, Seat.Status.LAPSED, draft_version=0)
+    """Hand back a seat that was never worked on, such as one fetched ahead.
+
+    A check stays with its holder: nobody waits for it, and one that vanished on a reload would be known.
+    """
+    if not seat.round.reference_id:
+        give_up(seat, Seat.Status.LAPSED, draft_version=0)
 
 
 def expire_leases() -> None:
+    """Checks are left alone, as in `release`."""
     now = timezone.now()
     expired = Seat.objects.filter(status=Seat.Status.HELD, lease_until__lt=now)
-    for seat in expired.select_related("project", "round"):
+    for seat in expired.filter(round__reference=None).select_related("project", "round"):
         give_up(seat, Seat.Status.LAPSED, lease_until__lt=now)
 
 
@@ -143,7 +148,7 @@ def _open_check(project: Project, user: User) -> list[Seat]:
     candidates = set(near.values_list("id", flat=True))
     seated = Round.objects.filter(sample__in=candidates).values_list("sample", "seats__user")
     unseen = candidates - {sample for sample, person in seated if person == user.pk}
-    sample = gold.filter(pk=min(unseen, default=None)).first()
+    sample = gold.filter(pk=min(unseen)).first() if unseen else None
     return rounds.open_check(project, sample) if sample else []
 
 

@@ -245,3 +245,15 @@ def test_a_seat_claimed_as_its_stage_ends_is_closed(cast, monkeypatch):
     monkeypatch.setattr(rounds, "decide", claim_meanwhile)
     cast.act("annotator2", last, "answer", shapes=plates(7))
     assert cast.user("annotator3").seats.get().status == "closed"
+
+
+def test_known_gold_comes_back_after_a_reload_or_a_break_as_any_image_does(cast):
+    gold = cast.gold()
+    cast.sample()
+    cast.set_policy(check_share=1)
+    check = cast.next("annotator1")
+    assert check["image"]["id"] == gold.pk
+    cast.act("annotator1", check, "release")
+    assert cast.next("annotator1")["id"] == check["id"]
+    let_leases_run_out()
+    assert cast.act("annotator1", check, "answer", shapes=plates()).status_code == 204
