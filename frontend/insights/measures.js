@@ -5,7 +5,16 @@ import { html } from "../lib/html.js";
 import { Chart } from "../ui/chart.js";
 import { Card, Empty } from "../ui/layout.js";
 import { useState } from "../vendor/hooks.js";
-import { charted, Choice, daySeconds, FigureTable, SmallSampleNote, UNITS, Value } from "./parts.js";
+import {
+  charted,
+  Choice,
+  daySeconds,
+  FigureTable,
+  SmallPeriods,
+  SmallSampleNote,
+  UNITS,
+  Value,
+} from "./parts.js";
 
 /** @typedef {{base: string, data: import("./types.js").Overview}} Props */
 
@@ -68,11 +77,12 @@ export function Trend({ data: { trend, days_a_period } }) {
   const step = days_a_period > 1 ? "Week" : "Day";
   const titles = Object.fromEntries(Object.entries(MEASURES).map(([key, { title }]) => [key, title]));
   const unit = MEASURES[shown]?.unit;
+  const byRoute = Object.keys(ROUTES).map((route) => ({
+    label: words(route),
+    figures: trend.map(({ routes }) => routes[route]?.[shown]),
+  }));
   const series = unit
-    ? Object.keys(ROUTES).map((route) => ({
-        label: words(route),
-        values: trend.map(({ routes }) => charted(routes[route]?.[shown], unit)),
-      }))
+    ? byRoute.map(({ label, figures }) => ({ label, values: figures.map((one) => charted(one, unit)) }))
     : [{ label: "New gold", values: trend.map(({ gold }) => gold) }];
   const what = unit ? `${titles[shown]}, in ${unit(1).replace(/[\d. ]/g, "")},` : "New gold images";
   const lead = `${what} by ${step.toLowerCase()}.`;
@@ -91,6 +101,7 @@ export function Trend({ data: { trend, days_a_period } }) {
       bars=${!unit}
       time
     />
+    <${SmallPeriods} days=${trend.map(({ start }) => start)} series=${byRoute} />
   <//>`;
 }
 

@@ -127,6 +127,40 @@ export const charted = (figure, unit) =>
   figure?.value == null ? null : figure.value * (unit === UNITS.share ? 100 : 1);
 
 /**
+ * Under a chart over time: which of its points are from small samples.
+ * @param {{days: string[], series: {label: string, figures: (import("./types.js").Figure | undefined)[]}[]}} props
+ */
+export function SmallPeriods({ days, series }) {
+  const notes = series.flatMap(({ label, figures }) => {
+    const points = days.flatMap((day, at) => (figures[at]?.value == null ? [] : { day, ...figures[at] }));
+    const spans = smallSpans(points);
+    if (!spans.length) return [];
+    const when = points.every(({ is_small }) => is_small) ? "every point" : spans.join(", ");
+    return series.length > 1 ? `${label}, ${when}` : when;
+  });
+  return notes.length
+    ? html`<p class="muted small">Small samples, not to be acted on alone: ${notes.join("; ")}.</p>`
+    : null;
+}
+
+/**
+ * Each run of small samples, as "Jan 3" or "Jan 3 – 5".
+ * @param {{day: string, is_small?: boolean}[]} points
+ */
+function smallSpans(points) {
+  /** @type {number[][]} */
+  const runs = [];
+  points.forEach(({ day, is_small }, at) => {
+    if (!is_small) return;
+    const time = daySeconds(day) * 1000;
+    if (points[at - 1]?.is_small) runs[runs.length - 1][1] = time;
+    else runs.push([time, time]);
+  });
+  const dates = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+  return runs.map(([first, last]) => dates.formatRange(first, last));
+}
+
+/**
  * Buttons of which one is pressed.
  * @param {{label: string, options: Record<string, string>, value: string, onChange: (value: string) => void}} props
  */

@@ -7,7 +7,7 @@ import { Chart } from "../ui/chart.js";
 import { Dialog } from "../ui/dialog.js";
 import { Empty, Loaded } from "../ui/layout.js";
 import { useState } from "../vendor/hooks.js";
-import { charted, Choice, daySeconds, Definitions, UNITS, Value } from "./parts.js";
+import { charted, Choice, daySeconds, Definitions, SmallPeriods, UNITS, Value } from "./parts.js";
 
 /** @typedef {import("./types.js").Person} Person */
 
@@ -71,16 +71,18 @@ export function PersonDialog({ slug, person, search, onClose }) {
 
   /** @param {{start: string, work: import("./types.js").Work}[]} periods */
   function chart(periods) {
-    const values = periods.map(({ work }) => charted(work[shown], unit));
+    const figures = periods.map(({ work }) => work[shown]);
+    const values = figures.map((figure) => charted(figure, unit));
     if (values.every((value) => value === null)) return html`<${Empty} title="Nothing to chart yet" />`;
-    const x = periods.map(({ start }) => daySeconds(start));
+    const days = periods.map(({ start }) => start);
     return html`<${Chart}
-      label="${title} over time"
-      x=${x}
-      xLabel="From"
-      series=${[{ label: title, values }]}
-      time
-    />`;
+        label="${title} over time"
+        x=${days.map(daySeconds)}
+        xLabel="From"
+        series=${[{ label: title, values }]}
+        time
+      />
+      <${SmallPeriods} days=${days} series=${[{ label: title, figures }]} />`;
   }
   const leans = Object.keys(DIRECTIONS).map((direction) => [
     `${words(direction)} bias`,

@@ -1,7 +1,10 @@
 """The admin's pages on quality, as an admin uses them."""
 
+from datetime import date
+
 from playwright.sync_api import expect
 
+from annotation.models.insights import RouteDay
 from annotation.services.scoring import request_scoring
 from tests.cast import ANNOTATORS, Cast, plates, run_jobs
 
@@ -33,6 +36,18 @@ def test_the_overview_leads_to_what_is_stuck(cast, visit, axe):
     expect(page.get_by_text("stay hidden until the round closes")).to_be_visible()
 
 
+def test_a_chart_over_time_names_its_small_samples(cast, visit):
+    cast.gold()
+    for route, rounds in (("blind", (3, 5, 40, 30, 19)), ("uncertain", (2, 4)), ("confident", (20, 50))):
+        for day, number in enumerate(rounds, 1):
+            tally = {"rounds": number, "disputed": 1}
+            RouteDay.objects.create(project=cast.project, route=route, day=date(2026, 3, day), **tally)
+    page = visit("admin", "/p/line/overview")
+    page.get_by_role("button", name="Disputed").click()
+    note = "alone: Blind, Mar 1 – 2, Mar 5; Uncertain, every point."
+    expect(page.get_by_text("Small samples")).to_contain_text(note)
+
+
 def test_from_a_person_to_the_history_of_their_mistake(cast, visit, axe):
     finish_a_dispute(cast)
     cast.gold(name="imported.png")
@@ -40,6 +55,7 @@ def test_from_a_person_to_the_history_of_their_mistake(cast, visit, axe):
     expect(page.get_by_role("row", name="annotator3")).to_contain_text("100% n=1")
     assert axe(page) == []
     page.get_by_role("button", name="annotator3").click()
+    expect(page.get_by_text("Small samples")).to_contain_text("every point")
     page.get_by_role("link", name="Images with their mistakes").click()
     expect(page.get_by_label("1 image")).to_be_visible()
     page.get_by_role("link", name="disputed.png").click()
