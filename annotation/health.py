@@ -35,9 +35,8 @@ def redis_problem() -> str | None:
         import redis
 
         try:
-            with redis.Redis.from_url(
-                settings.REDIS_URL, socket_timeout=2, socket_connect_timeout=2
-            ) as client:
+            client = redis.Redis.from_url(settings.REDIS_URL, socket_timeout=2, socket_connect_timeout=2)
+            with client:
                 client.ping()
         except redis.RedisError as error:
             return f"Redis in PLATEMARK_REDIS_URL cannot be used: {error}"

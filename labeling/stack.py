@@ -99,9 +99,8 @@ def _row_direction(*rows: Coordinates) -> Coordinates:
     reach = np.hypot(*spread.T).clip(1e-9)
     rough = _main_axis(spread * np.minimum(_middle(reach) / reach, 1)[:, None])
     astray = np.abs(spread @ [rough[1], -rough[0]])
-    in_row = np.split(
-        astray <= STRAY * _middle(astray) + 1, np.cumsum([len(row) for row in rows[:-1]], dtype=int)
-    )
+    row_ends = np.cumsum([len(row) for row in rows[:-1]], dtype=int)
+    in_row = np.split(astray <= STRAY * _middle(astray) + 1, row_ends)
     kept = [row[keep] for row, keep in zip(rows, in_row, strict=True) if keep.any()]
     return _main_axis(np.concatenate([row - row.mean(0) for row in kept]))
 

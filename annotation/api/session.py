@@ -55,9 +55,8 @@ class SessionView(PublicView):
         """Sign a browser in. Programs use a token instead."""
         # DRF checks this only for those signed in, which would let another site choose the account.
         SessionAuthentication().enforce_csrf(request)
-        login(
-            request, people.check_credentials(**self.body(CredentialsSerializer), address=_address(request))
-        )
+        user = people.check_credentials(**self.body(CredentialsSerializer), address=_address(request))
+        login(request, user)
         return self.session()
 
     @extend_schema(responses={204: None})

@@ -98,9 +98,8 @@ class NextView(View):
             require_role(self.user, project, ROLE_FOR_TASK[wanted["task"]])
         if seat := leases.take_seat(project, self.user, **wanted):
             return Response({"task": _task(seat), "preparing": False})
-        return Response(
-            {"task": None, "preparing": wanted["task"] == Seat.Task.LABEL and _is_preparing(project)}
-        )
+        preparing = wanted["task"] == Seat.Task.LABEL and _is_preparing(project)
+        return Response({"task": None, "preparing": preparing})
 
 
 class SeatView(View):
@@ -141,9 +140,8 @@ def _review(seat: Seat) -> dict[str, Any]:
     # In the kind's order: the order of clicks could give an author away.
     answers = [kind.ordered(from_json(candidate.shapes or {})) for candidate in candidates]
     comparison = compare(kind, seat.project.policy, answers or [{}])
-    flags = (
-        seat.round.flags.select_related("user").order_by("id") if seat.task == Seat.Task.ADJUDICATE else ()
-    )
+    is_ruling = seat.task == Seat.Task.ADJUDICATE
+    flags = seat.round.flags.select_related("user").order_by("id") if is_ruling else ()
     return {
         "candidates": [
             {"shapes": to_json(shapes), "attributes": candidate.attributes}

@@ -34,9 +34,8 @@ def run_next(jobs: QuerySet[Job]) -> bool:
 def run_forever() -> None:
     free_lanes = {queue: threading.Semaphore(lanes) for queue, lanes in LANES.items()}
     for chore in CHORES:
-        threading.Thread(
-            target=_repeat, args=(import_string(chore.path), chore.every_seconds), daemon=True
-        ).start()
+        action = import_string(chore.path)
+        threading.Thread(target=_repeat, args=(action, chore.every_seconds), daemon=True).start()
     _repeat(partial(_start_jobs, free_lanes), POLL_SECONDS)
 
 

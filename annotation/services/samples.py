@@ -75,7 +75,7 @@ def supersede_labels(samples: Sequence[Sample]) -> None:
     """The caller holds the samples' locks, and moves them out of gold or gives them new labels."""
     labeled = [sample for sample in samples if sample.label_id]
     for batch in batched(labeled):
-        labels = Label.objects.filter(pk__in=[sample.label_id for sample in batch])
+        labels = Label.objects.filter(pk__in=[sample.label_id for sample in batch if sample.label_id])
         labels.update(superseded_at=timezone.now())
         Sample.objects.filter(pk__in=[sample.pk for sample in batch]).update(
             label=None, count=None, overhang=None, attribute_bits=0, is_odd=False

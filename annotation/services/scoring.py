@@ -36,9 +36,8 @@ def score_rounds(run: Run) -> dict[str, int]:
     """The job is exclusive, and a batch is counted and marked in one transaction: each round counts once."""
     waiting, scored = unscored_rounds(run.project), 0
     answered = Seat.objects.filter(status=Seat.Status.ANSWERED).defer("draft", "assists").order_by("id")
-    whole = waiting.select_related("prediction", "reference").prefetch_related(
-        Prefetch("seats", answered), "labels"
-    )
+    whole = waiting.select_related("prediction", "reference")
+    whole = whole.prefetch_related(Prefetch("seats", answered), "labels")
     due = waiting.count()
     while scored < due and (rounds := list(whole.order_by("closed_at")[:ROUNDS_A_BATCH])):
         by_sample = defaultdict(list)
@@ -100,14 +99,8 @@ class Ledger:
             if seat.task == Seat.Task.LABEL:
                 tally = closed.answer_tally(number_of[seat.pk])
                 self.people[seat.user_id, day].append(tally | {"answer_seconds": seat.active_seconds})
-                self.answers.append(
-                    ScoredAnswer(
-                        seat=seat,
-                        user_id=seat.user_id,
-                        sample_id=round.sample_id,
-                        is_mistake=is_mistake(tally),
-                    )
-                )
+                ids = {"user_id": seat.user_id, "sample_id": round.sample_id}
+                self.answers.append(ScoredAnswer(seat=seat, is_mistake=is_mistake(tally), **ids))
             elif seat.task == Seat.Task.VOTE and (tally := closed.vote_tally(number_of.get(seat.choice_id))):
                 self.people[seat.user_id, day].append(tally | {"vote_seconds": seat.active_seconds})
 

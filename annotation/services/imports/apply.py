@@ -84,16 +84,17 @@ def _save(plan: Plan, stored: dict[str, ingest.StoredImage], user: User | None) 
     def id_of(match: Match) -> int:
         return match.image.id or ids[match.image.sha256]
 
+    def check_again(match: Match) -> None:
+        sample = locked[id_of(match)]
+        plan.check_state(match, sample.state, sample.label_id)
+
+    lean = Sample.objects.only("state", "label", "prediction", "split")
     locked = {
         sample.pk: sample
         for batch in batched(sorted(map(id_of, plan.matches)))
-        for sample in samples.lock(
-            Sample.objects.filter(pk__in=batch).only("state", "label", "prediction", "split")
-        )
+        for sample in samples.lock(lean.filter(pk__in=batch))
     }
-    plan.keep(
-        lambda match: plan.check_state(match, locked[id_of(match)].state, locked[id_of(match)].label_id)
-    )
+    plan.keep(check_again)
     if plan.report.obstacles or not plan.matches:
         return
 
@@ -106,9 +107,8 @@ def _save(plan: Plan, stored: dict[str, ingest.StoredImage], user: User | None) 
             samples.make_gold(project, list(golds), Source.IMPORT, user)
         else:
             _add_prelabels(own, shapes)
-    _keep_splits(
-        plan, {id_of(match): match.record.split for match in plan.matches if not locked[id_of(match)].split}
-    )
+    unsplit = [match for match in plan.matches if not locked[id_of(match)].split]
+    _keep_splits(plan, {id_of(match): match.record.split for match in unsplit})
     ingest.request_screening(project)
 
 

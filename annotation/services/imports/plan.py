@@ -129,11 +129,9 @@ class Plan:
         first, *others = rivals
         are_copies = len({rival.record.image.name for rival in rivals if rival.record.image}) == len(rivals)
         if are_copies or all(self._same(first.shapes, other.shapes, 0.001) for other in others):
+            cause = f"It is the same image as {first.record.name}, whose labels are used."
             for other in others:
-                self.note(
-                    other.record,
-                    NothingToDo(f"It is the same image as {first.record.name}, whose labels are used."),
-                )
+                self.note(other.record, NothingToDo(cause))
             return [first]
         for rival in rivals:
             cause = f"Its labels in {rival.record.file} differ from others for the image {first.image.name}."
