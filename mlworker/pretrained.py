@@ -1,5 +1,6 @@
 """Pretrained timm weights, from a folder on a closed network and otherwise from Hugging Face."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ def pretrained_model(name: str, **options: Any) -> nn.Module:
     """`timm.create_model` with weights, for a full name such as `resnet50d.ra2_in1k`."""
     import timm  # It takes seconds, which callers of `weights_file` need not spend.
 
+    # It warns of the classifier's weights whenever a backbone is built without one.
+    logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
     source = {"file": str(weights_file(name))}
     return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=source, **options)
 
