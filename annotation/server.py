@@ -1,6 +1,7 @@
 """The production web server behind `serve` and `demo`."""
 
 import os
+import shutil
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -60,7 +61,7 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         # Others reach this machine by names that it cannot know, and no link is ever built from the header.
         settings.ALLOWED_HOSTS.append("*")
     connections.close_all()
-    telemetry.share_between_processes(listener.getsockname()[1])
+    shared = telemetry.share_between_processes()
     worker = Supervisor("annotation.jobs.embedded") if with_worker and not settings.REDIS_URL else None
     options = {
         "bind": f"fd://{listener.detach()}",
@@ -72,6 +73,8 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         "graceful_timeout": 5,
         "loglevel": "warning",
         "control_socket_disable": True,
+        "worker_tmp_dir": shared,
+        "on_exit": lambda _arbiter: shutil.rmtree(shared),
         "post_fork": lambda _arbiter, _forked: worker and worker.disown(),
     }
     Server(options).run()

@@ -2,12 +2,12 @@
 
 import logging
 import os
-import shutil
 import time
 from functools import cache
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from annotation.middleware import View
@@ -18,16 +18,19 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+MEMORY = Path("/dev/shm")
 SLOW_SECONDS = 5
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 
-def share_between_processes(port: int) -> None:
-    """Call before the server forks, and before prometheus_client is imported: it reads this only then."""
-    folder = settings.SCRATCH / f"metrics-{port}"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    os.environ[SHARED_FOLDER] = str(folder)
+def share_between_processes() -> str:
+    """Call before the server forks, and before prometheus_client is imported: it reads this only then.
+
+    Returns a folder for the caller to remove. Its files are mapped into memory, so on a disk that filled up,
+    counting a request would kill the process.
+    """
+    os.environ[SHARED_FOLDER] = mkdtemp(prefix="platemark-metrics-", dir=MEMORY if MEMORY.is_dir() else None)
+    return os.environ[SHARED_FOLDER]
 
 
 def measure_requests(get_response: View) -> View:

@@ -25,7 +25,8 @@ def from_json(data: Mapping[str, Sequence[Sequence[float]]]) -> Shapes:
 
 
 def to_json(shapes: Shapes) -> ShapesJson:
-    return {key: np.asarray(rows, np.float64).round(DECIMALS).tolist() for key, rows in shapes.items() if len(rows)}
+    present = {key: np.asarray(rows, np.float64) for key, rows in shapes.items() if len(rows)}
+    return {key: rows.round(DECIMALS).tolist() for key, rows in present.items()}
 
 
 def rows_of(shapes: Shapes, key: str, width: int = 2) -> Coordinates:

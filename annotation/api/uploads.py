@@ -1,11 +1,11 @@
 """Uploading images."""
 
+from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
 
 from django.conf import settings
-from django.core.exceptions import TooManyFilesSent
 from django.core.files.uploadhandler import FileUploadHandler
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -57,6 +57,12 @@ class Bundler(FileUploadHandler):
         self.bundle.close()
         return self._member is None
 
+    def discard(self) -> None:
+        """Closing writes, so on a full disk it fails again, after the request has had its answer."""
+        for part in filter(None, (self._member, self.bundle, self.file)):
+            with suppress(OSError):
+                part.close()
+
 
 class UploadSerializer(serializers.Serializer):
     files = serializers.ListField(
@@ -75,24 +81,10 @@ class UploadsView(View):
     def dispatch(self, request: Any, *arguments: Any, **options: Any) -> Any:
         self.bundler = Bundler()
         request.upload_handlers = [self.bundler]
-        with self.bundler.file:
-            try:
-                return super().dispatch(request, *arguments, **options)
-            finally:
-                self.bundler.finish()
-
-    def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
-        # Checking a session's CSRF token reads the body, so who may upload is settled first.
-        if (user := request._request.user).is_authenticated and "Authorization" not in request.headers:
-            access_project(user, options["slug"], Role.ADMIN)
-        super().initial(request, *arguments, **options)
-
-    def handle_exception(self, error: Exception) -> Response:
-        if isinstance(error, TooManyFilesSent):
-            error = InputError(
-                f"Send at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files at once, or a zip."
-            )
-        return super().handle_exception(error)
+        try:
+            return super().dispatch(request, *arguments, **options)
+        finally:
+            self.bundler.discard()
 
     @extend_schema(request=UploadSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
