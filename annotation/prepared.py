@@ -54,5 +54,5 @@ class _Compiled:
         compiler.as_sql = lambda: (self.sql, bound)
         query = copy(self.queryset.query)
         query.get_compiler = lambda *_, **__: compiler
-        queryset = QuerySet(self.queryset.model, query)
+        queryset: QuerySet[Any] = QuerySet(self.queryset.model, query)
         return list(self.queryset._iterable_class(queryset))

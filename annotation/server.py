@@ -62,7 +62,6 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         settings.ALLOWED_HOSTS.append("*")
     connections.close_all()
     shared = telemetry.share_between_processes()
-    worker = Supervisor("annotation.jobs.embedded") if with_worker and not settings.REDIS_URL else None
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes or min(os.cpu_count() or 1, 8),
@@ -75,6 +74,8 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         "control_socket_disable": True,
         "worker_tmp_dir": shared,
         "on_exit": lambda _arbiter: shutil.rmtree(shared),
-        "post_fork": lambda _arbiter, _forked: worker and worker.disown(),
     }
+    if with_worker and not settings.REDIS_URL:
+        worker = Supervisor("annotation.jobs.embedded")
+        options["post_fork"] = lambda _arbiter, _forked: worker.disown()
     Server(options).run()

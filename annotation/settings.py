@@ -15,7 +15,7 @@ FRONTEND = _PACKAGE / "frontend" if (_PACKAGE / "frontend").is_dir() else _PACKA
 
 DEBUG = False
 SECRET_KEY = setting("SECRET_KEY", "") or stored_secret_key(HOME)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("ALLOWED_HOSTS", [], names)]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *names(setting("ALLOWED_HOSTS", ""))]
 
 INSTALLED_APPS = [
     "annotation",

@@ -65,7 +65,7 @@ def stored_names(folder: str = "") -> Iterator[str]:
 
 def sha256_of(stream: IO[bytes]) -> str:
     stream.seek(0)
-    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 @contextmanager

@@ -53,7 +53,7 @@ def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison
         marks = align(gauge, [rows_of(answers[i], key, kind.row_width) for i in order])
         present = ~np.isnan(marks[..., 0])
         means = _mean_marks(marks)
-        sound = present.all(1)
+        sound = np.asarray(present.all(1))
         sound[sound] = _within_tolerance(gauge, marks[sound])
         if sound.any():
             agreed[key] = means[sound]

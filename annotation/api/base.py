@@ -29,7 +29,7 @@ class AnyAccept(DefaultContentNegotiation):
 
 
 class View(APIView):
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
 
     @property
     def user(self) -> User:

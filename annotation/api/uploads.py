@@ -59,9 +59,9 @@ class Bundler(FileUploadHandler):
 
     def discard(self) -> None:
         """Closing writes, so on a full disk it fails again, after the request has had its answer."""
-        for part in filter(None, (self._member, self.bundle, self.file)):
-            with suppress(OSError):
-                part.close()
+        with suppress(OSError), self.file, self.bundle:
+            if self._member:
+                self._member.close()
 
 
 class UploadSerializer(serializers.Serializer):

@@ -39,10 +39,9 @@ class ScriptedTeam:
         """The annotators answer one image. With a slip by one of them, it goes to a vote."""
         for number, name in enumerate(_named(Role.ANNOTATOR)):
             if seat := self._take(name, Seat.Task.LABEL):
-                prediction = seat.round.prediction if seat.round.route != Route.BLIND else None
-                work = self.scripts[name].answer(
-                    self._scene(seat), prediction and from_json(prediction.shapes)
-                )
+                shown = seat.round.prediction if seat.round.route != Route.BLIND else None
+                prelabel = from_json(shown.shapes) if shown else None
+                work = self.scripts[name].answer(self._scene(seat), prelabel)
                 shapes = self._slipped(work.shapes) if with_a_slip and number == 0 else work.shapes
                 seconds = SECONDS_TO_LOOK + SECONDS_PER_EDIT * work.edits
                 attributes = self.images[seat.round.sample_id].attributes

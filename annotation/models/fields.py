@@ -19,7 +19,7 @@ class NumbersField(models.JSONField):
     """JSON that is mostly floats, which orjson reads and writes many times faster."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"encoder": _Encoder, "decoder": _Decoder})
+        super().__init__(encoder=_Encoder, decoder=_Decoder, **options)
 
     def deconstruct(self) -> Any:
         name, path, arguments, options = super().deconstruct()
