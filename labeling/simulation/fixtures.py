@@ -34,7 +34,7 @@ class Block:
         u, v = x * cos + y * sin + float(self.pivot[0]), y * cos - x * sin + float(self.pivot[1])
         past_u = np.maximum(left - u, u - right) + rounding
         past_v = np.maximum(top - v, v - bottom) + rounding
-        outside = cv2.magnitude(np.maximum(past_u, 0), np.maximum(past_v, 0))
+        outside = np.sqrt(np.maximum(past_u, 0) ** 2 + np.maximum(past_v, 0) ** 2)
         distance = outside + np.minimum(np.maximum(past_u, past_v), 0) - rounding
         edge = max(float(self.softness), 1.5 * float(x[0, 1] - x[0, 0]))
         cover = (0.5 - distance / edge).clip(0, 1) ** 2

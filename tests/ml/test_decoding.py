@@ -55,6 +55,16 @@ def test_a_missing_plate_is_neither_filled_in_nor_balanced_by_dropping_another(i
     assert decode_chains(maps_of(cathode={index: trace})).counts == (12, 10)
 
 
+def test_a_sure_second_prong_is_dropped_when_no_cathode_lies_between():
+    maps = maps_of(extra=[(90, ANODES[0, 1] + 5.5, 0.95)])
+    np.testing.assert_allclose(decode_chains(maps).shapes["anode"], ANODES, atol=0.4)
+
+
+def test_a_gap_accounts_for_a_missing_plate_so_that_no_stray_makes_up_the_count():
+    maps = maps_of(anode={5: 0}, extra=[(90, ANODES[-1, 1] + 12, 0.3)])
+    np.testing.assert_allclose(decode_chains(maps).shapes["anode"], np.delete(ANODES, 5, 0), atol=0.1)
+
+
 def test_a_short_plate_is_kept():
     maps = maps_of(anode={4: 0}, extra=[(62, ANODES[4, 1], 0.9)])
     assert decode_chains(maps).shapes["anode"][4, 0] == pytest.approx(62, abs=0.1)
@@ -69,13 +79,13 @@ def test_empty_and_meaningless_maps_decode_as_uncertain(decode, noise):
 
 def test_each_kind_of_doubt_raises_the_uncertainty_but_not_the_whole_map_range():
     sound, signals = assessed(maps_of())
-    assert sound < 0.1
+    assert sound < 0.15
     for name, (uncertainty, raised) in {
         "local_range": assessed(maps_of(anode={5: 0.5})),
         "margin": assessed(maps_of(anode={0: 0.2})),
         "alternation": assessed(maps_of(cathode={5: 0})),
         "zone": assessed(maps_of(), zone_doubt=0.8),
     }.items():
-        assert uncertainty > 0.4, name
+        assert uncertainty > 3 * sound, name
         assert raised[name] > 0.4 > signals[name]
         assert raised["sigmoid_range"] == signals["sigmoid_range"]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -43,7 +44,8 @@ def train_starter(
         both = _Both(model).to(device).train()
         if device.type == "cuda":
             # A step is thousands of small kernels. Launching them one by one takes longer than they run.
-            torch.cuda.make_graphed_callables(both, next(batches(0)), allow_unused_input=True)
+            example: Any = next(batches(0))  # torch takes dicts of tensors, but its types deny it
+            torch.cuda.make_graphed_callables(both, example, allow_unused_input=True)
         optimizer = torch.optim.AdamW(both.parameters(), rate, (0.9, 0.98), weight_decay=0.02, fused=True)
         settled = [both] if batch_size < STEADY_BATCH else []
         course = Course(

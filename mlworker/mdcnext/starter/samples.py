@@ -42,7 +42,7 @@ def point_sample(rng: Generator, preset: Preset) -> Sample:
     pixels = _as_stored(rng, scene.picture(rng, bounds(window), zoom))
     shapes = {key: (points - window[0]) * zoom for key, points in scene.shapes.items()}
     image, shapes = training_crop(pixels, shapes, rng)
-    masks, counts = targets(shapes, *image.shape, preset)
+    masks, counts = targets(shapes, image.shape[0], image.shape[1], preset)
     pure = np.array("P" in scene.attributes)
     return {"image": image[None].astype(np.float16), "masks": masks, "counts": counts, "pure": pure}
 
