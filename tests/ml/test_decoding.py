@@ -82,7 +82,7 @@ def test_each_kind_of_doubt_raises_the_uncertainty_but_not_the_whole_map_range()
     assert sound < 0.15
     for name, (uncertainty, raised) in {
         "local_range": assessed(maps_of(anode={5: 0.5})),
-        "margin": assessed(maps_of(anode={0: 0.2})),
+        "margin": assessed(maps_of(anode={0: 0.12})),
         "alternation": assessed(maps_of(cathode={5: 0})),
         "zone": assessed(maps_of(), zone_doubt=0.8),
     }.items():
