@@ -20,7 +20,7 @@ def overlay_jpeg(picture: Image.Image, result: dict[str, Any]) -> bytes:
     size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
     canvas = picture.resize(size, Image.Resampling.BILINEAR).convert("RGB")
     draw = ImageDraw.Draw(canvas)
-    font = ImageFont.load_default(24)
+    font = ImageFont.load_default(36)
 
     def scaled(values: Any) -> list[float]:
         return (np.asarray(values) * scale).tolist()
@@ -34,15 +34,15 @@ def overlay_jpeg(picture: Image.Image, result: dict[str, Any]) -> bytes:
             draw.circle(scaled(point), radius, fill=COLOURS[key])
     for box in result.get("boxes", []):
         left, top, *_ = corners = scaled(box["box"])
-        draw.rectangle(corners, outline=COLOURS["box"], width=2)
+        draw.rectangle(corners, outline=COLOURS["box"], width=5)
         caption = f"{box['label']} {box['score']:.2f}"
         draw.text(
-            (left + 2, max(top - 28, 0)), caption, COLOURS["box"], font, stroke_width=2, stroke_fill="black"
+            (left + 2, max(top - 44, 0)), caption, COLOURS["box"], font, stroke_width=2, stroke_fill="black"
         )
     for place in result["faults"]:
         draw.circle(scaled(place), 3 * radius + 4, outline=COLOURS["NG"], width=2)
-    draw.rounded_rectangle((10, 10, 74, 50), 6, fill=COLOURS[result["verdict"]])
-    draw.text((42, 30), result["verdict"], "white", font, anchor="mm")
+    draw.rounded_rectangle((10, 10, 100, 64), 6, fill=COLOURS[result["verdict"]])
+    draw.text((55, 37), result["verdict"], "white", font, anchor="mm")
 
     file = BytesIO()
     canvas.save(file, "JPEG", quality=90, subsampling=0)

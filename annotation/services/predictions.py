@@ -78,7 +78,7 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
     # Locked first and filtered afterwards, to see a pre-label that was imported a moment ago.
     lock(Sample.objects.filter(pk__in=predicted).only("id"))
     samples = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
-    replaced = [sample.prediction_id for sample in samples]
+    replaced = [sample.prediction_id for sample in samples if sample.prediction_id]
     rows = Prediction.objects.bulk_create(_row(active, sample, predicted[sample.pk]) for sample in samples)
     for sample, row in zip(samples, rows, strict=True):
         sample.prediction, sample.uncertainty = row, row.uncertainty
@@ -96,7 +96,7 @@ def rerank(model: TrainedModel) -> None:
     candidates = list(rows[: routing.CANDIDATES])
     features = [np.frombuffer(stored or b"", np.float32) for *_, stored in candidates]
     comparable = len({len(row) for row in features}) == 1
-    order = routing.opening_order([row[1] for row in candidates], features if comparable else None)
+    order = routing.opening_order([row[1] or 0 for row in candidates], features if comparable else None)
     with transaction.atomic():
         earlier = pool.filter(rank__lt=routing.VARIED_PLACES).values_list("id", "uncertainty")
         ranks = {pk: _plain_rank(uncertainty or 0) for pk, uncertainty in earlier}
