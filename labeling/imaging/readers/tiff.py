@@ -4,6 +4,7 @@ from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
 
 from labeling.errors import InputError
@@ -46,7 +47,7 @@ def _orientation(page: TiffPage) -> int:
 
 
 def _stored(page: TiffPage) -> Pixels:
-    samples = page.asarray(maxworkers=1)
+    samples: NDArray = page.asarray(maxworkers=1)
     if page.axes.startswith("S"):
         samples = np.moveaxis(samples, 0, -1)
     bits = int(np.max(page.bitspersample))
@@ -58,7 +59,7 @@ def _stored(page: TiffPage) -> Pixels:
         return unsigned((palette if bits > 8 else colours)[without_alpha(samples).astype(np.uint16)])
     if page.photometric == PHOTOMETRIC.SEPARATED:
         light = inverted(unsigned(samples), bits)
-        return (light[..., :3] * (light[..., 3:4] / np.float32(2**bits - 1))).round().astype(light.dtype)
+        return unsigned((light[..., :3] * (light[..., 3:4] / (2**bits - 1))).round().astype(light.dtype))
     if page.photometric not in PLAIN and page.compression not in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
         raise InputError(f"TIFF colour space {int(page.photometric)} is not supported; save as grey or RGB.")
 
