@@ -1,6 +1,7 @@
 """The `platemark` command: Django's commands, behind a help page that lists ours and starts at once."""
 
 import os
+import signal
 import sys
 from importlib.metadata import version
 
@@ -31,9 +32,18 @@ def usage() -> str:
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    try:
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        _end_by(signal.SIGINT)
+    except BrokenPipeError:
+        _end_by(signal.SIGPIPE)
+
+
+def _run(arguments: list[str]) -> None:
     if arguments in ([], ["help"], ["-h"], ["--help"]):
-        print(usage())
+        print(usage(), flush=True)
     elif arguments == ["--version"]:
         print(version("platemark"))
     else:
@@ -47,3 +57,9 @@ def main() -> None:
         except ImproperlyConfigured as error:
             sys.exit(str(error))
         execute_from_command_line(["platemark", *arguments])
+
+
+def _end_by(number: signal.Signals) -> None:
+    """Die of the signal, once everything is cleaned up. A shell stops its loop only then, not for a status."""
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

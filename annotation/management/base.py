@@ -1,8 +1,8 @@
 """What every command is built from."""
 
 import fcntl
-from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Iterator, Mapping
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -56,6 +56,9 @@ class Command(BaseCommand):
             raise CommandError(error) from error
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
+        except BrokenPipeError:
+            # Whoever was reading, such as `head`, has seen enough.
+            raise
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
 
@@ -106,6 +109,17 @@ def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", default=SUPPRESS, help="print JSON Lines and nothing else"
     )
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    """The type of an option that has a range."""
+
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise ArgumentTypeError(f"must be a whole number from {least} to {most}")
+        return int(text)
+
+    return parse
 
 
 def prepare_database() -> None:

@@ -15,7 +15,7 @@ class Command(base.Command):
         parser.add_argument(
             "--queue", choices=runner.LANES, action="append", help="with Redis (default: both)"
         )
-        parser.add_argument("--concurrency", type=int, help="with Redis: jobs at once")
+        parser.add_argument("--concurrency", type=base.whole_number(1, 256), help="with Redis: jobs at once")
         parser.add_argument("--beat", action="store_true", help="with Redis: keep the clock instead; run one")
 
     def handle(
