@@ -49,6 +49,13 @@ def test_a_file_that_is_no_backup_is_refused(tmp_path):
         Installation(tmp_path / "home").run("restore", tmp_path / "images.zip")
 
 
+def test_a_backup_replaces_no_file(tmp_path):
+    (tmp_path / "labels.zip").write_text("a week's work")
+    with pytest.raises(RuntimeError, match="exists already"):
+        Installation(tmp_path / "home").run("backup", tmp_path / "labels.zip")
+    assert (tmp_path / "labels.zip").read_text() == "a week's work"
+
+
 def test_an_installation_without_files_can_be_backed_up(tmp_path):
     [row] = Installation(tmp_path / "home").run("backup", tmp_path / "backup.zip")
     assert (row["rows"], row["files"]) == (0, 0)

@@ -6,15 +6,17 @@ from django.utils import timezone
 
 from annotation.backups.writing import write_backup
 from annotation.management import base
+from labeling.formats.output import check_target
 
 
 class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("out", type=Path, help="the file to write, or a folder to write a dated one in")
+        parser.add_argument("out", type=Path, help="a new file, or a folder to write a dated one in")
 
     def handle(self, *, out: Path, **options: Any) -> None:
         if out.is_dir():
             out /= f"platemark-{timezone.localtime():%Y%m%d-%H%M%S}.zip"
+        check_target(out)
         counts = write_backup(out)
         self.emit(
             {"file": str(out), **counts}, f"Wrote {counts['rows']} rows and {counts['files']} files to {out}."
