@@ -11,8 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.module_loading import import_string
 
 from annotation.jobs.execution import run_job
-from annotation.jobs.handlers import CHORES, HANDLERS
-from annotation.jobs.kinds import Queue
+from annotation.jobs.handlers import CHORES, HANDLERS, Queue
 from annotation.models import Job
 
 logger = logging.getLogger(__name__)

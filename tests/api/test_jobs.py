@@ -6,8 +6,7 @@ from django.utils import timezone
 
 from annotation.jobs import table
 from annotation.jobs.execution import run_job
-from annotation.jobs.handlers import HANDLERS
-from annotation.jobs.kinds import Handler
+from annotation.jobs.handlers import HANDLERS, Handler
 from annotation.jobs.run import Run, Stopped
 from annotation.models import Job
 from labeling.errors import InputError

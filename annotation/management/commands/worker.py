@@ -6,7 +6,7 @@ from django.conf import settings
 
 from annotation import health
 from annotation.jobs import runner
-from annotation.jobs.kinds import Queue
+from annotation.jobs.handlers import Queue
 from annotation.management import base
 
 

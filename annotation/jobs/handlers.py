@@ -1,0 +1,55 @@
+"""Every kind of job, and every timed chore."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Queue = Literal["cpu", "gpu"]
+
+
+@dataclass(frozen=True)
+class Handler:
+    # A dotted path to `def handler(run: Run) -> dict | None`, so that the web process never imports it.
+    path: str
+    queue: Queue = "cpu"
+    # Runs in a fresh process, which gives its memory back and can be stopped at any point.
+    isolated: bool = False
+    # At most one runs for a project at a time.
+    exclusive: bool = False
+
+
+@dataclass(frozen=True)
+class Chore:
+    """A quick function without arguments, called on a timer. It queues a job for any real work."""
+
+    path: str
+    every_seconds: float
+
+
+HANDLERS = {
+    "ingest": Handler("annotation.services.uploads.ingest_upload"),
+    "watch": Handler("annotation.services.watches.scan_watches", exclusive=True),
+    "import": Handler("annotation.services.imports.uploads.run_import"),
+    "export": Handler("annotation.services.exports.write_archive"),
+    "release": Handler("annotation.services.releases.freeze", exclusive=True),
+    "review_rounds": Handler("annotation.services.rounds.review_open_rounds", exclusive=True),
+    "score_rounds": Handler("annotation.services.scoring.score_rounds", exclusive=True),
+    "curate": Handler("annotation.services.curation.curate", exclusive=True),
+    # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
+    "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
+    "predict": Handler("mlworker.tasks.prediction.predict_pool", "gpu", exclusive=True),
+    "train": Handler("mlworker.tasks.training.train", "gpu", isolated=True, exclusive=True),
+    "assess_model": Handler("mlworker.tasks.assessment.assess_model", "gpu", isolated=True, exclusive=True),
+}
+
+CHORES = [
+    Chore("annotation.jobs.table.sweep", 5),
+    Chore("annotation.services.scoring.request_scoring", 5),
+    Chore("annotation.services.watches.queue_scans", 10),
+    Chore("annotation.services.leases.expire_leases", 30),
+    Chore("annotation.services.training.start_due_rounds", 60),
+    Chore("annotation.services.screening.resume_screening", 300),
+    Chore("annotation.services.training.remove_working_files", 300),
+    Chore("annotation.services.uploads.remove_finished_uploads", 300),
+    Chore("annotation.services.imports.uploads.remove_old_uploads", 3600),
+    Chore("annotation.services.exports.remove_old_archives", 3600),
+]
