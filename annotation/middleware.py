@@ -1,11 +1,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
 
 MAX_DISCARDED_MEGABYTES = 256
+UNKNOWN_HOST = "Platemark does not answer to this host name. Add it to PLATEMARK_ALLOWED_HOSTS, and restart."
 POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -16,7 +18,10 @@ def confine(get_response: View) -> View:
     """Answer only to our own host names, and let pages load nothing from elsewhere."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        request.get_host()
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return HttpResponse(UNKNOWN_HOST, "text/plain", status=400)
         response = get_response(request)
         response.headers["Content-Security-Policy"] = POLICY
         return response

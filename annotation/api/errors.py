@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError as DjangoValidationError
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
+from django.urls import is_valid_path
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -48,7 +49,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
-    return JsonResponse({"code": "not_found", "detail": "Not found."}, status=404)
+    detail = "End the path with a slash." if is_valid_path(f"{request.path_info}/") else "Not found."
+    return JsonResponse({"code": "not_found", "detail": detail}, status=404)
 
 
 def server_error(request: HttpRequest) -> JsonResponse:

@@ -108,4 +108,13 @@ def test_pages_carry_a_strict_policy_and_answer_only_to_known_hosts(client):
     policy = client.get("/").headers["Content-Security-Policy"]
     assert policy.startswith("default-src 'self';")
     assert "unsafe" not in policy
-    assert client.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
+    refusal = client.get("/", headers={"Host": "elsewhere.example"})
+    assert refusal.status_code == 400
+    assert "PLATEMARK_ALLOWED_HOSTS" in refusal.text
+
+
+def test_a_forgotten_slash_is_pointed_out_without_telling_what_exists(cast, client):
+    for slug in ("line", "absent"):
+        response = client.post(f"/api/projects/{slug}/next")
+        assert (response.status_code, response.json()["detail"]) == (404, "End the path with a slash.")
+    assert client.get("/api/nothing").json()["detail"] == "Not found."
