@@ -71,6 +71,15 @@ def test_the_starter_predicts_without_a_database_and_its_labels_can_be_evaluated
     assert run("evaluate", truth, tmp_path / "out")[0]["PN-ACC"] == 1
 
 
+@pytest.mark.parametrize("option", ["--csv", "--out"])
+def test_an_output_that_exists_is_refused_before_any_work(truth, tmp_path, option):
+    (tmp_path / "shift").write_text("yesterday")
+    out = StringIO()
+    with pytest.raises(CommandError, match="exists already"):
+        run("predict", truth, option, tmp_path / "shift", out=out)
+    assert (out.getvalue(), (tmp_path / "shift").read_text()) == ("", "yesterday")
+
+
 def test_a_bad_file_is_named_and_the_rest_go_on(truth):
     (truth / "img" / "broken.png").write_bytes(b"not an image")
     out = StringIO()

@@ -13,6 +13,7 @@ from labeling.errors import InputError
 from labeling.formats import write
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.names import ExportNames, split_suffix
+from labeling.formats.output import check_target
 from labeling.formats.registry import format_named, formats_for
 from labeling.imaging.sources import images_among, walk
 from labeling.inspection import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
@@ -42,7 +43,7 @@ class Command(base.Command):
         limits.add_argument("--overhang-unit", choices=UNITS, help="of the two limits above")
         limits.add_argument("--max-defects", type=int, metavar="N")
         output = parser.add_argument_group("output")
-        output.add_argument("--csv", type=Path, metavar="FILE", help="write every measurement")
+        output.add_argument("--csv", type=Path, metavar="FILE", help="write every measurement, to a new file")
         output.add_argument(
             "--overlays", type=Path, metavar="FOLDER", help="write a marked picture of each image"
         )
@@ -55,6 +56,8 @@ class Command(base.Command):
         setup = self._setup(options)
         geometry = kind_named(setup.kind).geometry
         label_format = format_named(options["format"] or formats_for(geometry)[0].name, geometry)
+        for target in filter(None, (csv, out)):
+            check_target(target)
         for folder in filter(None, (overlays, csv and csv.parent)):
             folder.mkdir(parents=True, exist_ok=True)
         results = self._inspect(setup, paths, overlays)
