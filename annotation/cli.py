@@ -60,6 +60,6 @@ def _run(arguments: list[str]) -> None:
 
 
 def _end_by(number: signal.Signals) -> None:
-    """Die of the signal, once everything is cleaned up. A shell stops its loop only then, not for a status."""
+    """Die of the signal itself: for a mere exit status, a shell would go on with its loop."""
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)

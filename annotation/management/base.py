@@ -81,9 +81,10 @@ class Command(BaseCommand):
         try:
             return Project.objects.get(slug=slug)
         except Project.DoesNotExist:
-            raise InputError(
-                f"There is no project {slug}. Create it with `platemark project create {slug}`."
-            ) from None
+            # The slug or the home is as likely to be mistyped as the project is to be missing.
+            others = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+            known = f"The projects are: {others}." if others else no_projects()
+            raise InputError(f"There is no project {slug}. {known}") from None
 
     def wait(self, job: Job, *followers: str) -> Job:
         """See a job through, and then the project's jobs of the kinds that it leads to."""
@@ -103,6 +104,10 @@ class Command(BaseCommand):
                 bar.set_description(f"{job.kind} {waiting}".strip())
 
             wait_for(jobs, None if bar.disable else show)
+
+
+def no_projects() -> str:
+    return f"The installation in {settings.HOME} has no projects yet; `platemark project create` makes one."
 
 
 def add_json_option(parser: ArgumentParser) -> None:

@@ -68,7 +68,7 @@ def _unopenable(entries: Iterable[Entry]) -> list[Problem]:
 def _recognised(files: Files) -> Format:
     fitting = [format for format in FORMATS.values() if format.recognises(files)]
     if len(fitting) > 1:
-        names = " and ".join(format.name for format in fitting)
+        names = ", ".join(format.name for format in fitting)
         raise InputError(f"There are labels in several formats here ({names}). Say which to read.")
     if fitting:
         return fitting[0]

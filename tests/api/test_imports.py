@@ -308,6 +308,14 @@ def test_the_command_names_the_option_that_helps(cast, tmp_path, capsys):
     assert gold(cast) == {"a.png": {"anode": [[1, 2]]}}
 
 
+def test_a_dry_run_of_the_command_says_that_nothing_changed(cast, tmp_path, capsys):
+    cast.sample(name="a.png")
+    (tmp_path / "l.csv").write_bytes(table({"a.png": plates()}))
+    call_command("import", "line", tmp_path / "l.csv", "--as", "gold", "--dry-run")
+    assert "Nothing was changed" in capsys.readouterr().out
+    assert not gold(cast)
+
+
 def test_uploads_belong_to_their_projects_admins_and_expire(cast):
     files = {"l.csv": table({"a.png": plates()})}
     assert send(cast, files, "reviewer1").status_code == 403

@@ -45,3 +45,14 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
 def test_a_number_out_of_range_is_refused(line):
     with pytest.raises(CommandError, match="must be a whole number from"):
         call_command(*line.split())
+
+
+def test_a_mistyped_slug_gets_the_right_ones(cast):
+    with pytest.raises(CommandError, match=r"no project lin\. The projects are: line\."):
+        call_command("release", "lin", "v1")
+
+
+@pytest.mark.parametrize("line", ["project list", "verify"])
+def test_a_mistyped_home_does_not_pass_for_a_sound_one(db, settings, capsys, line):
+    call_command(*line.split())
+    assert f"{settings.HOME} has no projects" in capsys.readouterr().out

@@ -50,6 +50,8 @@ class Command(base.Command):
             ]
             replace = ["Add --replace to put these labels in place of earlier work."] * report.can_replace
             raise CommandError("\n".join(["Nothing was imported.", *causes, *replace]))
+        if options.dry_run:
+            self.say("Nothing was changed. Run it without --dry-run to import.")
         if job := screen_new_images(project, report):
             try:
                 self.wait(job)

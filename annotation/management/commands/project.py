@@ -41,9 +41,11 @@ class Command(base.Command):
                 {"slug": project.slug, "username": user.username, "role": role},
                 f"{user.username}: {role} in {project.slug}",
             )
-        else:
+        elif Project.objects.exists():
             for project in Project.objects.order_by("slug"):
                 self._show(project)
+        else:
+            self.say(base.no_projects())
 
     def _show(self, project: Project) -> None:
         self.emit(

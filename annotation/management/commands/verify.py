@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from annotation.management import base
+from annotation.models import Project
 from annotation.queries import integrity
 
 
@@ -18,4 +19,5 @@ class Command(base.Command):
             faults += 1
         if faults:
             raise CommandError(f"Faults found: {faults}.")
-        self.say(f"The workflow is consistent, and all {len(files)} files match their hashes.")
+        sound = f"The workflow is consistent, and all {len(files)} files match their hashes."
+        self.say(sound if Project.objects.exists() else base.no_projects())
