@@ -17,7 +17,8 @@ REASONS = {
     "overexposed": "The plates' tips are burnt out.",
     "cut_off": "The frame's edge cuts the endpoint zone.",
 }
-SURE = 0.8
+# How sure the detector must be. Sound plates on clipped white look much like burnt ones.
+SURE = {"blank": 0.8, "overexposed": 0.98, "cut_off": 0.8}
 # As shares of white.
 OPEN_GAPS = 0.47
 DARK_BODY = 0.25
@@ -42,7 +43,9 @@ def judge_radiograph(pixels: Pixels) -> Finding:
         return Finding("blank", REASONS["blank"])
     zone = ZoneDetector.starter().find(pixels)
     verdict = max(REASONS, key=zone.conditions.__getitem__)
-    if 1 - zone.conditions["ok"] < SURE or (verdict == "overexposed" and _shows_anodes(pixels, zone)):
+    if 1 - zone.conditions["ok"] < SURE[verdict] or (
+        verdict == "overexposed" and _shows_anodes(pixels, zone)
+    ):
         return Finding(region=zone.region)
     return Finding(verdict, REASONS[verdict], None if verdict == "blank" else zone.region)
 

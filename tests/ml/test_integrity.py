@@ -8,6 +8,7 @@ from benchmarks.screening_sets import real_frames
 from benchmarks.spoiling import SPOILED, STILL_VALID
 from labeling.imaging.decoding import read_image
 from labeling.simulation import casings
+from labeling.simulation.radiographs import simulate
 from mlworker.screening.integrity import judge_photograph, judge_radiograph
 
 
@@ -26,6 +27,11 @@ def test_no_real_frame_or_figure_is_set_aside(frames, shared_data):
     assert {judge_radiograph(image).verdict for image in [*(image for image, _ in frames), *figures]} == {
         "ok"
     }
+
+
+@pytest.mark.parametrize("seed", [28, 34, 52])
+def test_sound_plates_on_clipped_white_are_kept(seed):
+    assert judge_radiograph(simulate(seed).pixels).verdict == "ok"
 
 
 @pytest.mark.parametrize("change", STILL_VALID)
