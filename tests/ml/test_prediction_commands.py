@@ -58,6 +58,11 @@ def test_evaluate_refuses_to_score_only_some_of_the_images(truth, tmp_path):
         run("evaluate", truth, tmp_path / "predicted")
 
 
+def test_evaluate_says_which_set_has_no_labels(truth):
+    with pytest.raises(CommandError, match="The predictions: There are no PBD5K labels"):
+        run("evaluate", truth, truth / "img")
+
+
 def test_the_starter_predicts_without_a_database_and_its_labels_can_be_evaluated(truth, tmp_path):
     outputs = ["--out", tmp_path / "out", "--csv", tmp_path / "all.csv", "--overlays", tmp_path / "pictures"]
     rows = run("predict", truth, "--mm-per-pixel", 0.02, "--anodes", 12, *outputs)

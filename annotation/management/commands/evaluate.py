@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +22,21 @@ class Command(base.Command):
         parser.add_argument("predicted", type=Path, help="a folder or zip")
 
     def handle(self, *, truth: Path, predicted: Path, **options: Any) -> None:
-        with read(truth, "point", "pbd5k") as gold, read(predicted, "point", "pbd5k") as guesses:
-            cases = _cases(gold, guesses)
+        with ExitStack() as stack:
+            cases = _cases(_labels(truth, "truth", stack), _labels(predicted, "predictions", stack))
         scores = score(cases)
         lines = [
             f"{name:<10}{'undefined' if value is None else format(value, '.4g')}"
             for name, value in scores.items()
         ]
         self.emit(scores, "\n".join([f"{len(cases)} images", *lines]))
+
+
+def _labels(path: Path, role: str, stack: ExitStack) -> Found:
+    try:
+        return stack.enter_context(read(path, "point", "pbd5k"))
+    except InputError as error:
+        raise InputError(f"The {role}: {error}") from error
 
 
 def _cases(gold: Found, guesses: Found) -> list[Case]:
