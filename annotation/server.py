@@ -42,9 +42,8 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host} port {port} ({os.strerror(error.errno or 0)}). Try --port."
-        ) from None
+        cause = "that is no address of this machine" if (error.errno or 0) < 0 else error.strerror
+        raise InputError(f"Cannot listen on {host} port {port}: {cause}. See --host and --port.") from None
 
 
 def address_of(listener: socket.socket) -> str:

@@ -10,6 +10,7 @@ from labeling.formats.names import NameIndex
 from labeling.formats.records import Found
 from labeling.kinds.base import Case
 from labeling.metrics.endpoints import score
+from labeling.wording import counted
 
 
 class Command(base.Command):
@@ -29,7 +30,7 @@ class Command(base.Command):
             f"{name:<10}{'undefined' if value is None else format(value, '.4g')}"
             for name, value in scores.items()
         ]
-        self.emit(scores, "\n".join([f"{len(cases)} images", *lines]))
+        self.emit(scores, "\n".join([counted(len(cases), "image"), *lines]))
 
 
 def _labels(path: Path, role: str, stack: ExitStack) -> Found:

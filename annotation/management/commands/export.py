@@ -6,6 +6,7 @@ from annotation.management import base
 from annotation.management.progress import progress_bar
 from annotation.services import exports, releases
 from labeling.formats import FORMATS
+from labeling.wording import counted
 
 
 class Command(base.Command):
@@ -24,4 +25,4 @@ class Command(base.Command):
         with progress_bar() as progress:
             images = exports.export(project, out, format, frozen, not no_images, progress)
         row = {"path": str(out), "format": format, "release": release, "images": images}
-        self.emit(row, f"Wrote {'the labels of ' * no_images}{images:,} images to {out}.")
+        self.emit(row, f"Wrote {'the labels of ' * no_images}{counted(images, 'image')} to {out}.")

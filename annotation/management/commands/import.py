@@ -13,6 +13,7 @@ from annotation.services.imports import Options, Report, import_paths, screen_ne
 from labeling.formats import FORMATS
 from labeling.imaging.decoding import has_image_suffix
 from labeling.imaging.names import is_archive
+from labeling.wording import counted
 
 SHOWN = 20
 REMEDIES = {
@@ -84,7 +85,7 @@ def _in_words(report: Report, options: Options) -> Iterator[str]:
     verb = "Imported" if report.is_applied else "Matched"
     yield (
         f"{verb} {report.shapes:,} {FORMATS[report.format].title} shapes "
-        f"on {report.images:,} images ({report.new_images:,} new) as {options.target}."
+        f"on {counted(report.images, 'image')} ({report.new_images:,} new) as {options.target}."
     )
     for use in report.labels:
         target = "no class" if use.target is None else use.target or "left out"
