@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from annotation.services.splits import assign_splits
 from django.db.models import QuerySet
 
 from annotation.jobs.run import Run
@@ -11,6 +10,7 @@ from annotation.models.learning import TrainedModel
 from annotation.queries.learning import current_classes, unseen_gold
 from annotation.services import predictions, training
 from annotation.services.learning import OWN_FILE
+from annotation.services.splits import assign_splits
 from labeling.assessment import Gold, Trial, breakdown, scores_of
 from labeling.errors import InputError
 from labeling.kinds.base import Kind
