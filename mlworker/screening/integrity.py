@@ -17,9 +17,12 @@ REASONS = {
     "overexposed": "The plates' tips are burnt out.",
     "cut_off": "The frame's edge cuts the endpoint zone.",
 }
-# How sure the detector must be. Sound plates on clipped white look much like burnt ones.
-SURE = {"blank": 0.8, "overexposed": 0.98, "cut_off": 0.8}
+# How sure the detector must be. Sound plates on clipped white look much like burnt ones, so that verdict
+# needs more, unless nothing in the frame is dark.
+SURE = 0.8
+SURELY_BURNT = 0.98
 # As shares of white.
+WASHED_OUT = 0.55
 OPEN_GAPS = 0.47
 DARK_BODY = 0.25
 # In pitches.
@@ -43,9 +46,7 @@ def judge_radiograph(pixels: Pixels) -> Finding:
         return Finding("blank", REASONS["blank"])
     zone = ZoneDetector.starter().find(pixels)
     verdict = max(REASONS, key=zone.conditions.__getitem__)
-    if 1 - zone.conditions["ok"] < SURE[verdict] or (
-        verdict == "overexposed" and _shows_anodes(pixels, zone)
-    ):
+    if 1 - zone.conditions["ok"] < SURE or (verdict == "overexposed" and not _is_burnt(pixels, zone)):
         return Finding(region=zone.region)
     return Finding(verdict, REASONS[verdict], None if verdict == "blank" else zone.region)
 
@@ -56,6 +57,12 @@ def _is_featureless(pixels: Pixels) -> bool:
     coarse = resized(plane, fitted(plane, 32))
     averaged = plane.size / coarse.size
     return bool(coarse.std() <= 0.5 + 2 * plane.std() / averaged**0.5) and averaged > 16
+
+
+def _is_burnt(pixels: Pixels, zone: Zone) -> bool:
+    if np.quantile(pixels[::4, ::4], 0.001) >= WASHED_OUT * pixels.max():
+        return True
+    return 1 - zone.conditions["ok"] >= SURELY_BURNT and not _shows_anodes(pixels, zone)
 
 
 def _shows_anodes(pixels: Pixels, zone: Zone) -> bool:
