@@ -21,9 +21,21 @@ from PIL import Image
 from annotation import storage
 from annotation.jobs.table import enqueue
 from annotation.jobs.waiting import wait_for
-from annotation.models import Event, Label, Prediction, Project, Role, Round, Sample, Seat, User
-from annotation.models.insights import PersonDay, RouteDay, ScoredAnswer
-from annotation.models.learning import SecondOpinion
+from annotation.models import (
+    Event,
+    Label,
+    PersonDay,
+    Prediction,
+    Project,
+    Role,
+    Round,
+    RouteDay,
+    Sample,
+    ScoredAnswer,
+    Seat,
+    SecondOpinion,
+    User,
+)
 from annotation.services import learning, projects
 from benchmarks.tables import Tables
 from labeling.shapes import to_json

@@ -13,8 +13,7 @@ from rest_framework.response import Response
 from annotation.access import access_project
 from annotation.api.base import View
 from annotation.api.jobs import JobSerializer
-from annotation.models import Role, User
-from annotation.models.exchange import LabelUpload
+from annotation.models import LabelUpload, Role, User
 from annotation.services.imports import Options, uploads
 from labeling.errors import InputError
 from labeling.formats import FORMATS

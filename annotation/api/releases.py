@@ -12,8 +12,7 @@ from annotation.access import access_project
 from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.api.jobs import JobSerializer
-from annotation.models import Project, Role, Sample
-from annotation.models.exchange import Release
+from annotation.models import Project, Release, Role, Sample
 from annotation.queries.releases import compare
 from annotation.services import releases, splits
 from labeling.splits import SPLITS

@@ -9,8 +9,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_project, require_site_admin
 from annotation.api.base import View
-from annotation.models import Project, Role
-from annotation.models.intake import Watch, WatchedFile
+from annotation.models import Project, Role, Watch, WatchedFile
 from annotation.services import serials, watches
 
 SHOWN_ERRORS = 20

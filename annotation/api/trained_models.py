@@ -14,8 +14,7 @@ from rest_framework.response import Response
 from annotation.access import access_project
 from annotation.api.base import View
 from annotation.api.jobs import JobSerializer
-from annotation.models import Role, User
-from annotation.models.learning import TrainedModel
+from annotation.models import Role, TrainedModel, User
 from annotation.services import learning, training
 
 LABELS_A_PAGE = 200

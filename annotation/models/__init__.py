@@ -1,26 +1,42 @@
-from annotation.models import exchange, insights, intake, learning
+from annotation.models.exchange import LabelUpload, Release, ReleaseItem, SplitShares
+from annotation.models.insights import Confirmation, DayTally, PersonDay, RouteDay, ScoredAnswer
+from annotation.models.intake import Fingerprint, SerialPattern, Watch, WatchedFile
 from annotation.models.jobs import Job
-from annotation.models.people import ApiToken, User
+from annotation.models.learning import Learning, SecondOpinion, TrainedModel
+from annotation.models.people import ApiToken, FailedSignIn, User
 from annotation.models.projects import Membership, Project, Role
 from annotation.models.rounds import Flag, Round, Seat
 from annotation.models.samples import Event, Label, Prediction, Sample
 
 __all__ = [
     "ApiToken",
+    "Confirmation",
+    "DayTally",
     "Event",
+    "FailedSignIn",
+    "Fingerprint",
     "Flag",
     "Job",
     "Label",
+    "LabelUpload",
+    "Learning",
     "Membership",
+    "PersonDay",
     "Prediction",
     "Project",
+    "Release",
+    "ReleaseItem",
     "Role",
     "Round",
+    "RouteDay",
     "Sample",
+    "ScoredAnswer",
     "Seat",
+    "SecondOpinion",
+    "SerialPattern",
+    "SplitShares",
+    "TrainedModel",
     "User",
-    "exchange",
-    "insights",
-    "intake",
-    "learning",
+    "Watch",
+    "WatchedFile",
 ]

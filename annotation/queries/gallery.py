@@ -5,8 +5,7 @@ from typing import Any, Literal, TypedDict
 
 from django.db.models import F, Q, QuerySet, Subquery
 
-from annotation.models import Project, Sample, User
-from annotation.models.insights import ScoredAnswer
+from annotation.models import Project, Sample, ScoredAnswer, User
 from annotation.queries import suspects
 from annotation.queries.blindness import images_in_hand, shows_predictions
 from labeling.shapes import ShapesJson

@@ -8,8 +8,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation import storage
-from annotation.models import Label, Round, Sample, Seat
-from annotation.models.learning import TrainedModel
+from annotation.models import Label, Round, Sample, Seat, TrainedModel
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
-from annotation.models import Job, Label, Prediction, Project, Sample
-from annotation.models.learning import Learning, TrainedModel
+from annotation.models import Job, Label, Learning, Prediction, Project, Sample, TrainedModel
 
 # The jobs that may change the active model. A project runs one at a time.
 MODEL_JOBS = ("train", "assess_model")

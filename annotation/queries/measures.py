@@ -8,8 +8,7 @@ from typing import Any, TypedDict
 from django.db.models import OuterRef, QuerySet
 from django.utils import timezone
 
-from annotation.models import Project, Round
-from annotation.models.insights import RouteDay
+from annotation.models import Project, Round, RouteDay
 from labeling.figures import Figure, ratio, total
 from labeling.scoring import Tally
 from labeling.workflow import Route

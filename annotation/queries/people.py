@@ -6,8 +6,7 @@ from typing import TypedDict
 
 from django.db.models import Sum
 
-from annotation.models import Project, User
-from annotation.models.insights import PersonDay
+from annotation.models import PersonDay, Project, User
 from annotation.queries import measures
 from labeling import figures
 from labeling.figures import Figure, ratio, total

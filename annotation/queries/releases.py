@@ -9,8 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef
 
 from annotation.bulk import batched
-from annotation.models import Label, Project, Sample
-from annotation.models.exchange import Release
+from annotation.models import Label, Project, Release, Sample
 from labeling.errors import InputError
 from labeling.formats.dataset import Item
 from labeling.shapes import Region, from_json

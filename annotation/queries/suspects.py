@@ -4,9 +4,7 @@ from typing import Literal, TypedDict
 
 from django.db.models import OuterRef, Q, Subquery
 
-from annotation.models import Project, Sample
-from annotation.models.insights import Confirmation
-from annotation.models.learning import SecondOpinion
+from annotation.models import Confirmation, Project, Sample, SecondOpinion
 from labeling.consensus import compare
 from labeling.shapes import ShapesJson, from_json
 

@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 from annotation.bulk import batched
 from annotation.jobs import table
 from annotation.jobs.run import Run
-from annotation.models import Job, Project, Sample, User
-from annotation.models.insights import Confirmation
+from annotation.models import Confirmation, Job, Project, Sample, User
 from annotation.queries.suspects import suspect_gold
 from annotation.services import rounds, samples, screening
 from labeling.errors import InputError

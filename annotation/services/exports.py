@@ -12,8 +12,7 @@ from annotation import storage
 from annotation.jobs.execution import run_job
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Project, Sample, User
-from annotation.models.exchange import Release
+from annotation.models import Job, Project, Release, Sample, User
 from annotation.queries.releases import exported_classes, gold_picks, items_of, release_picks
 from labeling import formats
 from labeling.errors import InputError

@@ -11,8 +11,7 @@ from django.db.models import Max
 from annotation import storage
 from annotation.errors import Conflict
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Project, User
-from annotation.models.learning import Learning, TrainedModel
+from annotation.models import Job, Learning, Project, TrainedModel, User
 from annotation.queries.learning import model_job
 from annotation.services import predictions
 from labeling.errors import InputError

@@ -13,8 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotation.errors import Conflict, TooManyAttempts
 from annotation.jobs.table import enqueue
-from annotation.models import ApiToken, Project, User
-from annotation.models.people import FailedSignIn
+from annotation.models import ApiToken, FailedSignIn, Project, User
 from annotation.prepared import prepared
 from annotation.services import leases
 from labeling.errors import InputError

@@ -10,8 +10,7 @@ from django.db.models import Q, QuerySet
 from annotation import storage
 from annotation.bulk import update_rows
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Prediction, Project, Sample
-from annotation.models.learning import Learning, TrainedModel
+from annotation.models import Job, Learning, Prediction, Project, Sample, TrainedModel
 from annotation.models.samples import UNRANKED
 from annotation.queries.learning import learning_of
 from annotation.services.samples import lock

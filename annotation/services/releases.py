@@ -17,8 +17,7 @@ from annotation.bulk import batched
 from annotation.errors import Conflict
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Label, Project, Sample, Seat, User
-from annotation.models.exchange import Release, ReleaseItem
+from annotation.models import Job, Label, Project, Release, ReleaseItem, Sample, Seat, User
 from annotation.queries.releases import PAGE, Pick, exported_classes, items_of
 from annotation.services.splits import assign_splits
 from labeling.consensus import compare

@@ -11,8 +11,7 @@ from django.utils import timezone
 from annotation.bulk import update_rows
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Label, Project, Round, Seat
-from annotation.models.insights import PersonDay, RouteDay, ScoredAnswer
+from annotation.models import Job, Label, PersonDay, Project, Round, RouteDay, ScoredAnswer, Seat
 from annotation.queries.measures import unscored_rounds
 from annotation.queries.rounds import answers_among, progress_of
 from labeling.figures import total

@@ -6,8 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Project, Sample, User
-from annotation.models.intake import Fingerprint
+from annotation.models import Fingerprint, Job, Project, Sample, User
 from annotation.queries.screening import with_work
 from annotation.services import samples
 from annotation.services.ingest import request_screening

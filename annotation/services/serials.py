@@ -4,8 +4,7 @@ import regex
 from django.db import transaction
 
 from annotation.bulk import update_rows
-from annotation.models import Project, Sample
-from annotation.models.intake import SerialPattern
+from annotation.models import Project, Sample, SerialPattern
 from annotation.services.samples import lock
 from labeling.errors import InputError
 

@@ -7,8 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from annotation.bulk import batched
-from annotation.models import Project, Sample
-from annotation.models.exchange import SplitShares
+from annotation.models import Project, Sample, SplitShares
 from labeling import splits
 from labeling.errors import InputError
 

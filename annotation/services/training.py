@@ -8,8 +8,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.errors import Conflict
-from annotation.models import Job, Project, User
-from annotation.models.learning import SecondOpinion, TrainedModel
+from annotation.models import Job, Project, SecondOpinion, TrainedModel, User
 from annotation.queries.learning import MODEL_JOBS, current_classes, gold_labels, learning_of, new_gold
 from annotation.services import predictions
 from annotation.services.learning import MAX_STEPS, add_model, check_preset

@@ -10,8 +10,7 @@ from annotation.bulk import batched, update_rows
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.locations import Unreachable, location_at
-from annotation.models import Job, Project
-from annotation.models.intake import Watch, WatchedFile
+from annotation.models import Job, Project, Watch, WatchedFile
 from annotation.services.ingest import FILES_PER_TRANSACTION, take_in
 from labeling.errors import InputError
 from labeling.imaging.names import is_archive

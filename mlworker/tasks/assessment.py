@@ -5,8 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotation.jobs.run import Run
-from annotation.models import Label
-from annotation.models.learning import TrainedModel
+from annotation.models import Label, TrainedModel
 from annotation.queries.learning import current_classes, unseen_gold
 from annotation.services import predictions, training
 from annotation.services.learning import OWN_FILE

@@ -6,8 +6,7 @@ from typing import Any
 
 from annotation import storage
 from annotation.jobs.run import Run
-from annotation.models import Sample
-from annotation.models.learning import TrainedModel
+from annotation.models import Sample, TrainedModel
 from annotation.queries.learning import current_classes
 from annotation.services import predictions
 from labeling.errors import InputError

@@ -7,8 +7,7 @@ from typing import Any
 from annotation import storage
 from annotation.bulk import batched, update_rows
 from annotation.jobs.run import Run
-from annotation.models import Project, Sample
-from annotation.models.intake import Fingerprint
+from annotation.models import Fingerprint, Project, Sample
 from annotation.queries.screening import with_work
 from annotation.services import samples
 from annotation.services.predictions import request_predictions

@@ -4,7 +4,7 @@ import time
 
 from annotation import storage
 from annotation.jobs.run import Run
-from annotation.models.learning import TrainedModel
+from annotation.models import TrainedModel
 from annotation.services import predictions
 from annotation.services.training import parent_for, update_model
 from labeling.errors import InputError

@@ -10,8 +10,7 @@ from django.core.files.storage import default_storage
 
 from annotation import storage
 from annotation.jobs.run import Run
-from annotation.models import Job
-from annotation.models.learning import TrainedModel
+from annotation.models import Job, TrainedModel
 from annotation.services.training import update_model
 
 

@@ -7,8 +7,7 @@ from django.db import transaction
 from rest_framework.test import APIClient
 
 from annotation.api.urls import urlpatterns
-from annotation.models import Role
-from annotation.models.intake import Watch
+from annotation.models import Role, Watch
 from annotation.services import exports, people, projects
 from tests.cast import PASSWORD, plates
 

@@ -8,8 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from annotation.jobs.execution import run_job
-from annotation.models import Event, Job, Label, Prediction, Sample
-from annotation.models.exchange import LabelUpload
+from annotation.models import Event, Job, Label, LabelUpload, Prediction, Sample
 from annotation.services import exports, ingest, samples
 from annotation.services.imports import Options, import_paths, uploads
 from labeling.formats import FORMATS
@@ -299,7 +298,7 @@ def test_the_command_names_the_option_that_helps(cast, tmp_path, capsys):
     (tmp_path / "b.png").write_bytes(picture())
     with pytest.raises(CommandError, match=r"(?s)Nothing was imported.*'long'.*--map"):
         call_command("import", "line", tmp_path / "l.csv", "--as", "gold")
-    assert "on 1 images (1 new)" in capsys.readouterr().out
+    assert "on 1 image (1 new)" in capsys.readouterr().out
     (tmp_path / "b.png").unlink()
     call_command(
         "import", "line", tmp_path, "--as", "gold", "--map", "long=anode", "--skip-problems", "--json"

@@ -7,8 +7,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
 from annotation.jobs import table
-from annotation.models import Sample
-from annotation.models.intake import Fingerprint
+from annotation.models import Fingerprint, Sample
 from annotation.services import learning, samples, screening
 from benchmarks.alterations import levels
 from mlworker.pretrained import WeightsUnavailable

@@ -6,8 +6,7 @@ from django.core.files.storage import default_storage
 
 from annotation.jobs import table
 from annotation.jobs.execution import call_handler
-from annotation.models import Job, Prediction, Sample
-from annotation.models.learning import SecondOpinion, TrainedModel
+from annotation.models import Job, Prediction, Sample, SecondOpinion, TrainedModel
 from annotation.services import rounds, training
 from annotation.services.learning import configure
 from annotation.services.predictions import request_predictions

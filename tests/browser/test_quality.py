@@ -4,7 +4,7 @@ from datetime import date
 
 from playwright.sync_api import expect
 
-from annotation.models.insights import RouteDay
+from annotation.models import RouteDay
 from annotation.services.scoring import request_scoring
 from tests.cast import ANNOTATORS, Cast, plates, run_jobs
 

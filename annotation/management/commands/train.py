@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management import base
-from annotation.models import Project
-from annotation.models.learning import TrainedModel
+from annotation.models import Project, TrainedModel
 from annotation.queries.learning import learning_of, model_job, new_gold, pool_routes
 from annotation.services.training import start_round
 

@@ -16,8 +16,7 @@ from annotation.errors import Conflict
 from annotation.jobs.execution import run_job
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, User
-from annotation.models.exchange import LabelUpload
+from annotation.models import Job, LabelUpload, User
 from annotation.queries.releases import open_stored
 from annotation.services.exports import KEPT_FOR
 from annotation.services.imports.apply import import_labels, screen_new_images

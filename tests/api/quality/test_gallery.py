@@ -1,8 +1,7 @@
 import pytest
 
 from annotation.jobs import table
-from annotation.models import Job, Sample
-from annotation.models.learning import SecondOpinion
+from annotation.models import Job, Sample, SecondOpinion
 from annotation.queries import gallery
 from annotation.services import curation, learning
 from tests.cast import Cast, plates, run_jobs

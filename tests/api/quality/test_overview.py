@@ -5,8 +5,7 @@ from django.utils import timezone
 
 from annotation.jobs import table
 from annotation.jobs.run import Run, Stopped
-from annotation.models import Job, Round, Sample
-from annotation.models.insights import RouteDay
+from annotation.models import Job, Round, RouteDay, Sample
 from annotation.services import learning, rounds, scoring
 from tests.cast import ANNOTATORS, REVIEWERS, plates, run_jobs
 

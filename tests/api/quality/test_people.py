@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation.models.insights import PersonDay
+from annotation.models import PersonDay
 from annotation.services import leases
 from labeling import figures
 from tests.cast import ANNOTATORS, plates
