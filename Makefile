@@ -15,7 +15,7 @@ serve: install
 install: .venv/.installed
 
 test: .venv/.dev-installed .venv-readers/.installed $(NODE_TOOLS)
-	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 check: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff check

@@ -1,0 +1,53 @@
+"""What each released version stored must open in this one. Add a folder for each release; never change one.
+
+Each holds a small simulated project with a trained model: its backup, its SQLite database, its release's
+labels, and what its model predicted for one of its images.
+"""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+
+from benchmarks.installation import Installation
+
+VERSIONS = sorted((Path(__file__).parent.parent / "fixtures").iterdir())
+READ_STATE = """
+import json
+from annotation import storage
+from annotation.models import Sample, Seat
+image = storage.local_path(Sample.objects.get(name="sim_00100.png").file)
+print(json.dumps([str(image), Seat.objects.get(draft_version=1).draft["shapes"]["anode"]]))
+"""
+
+
+def assert_opens_whole(installation, stored, scratch):
+    assert installation.run("verify") == []
+    installation.run("export", "line", scratch / "out", "--format=csv", "--release=first", "--no-images")
+    with ZipFile(stored / "labels.zip") as labels:
+        assert {name: (scratch / "out" / name).read_bytes() for name in labels.namelist()} == {
+            name: labels.read(name) for name in labels.namelist()
+        }
+    image, draft = json.loads(installation.evaluate(READ_STATE))
+    assert draft == [[140, 30], [140, 50], [140, 70]]
+    return image
+
+
+@pytest.mark.parametrize("stored", VERSIONS, ids=lambda folder: folder.name)
+def test_a_backup_restores(installation, stored, tmp_path):
+    installation.run("restore", stored / "backup.zip")
+    assert_opens_whole(installation, stored, tmp_path)
+
+
+@pytest.mark.parametrize("stored", VERSIONS, ids=lambda folder: folder.name)
+def test_a_home_opens_and_its_model_predicts_as_it_did(stored, tmp_path):
+    for name in ("backup.zip", "database.zip"):
+        with ZipFile(stored / name) as archive:
+            archive.extractall(tmp_path / "home")
+    installation = Installation(tmp_path / "home")
+    image = assert_opens_whole(installation, stored, tmp_path)
+    [row] = installation.run("predict", image, "--project", "line")
+    for polarity, points in json.loads((stored / "prediction.json").read_text()).items():
+        np.testing.assert_allclose(row[polarity], points, atol=0.5)
