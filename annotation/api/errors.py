@@ -5,6 +5,8 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
 from django.core.exceptions import ValidationError as DjangoValidationError
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
@@ -27,6 +29,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return _reply(400, "invalid", " ".join(error.messages))
         case exceptions.ValidationError():
             return _reply(400, "invalid", " ".join(_sentences(error.detail)), fields=error.detail)
+        case TooManyFilesSent():
+            most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+            return _reply(400, "invalid", f"Send at most {most:,} files at once, or a zip.")
         case Conflict():
             return _reply(409, error.code, str(error), **error.details)
         case TooManyAttempts():

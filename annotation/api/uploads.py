@@ -86,6 +86,12 @@ class UploadsView(View):
         finally:
             self.bundler.discard()
 
+    def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
+        # Checking a session's CSRF token reads the body, so who may upload is settled first.
+        if (user := request._request.user).is_authenticated and "Authorization" not in request.headers:
+            access_project(user, options["slug"], Role.ADMIN)
+        super().initial(request, *arguments, **options)
+
     @extend_schema(request=UploadSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Take images in. The job's result counts those `added`, `known`, `ignored` and `refused`.

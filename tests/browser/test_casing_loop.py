@@ -1,11 +1,11 @@
 """From photographs of casings to a Pascal VOC export, through nothing but the pages."""
 
 from io import BytesIO
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from defusedxml import ElementTree
 from PIL import Image
 from playwright.sync_api import expect
 
