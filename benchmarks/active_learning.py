@@ -3,6 +3,7 @@
 Platemark's way (continue from the starter; label the most uncertain and most varied first) against random
 order from ImageNet weights. Labels are the simulator's truth. Both ways use the starter's zone detector.
 A round continues from the one before it, so later rounds have had more steps as well as more gold.
+Rounds are shorter than a project's, which costs the untrained network more than it costs the starter.
 """
 
 import argparse
@@ -28,7 +29,11 @@ Chooser = Callable[[Path | None, Sequence[Radiograph]], Sequence[int]]
 
 
 def new_product(seed: int, noise: float) -> Product:
-    """A line noisier than any that the starter was trained on, so that there is something to learn."""
+    """A line noisier than any that the starter was trained on, so that there is something to learn.
+
+    At the default seed, 0.05 is twice the most that training gives such a station. By 0.08, some plates
+    behind a tray can no longer be seen.
+    """
     product = Product.random(seed, anodes=20, pitch=9.0, shot="medium")
     return replace(product, optics=replace(product.optics, noise=noise))
 
@@ -88,11 +93,11 @@ def learning_curve(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", type=float, default=0.8, help="the PN-ACC to reach")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 16, 32], help="gold images at each round")
-    parser.add_argument("--steps", type=int, default=30, help="for each round, either way")
-    parser.add_argument("--pool", type=int, default=64)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 16, 32, 64], help="gold at each round")
+    parser.add_argument("--steps", type=int, default=50, help="for each round, either way")
+    parser.add_argument("--pool", type=int, default=96)
     parser.add_argument("--test", type=int, default=40)
-    parser.add_argument("--noise", type=float, default=0.08)
+    parser.add_argument("--noise", type=float, default=0.05)
     parser.add_argument("--seed", type=int, default=7001)
     options = parser.parse_args()
 

@@ -49,6 +49,7 @@ ON_GPU = {
 }
 # A network that does not start trained gets this many times the steps, at these learning rates.
 FRESH_FACTOR, FRESH_RATES = 3, {"compact": 4e-3, "tiny": 1.5e-2}
+# High for fine-tuning, because rounds are short: at 1e-4, 60 steps gained almost nothing on a noisy product.
 TUNING_RATE, ZONE_RATE = 6e-4, 5e-5
 PAPER_ADAM = {"lr": 1e-4, "betas": (0.5, 0.999), "weight_decay": 1e-3}
 # However slow the processor, a round of up to 200 images stops after this long; larger ones in proportion.
