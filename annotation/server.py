@@ -16,7 +16,7 @@ from annotation import telemetry
 from annotation.processes import Supervisor
 from labeling.errors import InputError
 
-THREADS = 8
+THREADS, BACKLOG = 8, 1024
 EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -40,7 +40,9 @@ class Server(BaseApplication):
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=1024)
+        # First without sharing, which fails if any other server has the port.
+        socket.create_server((host, port), family=family).close()
+        return socket.create_server((host, port), family=family, backlog=BACKLOG, reuse_port=True)
     except OSError as error:
         cause = "that is no address of this machine" if (error.errno or 0) < 0 else error.strerror
         raise InputError(f"Cannot listen on {host} port {port}: {cause}. See --host and --port.") from None
@@ -61,9 +63,16 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         settings.ALLOWED_HOSTS.append("*")
     connections.close_all()
     shared = telemetry.share_between_processes()
+    processes = processes or min(os.cpu_count() or 1, 8)
+    alike: dict[str, Any] = {"family": listener.family, "backlog": BACKLOG, "reuse_port": True}
+    listeners = [
+        listener,
+        *(socket.create_server(listener.getsockname(), **alike) for _ in range(processes - 1)),
+    ]
     options = {
-        "bind": f"fd://{listener.detach()}",
-        "workers": processes or min(os.cpu_count() or 1, 8),
+        "bind": [f"fd://{each.detach()}" for each in listeners],
+        "workers": processes,
+        "pre_fork": _give_own_listener,
         "worker_class": "gthread",
         "threads": THREADS,
         "preload_app": True,
@@ -78,3 +87,9 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         worker = Supervisor("annotation.jobs.embedded")
         options["post_fork"] = lambda _arbiter, _forked: worker.disown()
     Server(options).run()
+
+
+def _give_own_listener(arbiter: Any, worker: Any) -> None:
+    """The kernel spreads connections over the listeners. Sharing one, a single process takes nearly all."""
+    taken = [listener for other in arbiter.WORKERS.values() for listener in other.sockets]
+    worker.sockets = [min(arbiter.LISTENERS, key=taken.count)]
