@@ -60,7 +60,7 @@ def measure(images: int, seconds: float, folder: Path) -> dict[str, Any]:
             "crowd", admin="admin", **{f"annotator{n}": "annotator" for n in range(ANNOTATORS)}
         ).values()
         site.serve()
-        training = admin.call("POST", "projects/training/models/", {"steps": 100_000})
+        training = admin.call("POST", "projects/training/models/", {"steps": 100_000})["job"]
         steps_before = wait_until(lambda: admin.call("GET", f"jobs/{training['id']}/")["done"], 300)
 
         times: dict[str, list[float]] = defaultdict(list)
