@@ -32,11 +32,6 @@ class Zone:
         default_factory=lambda: dict.fromkeys(CONDITIONS, 0.0) | {"ok": 1.0}
     )
 
-    @property
-    def presence(self) -> float:
-        """How likely it is that the frame shows a zone at all."""
-        return 1 - self.conditions["blank"]
-
     @classmethod
     def around(cls, shapes: Shapes) -> "Zone":
         """The zone of known endpoints, of which there must be at least one. It may pass the frame's edge."""
