@@ -144,12 +144,13 @@ def _open_check(project: Project, user: User) -> list[Seat]:
     if span["first"] is None:
         return []
     # Among a few only: asked of all the gold at once, SQLite reads the person's every seat for each image.
-    near = gold.filter(pk__gte=random.randint(span["first"], span["last"])).order_by("id")[:CHECK_CANDIDATES]
-    candidates = set(near.values_list("id", flat=True))
-    seated = Round.objects.filter(sample__in=candidates).values_list("sample", "seats__user")
-    unseen = candidates - {sample for sample, person in seated if person == user.pk}
-    sample = gold.filter(pk=min(unseen)).first() if unseen else None
-    return rounds.open_check(project, sample) if sample else []
+    for start in (random.randint(span["first"], span["last"]), span["first"]):
+        near = set(gold.filter(pk__gte=start).order_by("id").values_list("id", flat=True)[:CHECK_CANDIDATES])
+        seated = Round.objects.filter(sample__in=near).values_list("sample", "seats__user")
+        if unseen := near - {sample for sample, person in seated if person == user.pk}:
+            sample = gold.filter(pk=min(unseen)).first()
+            return rounds.open_check(project, sample) if sample else []
+    return []
 
 
 def _lease_end(project: Project) -> datetime:

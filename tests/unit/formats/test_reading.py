@@ -236,7 +236,7 @@ def test_label_studio_turns_rectangles_about_their_first_corner():
 
 def test_two_formats_at_once_need_a_choice():
     files = {"a.xml": voc(1, 1, 5, 5), "a.txt": "0 .5 .5 .1 .1"}
-    with pytest.raises(InputError, match="yolo and voc"):
+    with pytest.raises(InputError, match=r"several formats here \(yolo, voc\)"):
         read_files(files, "box")
     assert shapes_in(files, "box", "voc") == {"dirt": [[0, 0, 5, 5]]}
 
