@@ -38,6 +38,7 @@ from annotation.models import (
 )
 from annotation.services import learning, projects
 from benchmarks.tables import Tables
+from labeling.kinds.endpoints import INTERFERENCE
 from labeling.shapes import to_json
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
@@ -145,9 +146,7 @@ class Seeder:
                 is_correct=not is_doubted,
             )
         attributes = [self.random.choice(keys) for keys in (("clear", "blur"), ("close", "medium", "long"))]
-        attributes += [
-            key for key in ("T", "A", "II", "PI", "BI", "TRI", "TAI", "SI") if chance() < 0.15
-        ] or ["P"]
+        attributes += [key for key in INTERFERENCE if chance() < 0.15] or ["P"]
         return {
             "state": Sample.State.GOLD,
             "label_id": label,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from labeling.imaging.pixels import Pixels
+from labeling.kinds.endpoints import INTERFERENCE
 from labeling.shapes import Coordinates, Region, Shapes
 from labeling.simulation import clutter, fixtures, sheets
 from labeling.simulation.cells import DEFECTS, Cell, build_cell, with_defect
@@ -17,7 +18,7 @@ from labeling.simulation.exposure import BLURRED, Optics, expose
 from labeling.simulation.products import Product
 from labeling.stack import ANODE, CATHODE
 
-INTERFERENCES = ("T", "A", "II", "PI", "BI", "TRI", "TAI", "SI")
+INTERFERENCES = tuple(INTERFERENCE)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from torch.utils.data import default_collate
 from labeling.errors import InputError
 from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
+from labeling.kinds.endpoints import INTERFERENCE
 from labeling.shapes import Coordinates, Shapes, rows_of
 from labeling.stack import ANODE, CATHODE
 from labeling.zones import Zone, corners
@@ -26,7 +27,6 @@ from mlworker.mdcnext.zone_views import SIDE, training_view
 from mlworker.recipe import Example
 
 PURE = "P"
-INTERFERENCE = frozenset({"T", "A", "II", "PI", "BI", "TRI", "TAI", "SI"})
 PROMPTS = 8
 # Pitches kept round the zone: as far as a training crop can reach.
 SURROUNDINGS = 32
@@ -109,7 +109,7 @@ class Lessons:
         self.golds = [_Gold(example, folder / str(index)) for index, example in enumerate(usable)]
         self.pure = (
             [gold for gold in self.golds if PURE in gold.example.attributes]
-            or [gold for gold in self.golds if not gold.example.attributes & INTERFERENCE]
+            or [gold for gold in self.golds if gold.example.attributes.isdisjoint(INTERFERENCE)]
             or self.golds
         )
 
