@@ -1,19 +1,18 @@
 """Model files and training checkpoints: safetensors with one versioned JSON header, and never a pickle."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import safetensors
 import safetensors.torch
 import torch
 from torch import Tensor
 
+from labeling.disk import whole_file
 from labeling.errors import InputError
 
 VERSION = 1
@@ -55,19 +54,8 @@ def save(path: Path, tensors: Tensors, metadata: Mapping[str, Any]) -> None:
         for key, value in tensors.items()
     }
     header = {HEADER: json.dumps({**metadata, "version": VERSION})}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid4().hex}.partial")
-    try:
-        # safetensors makes its files private, which would hide a model from a worker run as another user.
-        partial.touch()
-        mode = partial.stat().st_mode
-        safetensors.torch.save_file(packed, partial, header)
-        partial.chmod(mode)
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with whole_file(path) as file:
+        file.write(safetensors.torch.save(packed, header))
 
 
 def load(path: Path) -> Checkpoint:

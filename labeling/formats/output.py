@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import IO
 
 import orjson
 
+from labeling.disk import PARTIAL, whole_file
 from labeling.errors import InputError
 from labeling.formats.archive import ZipWriter
 
@@ -21,10 +22,13 @@ CHUNK_BYTES = 2**20
 # Compressed already, or too small to gain.
 STORED_AS_IS = (".png", ".jpg", ".jpeg", ".npy")
 
+# Takes a file's path, its content and its size.
+Store = Callable[[str, Iterable[bytes], int], None]
+
 
 @dataclass(frozen=True)
 class Output:
-    _store: Callable[[str, Iterable[bytes], int], None]
+    _store: Store
     _scratch: Path
     # Where the manifest's lines gather, if there is to be one.
     _listing: IO[bytes] | None = None
@@ -65,29 +69,16 @@ def check_target(target: Path) -> None:
 def output_to(target: Path, manifest: Mapping[str, object] | None = None) -> Iterator[Output]:
     """With `manifest`, those facts and every file's checksum are written last."""
     check_target(target)
-    # An empty folder may be a mount or somebody's working directory, so it is filled and not replaced.
-    home = target if target.exists() else target.parent
-    home.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", dir=home) as staging:
-        scratch = Path(staging)
-        draft = scratch / "export"
-        with ExitStack() as stack:
-            store = stack.enter_context((_zip_at if _is_zip(target) else _folder_at)(draft))
-            plain = Output(store, scratch)
-            if manifest is None:
-                yield plain
-            else:
-                listing = stack.enter_context(plain.scratch())
-                yield replace(plain, _listing=listing)
-                with plain.growing(MANIFEST) as file:
-                    file.write(orjson.dumps({"version": MANIFEST_VERSION, **manifest})[:-1] + b',"files":[')
-                    append(file, listing)
-                    file.write(b"\n]}\n")
-        if home == target:
-            for child in list(draft.iterdir()):
-                child.rename(target / child.name)
-        else:
-            draft.rename(target)
+    with (_zip_at if _is_zip(target) else _folder_at)(target) as plain:
+        if manifest is None:
+            yield plain
+            return
+        with plain.scratch() as listing:
+            yield replace(plain, _listing=listing)
+            with plain.growing(MANIFEST) as file:
+                file.write(orjson.dumps({"version": MANIFEST_VERSION, **manifest})[:-1] + b',"files":[')
+                append(file, listing)
+                file.write(b"\n]}\n")
 
 
 def append(file: IO[bytes], more: IO[bytes]) -> None:
@@ -107,24 +98,33 @@ def _chunks(content: bytes | IO[bytes]) -> Iterable[bytes]:
 
 
 @contextmanager
-def _zip_at(path: Path) -> Iterator[Callable[[str, Iterable[bytes], int], None]]:
-    with path.open("wb") as file, TemporaryFile(dir=path.parent) as directory:
+def _zip_at(target: Path) -> Iterator[Output]:
+    def store(name: str, chunks: Iterable[bytes], size: int) -> None:
+        archive.add(name, chunks, size, compress=not name.lower().endswith(STORED_AS_IS))
+
+    with whole_file(target) as file, TemporaryFile(dir=target.parent) as directory:
         archive = ZipWriter(file, directory)
-        yield lambda name, chunks, size: archive.add(
-            name, chunks, size, not name.lower().endswith(STORED_AS_IS)
-        )
+        yield Output(store, target.parent)
         archive.finish()
-        file.flush()
-        os.fsync(file.fileno())
 
 
 @contextmanager
-def _folder_at(root: Path) -> Iterator[Callable[[str, Iterable[bytes], int], None]]:
+def _folder_at(target: Path) -> Iterator[Output]:
     def store(name: str, chunks: Iterable[bytes], size: int) -> None:
-        path = root / name
+        path = draft / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.writelines(chunks)
 
-    root.mkdir()
-    yield store
+    # An empty folder may be a mount or somebody's working directory, so it is filled and not replaced.
+    home = target if target.exists() else target.parent
+    home.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=PARTIAL, dir=home) as staging:
+        draft = Path(staging) / "export"
+        draft.mkdir()
+        yield Output(store, Path(staging))
+        if home == target:
+            for child in list(draft.iterdir()):
+                child.rename(target / child.name)
+        else:
+            draft.rename(target)

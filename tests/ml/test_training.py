@@ -103,18 +103,6 @@ def test_a_checkpoint_keeps_its_tensors_and_metadata(tmp_path):
     torch.testing.assert_close(saved.part("net"), weights, check_dtype=False)
 
 
-def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
-    checkpoints.save(tmp_path / "model", {"a": torch.ones(1)}, {"round": 1})
-
-    def full_disk(descriptor):
-        raise OSError("No space left on device")
-
-    monkeypatch.setattr(checkpoints.os, "fsync", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        checkpoints.save(tmp_path / "model", {"a": torch.ones(1)}, {"round": 2})
-    assert [checkpoints.read_metadata(path)["round"] for path in tmp_path.iterdir()] == [1]
-
-
 def file_with(header):
     return safetensors.torch.save({"a": torch.ones(9)}, header)
 
