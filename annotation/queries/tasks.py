@@ -39,7 +39,7 @@ def own_seats(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
 @prepared
 def lock_next_seat(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
     seats = open_seats_for(project_id, user_id, task).select_related("round__sample", "round__prediction")
-    return seats.select_for_update(skip_locked=True, of=["self"])[:1]
+    return seats.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"])[:1]
 
 
 @prepared

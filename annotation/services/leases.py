@@ -1,7 +1,8 @@
-"""Handing out seats, and taking them back."""
+"""Handing out seats, and taking them back. A seat changes hands only under its sample's lock."""
 
 import random
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
@@ -32,11 +33,16 @@ def take_seat(project: Project, user: User, task: str, holding: Collection[int] 
             resume(seat)
     if sum(seat.status == Seat.Status.HELD for seat in seats) >= MAX_HELD:
         return None
-    try:
-        return _claim(project, user, task)
-    except IntegrityError:
-        # The same person's other request took a seat in that round a moment earlier.
-        return _claim(project, user, task)
+    while True:
+        # The same person's other request may have taken a seat in the round a moment earlier.
+        with suppress(IntegrityError):
+            if claimed := _claim(project, user, task):
+                return claimed
+        # A claim passes over rounds that are being written, and those may be all that is left.
+        if not (busy := tasks.open_seats_for(project.pk, user.pk, task).select_related("round").first()):
+            return None
+        with transaction.atomic():
+            rounds.lock_round(project, busy.round)
 
 
 def resume(seat: Seat) -> bool:
@@ -67,8 +73,7 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
         raise Conflict("not_needed", message)
     assert seat.user_id
     free = tasks.open_seats_for(seat.project_id, seat.user_id, seat.task)
-    vacancy = free.filter(round=round, stage=seat.stage)
-    if (vacant := vacancy.select_for_update().first()) is None:
+    if (vacant := free.filter(round=round, stage=seat.stage).first()) is None:
         raise Conflict("seat_lost", "Your time on this image ran out, and someone else has taken it over.")
     slot = vacant.slot
     vacant.delete()
@@ -111,6 +116,7 @@ def revoke(seats: QuerySet[Seat]) -> None:
 
 @transaction.atomic
 def _claim(project: Project, user: User, task: str) -> Seat | None:
+    """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
     seats: list[Seat] = []
     if task == Seat.Task.LABEL and random.random() < project.policy.check_share:
         seats = _open_check(project, user)

@@ -132,18 +132,13 @@ def _staff(round: Round, seats: Sequence[Seat], task: Seat.Task, stage: int, siz
     in_stage = [seat for seat in seats if seat.stage == stage and seat.slot is not None]
     empty = [seat for seat in in_stage if seat.status == Seat.Status.OPEN]
     surplus = empty[: max(len(in_stage) - size, 0)]
-    _close_those(surplus, [Seat.Status.OPEN])
     # An admin's ruling may send the round back, so those at work keep their seats until then.
     outrun = [Seat.Status.OPEN] if task == Seat.Task.ADJUDICATE else [Seat.Status.OPEN, Seat.Status.HELD]
-    _close_those([seat for seat in seats if seat.stage != stage], outrun)
+    surplus += [seat for seat in seats if seat.stage != stage and seat.status in outrun]
+    if surplus:
+        samples.close_seats(Seat.objects.filter(pk__in=[seat.pk for seat in surplus]))
     free_slots = sorted(set(range(size)) - {seat.slot for seat in in_stage})
     _add_seats(round, task, stage, free_slots[: max(size - len(in_stage), 0)])
-
-
-def _close_those(seats: Sequence[Seat], statuses: Sequence[Seat.Status]) -> None:
-    """The database checks the status again: seats are claimed without the sample's lock."""
-    if ids := [seat.pk for seat in seats if seat.status in statuses]:
-        samples.close_seats(Seat.objects.filter(pk__in=ids, status__in=statuses))
 
 
 def _add_seats(round: Round, task: Seat.Task, stage: int, slots: Sequence[int]) -> list[Seat]:

@@ -41,6 +41,31 @@ with transaction.atomic(), ThreadPoolExecutor() as pool:
     pool.submit(refer_to_the_admin).result()
 print(admin.tokens.count())
 """
+CLAIM_WHILE_THE_ROUND_IS_WRITTEN = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from django.db import connection, transaction
+from annotation.models import Project, Round, User
+from annotation.services import leases, rounds
+
+def someone_waits():
+    cursor = connection.cursor()
+    cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+    return cursor.fetchone()
+
+project = Project.objects.get(slug="line")
+first, second = (User.objects.create(username=name) for name in ("a", "b"))
+seat = leases.take_seat(project, first, "label")
+with ThreadPoolExecutor() as pool:
+    with transaction.atomic():
+        round = rounds.lock_round(project, seat.round)
+        claim = pool.submit(leases.take_seat, project, second, "label")
+        while not (someone_waits() or claim.done()):
+            time.sleep(0.01)
+        if {closes}:
+            rounds.close(round, Round.Outcome.CANCELLED)
+    print(claim.result() is not None)
+"""
 
 
 @pytest.fixture
@@ -118,3 +143,13 @@ def test_changing_an_account_does_not_hold_up_a_site_admins_work(installation):
     """It goes on to lock samples, so a site admin who held one and waited for it would deadlock."""
     installation.run("project", "create", "line")
     assert installation.evaluate(WORK_WHILE_AN_ACCOUNT_CHANGES).strip() == "1"
+
+
+@pytest.mark.parametrize("installation", ["postgres"], indirect=True)
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_claim_waits_for_a_round_that_is_being_written(installation, closes):
+    """Taking the seat at once could deadlock with the writer, and giving up would hide the last work."""
+    installation.run("project", "create", "line")
+    installation.evaluate(ADD_IMAGES.format(count=1))
+    got_a_seat = installation.evaluate(CLAIM_WHILE_THE_ROUND_IS_WRITTEN.format(closes=closes))
+    assert got_a_seat.strip() == str(not closes)
