@@ -11,8 +11,8 @@ from django.conf import settings
 
 from annotation import storage
 from annotation.models import Sample
+from annotation.originals import read_original
 from labeling.imaging import renditions
-from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 
 # Large renditions are wanted while an image's round is open, so only the latest are kept.
@@ -39,7 +39,7 @@ class Rendition:
         path = settings.HOME / "cache" / "renditions" / folder / self.key
         with suppress(FileNotFoundError):
             return iter([path.read_bytes()])
-        pixels = read_image(storage.local_path(self.sample.file), self.sample.page)
+        pixels = read_original(self.sample.file, self.sample.page)
         return self._keeping(self.render(pixels), path)
 
     def _keeping(self, chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:

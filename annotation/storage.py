@@ -1,19 +1,24 @@
 """Stored files, on this machine's disk or in S3. Other code uses Django's `default_storage` and these."""
 
+import fcntl
 import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
-from typing import IO
+from tempfile import TemporaryDirectory
+from typing import IO, BinaryIO, cast
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-PARTIAL = ".partial-"
+from labeling.disk import PARTIAL, whole_file
+from labeling.errors import InputError
+
+# Only the account that runs Platemark may read what it stores.
+PRIVATE = 0o600
 
 
 class DurableFileSystemStorage(FileSystemStorage):
@@ -34,6 +39,13 @@ def put(name: str, source: Path | IO[bytes]) -> str:
         with source.open("rb") as stream:
             return put(name, stream)
     return default_storage.save(name, File(source))
+
+
+def open_stored(name: str) -> BinaryIO:
+    try:
+        return cast(BinaryIO, default_storage.open(name))
+    except FileNotFoundError:
+        raise InputError(f"The file {name} is missing from storage.") from None
 
 
 def local_path(name: str) -> Path:
@@ -68,31 +80,26 @@ def sha256_of(stream: IO[bytes]) -> str:
     return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with TemporaryDirectory(dir=settings.SCRATCH) as folder:
-        yield Path(folder)
-
-
 def write_whole(source: IO[bytes] | File, path: Path) -> None:
-    with whole_file(path) as file:
+    with whole_file(path, PRIVATE) as file:
         shutil.copyfileobj(source, file)
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """What is written appears at `path` only once it is all on disk, and only its owner can read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, prefix=PARTIAL, delete=False) as partial:
-        try:
-            yield partial
-            partial.flush()
-            os.fsync(partial.fileno())
-            Path(partial.name).replace(path)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+def scratch_folder() -> Iterator[Path]:
+    """An empty folder. If this process is killed, the next caller on this machine removes it."""
+    _remove_abandoned_scratch()
+    with TemporaryDirectory(dir=settings.SCRATCH) as root, Path(root, "owner").open("wb", 0) as owner:
+        fcntl.flock(owner, fcntl.LOCK_EX)
+        owner.write(str(os.getpid()).encode())
+        Path(root, "files").mkdir()
+        yield Path(root, "files")
+
+
+def _remove_abandoned_scratch() -> None:
+    for path in settings.SCRATCH.glob("*/owner"):
+        with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as owner:
+            # An owner signs once it has the lock, which ends with its process.
+            if owner.read():
+                fcntl.flock(owner, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(path.parent, ignore_errors=True)

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from annotation import storage
 from annotation.backups import APP, FORMAT_VERSION, MANIFEST
+from labeling.disk import whole_file
 
 # Can be made again, and may be as large as all the rest.
 LEFT_OUT = "exports/"
@@ -22,7 +23,10 @@ LEFT_OUT = "exports/"
 
 def write_backup(out: Path) -> dict[str, int]:
     """Back up a live system."""
-    with storage.whole_file(out) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        whole_file(out, storage.PRIVATE) as file,
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         return _write(archive)
 
 

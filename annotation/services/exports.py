@@ -13,7 +13,7 @@ from annotation.jobs.execution import run_job
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Project, Release, Sample, User
-from annotation.queries.releases import exported_classes, gold_picks, items_of, release_picks
+from annotation.queries.exports import exported_classes, gold_picks, items_of, release_picks
 from labeling import formats
 from labeling.errors import InputError
 from labeling.formats.dataset import Dataset, Item

@@ -103,7 +103,7 @@ def _report(kind: Kind, trials: dict[str, list[Trial]]) -> dict[str, Any]:
 
 def _open_upload(run: Run, model: TrainedModel) -> None:
     kind = run.project.kind_name
-    with Workspace.of(run, model) as workspace:
+    with Workspace.of(model) as workspace:
         path = workspace.folder / OWN_FILE
         if not path.exists():
             published.convert(workspace.folder / published.POINTS_FILE, path)

@@ -7,10 +7,10 @@ from typing import Any
 from annotation import storage
 from annotation.jobs.run import Run
 from annotation.models import Sample, TrainedModel
+from annotation.originals import read_original
 from annotation.queries.learning import current_classes
 from annotation.services import predictions
 from labeling.errors import InputError
-from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
 from mlworker.inference import load_predictor, predict_each
@@ -24,7 +24,7 @@ def predict_pool(run: Run) -> dict[str, Any]:
     if model is None:
         return {"predicted": 0, "unreadable": []}
     # In the order in which they would open, so that annotators get the new pre-labels first.
-    waiting = predictions.unpredicted(run.project, model).order_by("-priority", "rank", "id")
+    waiting = predictions.unpredicted(run.project, model)
     unreadable: list[str] = []
     stream = predict_samples(run, model, list(waiting.only("name", "file", "page")), unreadable)
     predicted = 0
@@ -59,7 +59,4 @@ def predict_samples(
 
 
 def _pixels(sample: Sample) -> Pixels:
-    try:
-        return read_image(storage.local_path(sample.file), sample.page)
-    except FileNotFoundError:
-        raise InputError("Its stored file is missing.") from None
+    return read_original(sample.file, sample.page)

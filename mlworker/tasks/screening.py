@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from annotation import storage
 from annotation.bulk import batched, update_rows
 from annotation.jobs.run import Run
 from annotation.models import Fingerprint, Project, Sample
+from annotation.originals import read_original
 from annotation.queries.screening import with_work
 from annotation.services import samples
 from annotation.services.predictions import request_predictions
 from annotation.services.screening import record_copies
-from labeling.errors import InputError
-from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from mlworker.screening.fingerprint import VERSION
 from mlworker.screening.integrity import JUDGES, Finding, Judge
@@ -32,10 +30,7 @@ class ProjectLibrary:
 
     def pixels(self, key: int) -> Pixels:
         file, page = self.files.get(key) or self.samples.values_list("file", "page").get(pk=key)
-        try:
-            return read_image(storage.local_path(file), page)
-        except FileNotFoundError:
-            raise InputError("Its file is missing from storage.") from None
+        return read_original(file, page)
 
     def sketch(self, key: int) -> bytes:
         return bytes(Fingerprint.objects.values_list("sketch", flat=True).get(sample=key))

@@ -30,7 +30,7 @@ def _fit(run: Run, model: TrainedModel) -> None:
     update_model(model, parent=parent_for(model, model_in_use(run)))
     examples = _examples(run, model)
     curve = LossCurve(model)
-    with Workspace.of(run, model) as workspace:
+    with Workspace.of(model) as workspace:
 
         def on_step(step: Step) -> None:
             run.progress(step.done, step.total, "Training")

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 
 from annotation import storage
-from annotation.jobs.run import Run
-from annotation.models import Job, TrainedModel
+from annotation.models import TrainedModel
 from annotation.services.training import update_model
 
 
@@ -26,14 +24,9 @@ class Workspace:
 
     @classmethod
     @contextmanager
-    def of(cls, run: Run, model: TrainedModel) -> Iterator["Workspace"]:
-        _clear_abandoned()
-        folder = settings.SCRATCH / f"model-job-{run.job.pk}-{run.job.attempt}"
-        folder.mkdir()
-        try:
+    def of(cls, model: TrainedModel) -> Iterator["Workspace"]:
+        with storage.scratch_folder() as folder:
             yield cls(model, folder)
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
 
     def store_checkpoints(self) -> None:
         current = self._checkpoints()
@@ -46,14 +39,3 @@ class Workspace:
 
     def _checkpoints(self) -> dict[Path, int]:
         return {path: path.stat().st_mtime_ns for path in self.folder.glob("*.safetensors")}
-
-
-def _clear_abandoned() -> None:
-    """A killed or cancelled attempt had no chance to tidy up."""
-    # Listed before the jobs are, or an attempt that starts in between would lose its folder.
-    folders = list(settings.SCRATCH.glob("model-job-*"))
-    running = Job.objects.filter(status=Job.Status.RUNNING).values_list("id", "attempt")
-    in_use = {f"model-job-{job}-{attempt}" for job, attempt in running}
-    for folder in folders:
-        if folder.name not in in_use:
-            shutil.rmtree(folder, ignore_errors=True)

@@ -17,7 +17,6 @@ from annotation.jobs.execution import run_job
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Job, LabelUpload, User
-from annotation.queries.releases import open_stored
 from annotation.services.exports import KEPT_FOR
 from annotation.services.imports.apply import import_labels, screen_new_images
 from annotation.services.imports.report import Options, Report
@@ -73,7 +72,7 @@ def run_import(run: Run) -> dict[str, Any]:
         for name, stored in sorted(files.items()):
             # Among several archives, each one's name tells its files from the others'.
             shown = f"files/{name}" if is_archive(name) and sum(map(is_archive, files)) > 1 else name
-            entries += stack.enter_context(unpack(Entry(shown, partial(open_stored, stored))))
+            entries += stack.enter_context(unpack(Entry(shown, partial(storage.open_stored, stored))))
         report = import_labels(
             run.project,
             entries,
