@@ -1,6 +1,5 @@
 """What every command is built from."""
 
-import fcntl
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from annotation import health
 from annotation.cli import COMMANDS
 from annotation.errors import Conflict
 from annotation.jobs.waiting import wait_for
+from annotation.locks import file_lock
 from annotation.models import Job, Project
 from labeling.errors import InputError
 
@@ -149,6 +149,5 @@ def _migration_lock() -> Iterator[None]:
             yield
             cursor.execute("SELECT pg_advisory_unlock_all()")
     else:
-        with (settings.HOME / "migration.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with file_lock(settings.HOME / "migration.lock"):
             yield
