@@ -5,19 +5,28 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 STDERR = 2
 RESTART_SECONDS = 1
+NICENESS = 5
 
 
 @contextmanager
-def child_process(module: str, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a module that calls `die_with_parent`. It prints to standard error, clear of `--json` rows."""
+def child_process(
+    module: str, *arguments: str, sharing: Collection[int] = ()
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a module that calls `die_with_parent`. It prints to standard error, clear of `--json` rows.
+
+    `sharing` are descriptors that it inherits.
+    """
     command = [sys.executable, "-P", "-m", module, *arguments]
-    # In its own session, Ctrl-C reaches only the parent, which then decides what becomes of the work.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=STDERR, start_new_session=True) as child:
+    # With the child in its own group, Ctrl-C reaches only the parent, which decides what becomes of the work.
+    # Not its own session: Linux shares the CPU equally between sessions, however nice their processes are.
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=STDERR, pass_fds=sharing, process_group=0
+    ) as child:
         try:
             yield child
         finally:
@@ -32,6 +41,11 @@ def die_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def give_way() -> None:
+    """Let the parent have the CPU first: requests come before jobs, and jobs before training."""
+    os.nice(NICENESS)
 
 
 class Supervisor:

@@ -1,14 +1,14 @@
 """A function kept ready in a child process, for calls that are heavy to import but must answer at once."""
 
-import multiprocessing
 import pkgutil
-import signal
+import sys
 import threading
 import traceback
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
+from annotation.processes import child_process, die_with_parent
 from labeling.errors import InputError
 
 
@@ -18,6 +18,7 @@ class Standby:
     def __init__(self, function: str, idle_seconds: float) -> None:
         self._function, self._idle_seconds = function, idle_seconds
         self._lock = threading.Lock()
+        self._child = ExitStack()
         self._pipe: Connection | None = None
 
     def call(self, *arguments: Any) -> Any:
@@ -31,8 +32,7 @@ class Standby:
         return result
 
     def stop(self) -> None:
-        if self._pipe:
-            self._pipe.close()
+        self._child.close()
         self._pipe = None
 
     def _exchange(self, arguments: tuple[Any, ...]) -> Any:
@@ -45,19 +45,18 @@ class Standby:
             raise
 
     def _start(self) -> Connection:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
+        ours, theirs = Pipe()
+        self._child.enter_context(ours)
         with theirs:
-            context.Process(
-                target=_serve, args=(theirs, self._function, self._idle_seconds), daemon=True
-            ).start()
+            arguments = map(str, (theirs.fileno(), self._function, self._idle_seconds))
+            self._child.enter_context(child_process(__name__, *arguments, sharing=[theirs.fileno()]))
         return ours
 
 
-def _serve(pipe: Connection, function: str, idle_seconds: float) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError, ConnectionError):
-        while pipe.poll(idle_seconds):
+def _serve(descriptor: str, function: str, idle_seconds: str) -> None:
+    die_with_parent()
+    with Connection(int(descriptor)) as pipe, suppress(EOFError, ConnectionError):
+        while pipe.poll(float(idle_seconds)):
             pipe.send(_outcome(function, pipe.recv()))
 
 
@@ -69,3 +68,7 @@ def _outcome(function: str, arguments: tuple[Any, ...]) -> Any:
     except Exception:
         # As text: unpickling the exception itself would import its library into the parent.
         return RuntimeError(traceback.format_exc())
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

@@ -1,6 +1,7 @@
 """The inspection endpoint, with the real starter in its real child process."""
 
-import multiprocessing
+import os
+import signal
 from io import BytesIO
 
 import pytest
@@ -72,7 +73,6 @@ def test_a_standby_process_is_kept_between_calls_and_replaced_when_killed():
     standby = Standby("os:getpid", idle_seconds=600)
     first = standby.call()
     assert standby.call() == first
-    [child] = [child for child in multiprocessing.active_children() if child.pid == first]
-    child.kill()
+    os.kill(first, signal.SIGKILL)
     assert standby.call() != first
     standby.stop()

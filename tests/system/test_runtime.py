@@ -1,0 +1,64 @@
+"""What makes the server quick must not change what it does."""
+
+import fcntl
+import os
+
+import pytest
+from django.db import connection, transaction
+
+from annotation.models import Seat
+from annotation.prepared import prepared
+from annotation.processes import child_process
+
+
+def stored(instance):
+    """Its loaded fields and state, and those of the objects that came with it."""
+    if instance is None:
+        return None
+    state = instance._state
+    related = {name: stored(other) for name, other in state.fields_cache.items()}
+    return type(instance), vars(instance) | {"_state": (state.db, state.adding, related)}
+
+
+def test_a_prepared_query_gives_the_objects_that_its_queryset_does(cast):
+    cast.sample()
+    cast.next("annotator1")
+
+    def seats(project_id):
+        own = Seat.objects.filter(project=project_id).defer("draft").order_by("id")
+        return own.select_related("user", "round__sample", "round__prediction")
+
+    found = prepared(seats)(cast.project.pk)
+    assert [seat.user and seat.user.username for seat in found] == ["annotator1", None, None]
+    assert list(map(stored, found)) == list(map(stored, seats(cast.project.pk)))
+    assert prepared(seats)(cast.project.pk + 1) == []
+
+
+def queue_is_free():
+    with open(f"{connection.settings_dict['NAME']}-queue", "a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL queues its own writers")
+def test_a_transaction_gives_up_its_turn_however_it_ends(transactional_db):
+    free = []
+    with transaction.atomic():
+        with transaction.atomic():
+            transaction.on_commit(lambda: free.append(queue_is_free()))
+        free.append(queue_is_free())
+    with pytest.raises(ZeroDivisionError), transaction.atomic():
+        raise ZeroDivisionError
+    free.append(queue_is_free())
+    with transaction.atomic():
+        connection.close()
+    free.append(queue_is_free())
+    assert free == [False, True, True, True]
+
+
+def test_a_child_is_clear_of_ctrl_c_but_shares_the_session_within_which_niceness_counts():
+    with child_process("code") as child:
+        assert (os.getpgid(child.pid), os.getsid(child.pid)) == (child.pid, os.getsid(0))
