@@ -1,8 +1,10 @@
 """The production web server behind `serve` and `demo`."""
 
+import gc
 import os
 import shutil
 import socket
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +19,8 @@ from annotation.processes import Supervisor
 from labeling.errors import InputError
 
 THREADS, BACKLOG = 8, 1024
+# A request gives up the interpreter at each query, and waits this long to have it back from a busy thread.
+SWITCH_SECONDS = 0.001
 EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -34,7 +38,11 @@ class Server(BaseApplication):
         import scipy.optimize  # noqa: F401
 
         get_resolver().url_patterns  # noqa: B018
-        return get_wsgi_application()
+        application = get_wsgi_application()
+        # Otherwise every full collection stops a process's requests to look through all the imported code.
+        gc.freeze()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        return application
 
 
 def listen(host: str, port: int) -> socket.socket:
