@@ -10,18 +10,16 @@ from io import BytesIO
 from typing import Any
 from xml.etree import ElementTree
 
-import chardet
 import msgspec
 
 from labeling.errors import InputError
 from labeling.imaging.sources import Entry
+from labeling.text import decoded
 
 MAX_LABEL_FILE_BYTES = 500 * 10**6
 DOCUMENTS = (".json", ".xml", ".csv")
 # Recognition reads this much of this many files of each extension.
 HEAD_BYTES, HEADS = 2**16, 20
-# What Windows and spreadsheets save in, in Western and Chinese locales.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 
 
 class Files:
@@ -78,11 +76,8 @@ def contents(entry: Entry) -> bytes:
 
 def read_text(entry: Entry) -> str:
     """A file that people edit, in whatever encoding their program chose."""
-    data = contents(entry)
     try:
-        return data.decode(
-            chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
-        )
+        return decoded(contents(entry))
     except UnicodeDecodeError:
         raise InputError("The file's encoding is not known; save it as UTF-8.") from None
 

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 
 from labeling.imaging.limits import MAX_NAME_LENGTH
+from labeling.text import decoded
 
 JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "dicomdir", "$recycle.bin", "@eadir"}
 
@@ -19,12 +19,8 @@ def is_junk(name: str) -> bool:
 
 
 def decode_name(raw: bytes) -> str:
-    """A name that declares no encoding: UTF-8 from macOS and Linux, or a Windows code page."""
-    # Chinese characters bring high bytes in runs; Western accents stand alone.
-    for encoding in ("utf-8", "gb18030") if re.search(rb"[\x80-\xff]{2}", raw) else ():
-        with suppress(UnicodeDecodeError):
-            return raw.decode(encoding)
-    return raw.decode("cp437")
+    """Windows writes the names in a zip in its DOS code page."""
+    return decoded(raw, western="cp850", errors="replace")
 
 
 def clean_name(name: str) -> str:

@@ -40,7 +40,7 @@ def test_spreadsheets_in_any_locale_read_the_same(text, name, encoding):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("测试.JPG", "utf-8"), ("año.png", "cp1252")],
+    [("测试.JPG", "utf-8"), ("año.png", "cp1252"), ("测试.JPG", "gbk"), ("左.png", "gbk"), ("负极", "gbk")],
 )
 def test_a_few_letters_among_many_numbers_are_read_right(name, encoding):
     text = "image,label,x,y\n" + "a.png,anode,1,2\n" * 20_000 + f"{name},anode,1,2\n" * 11

@@ -48,7 +48,11 @@ def test_several_paths_keep_their_names_apart_and_list_each_file_once(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("电池/测试.JPG", "gbk"), ("臉書.jpg", "gbk"), ("décran 1.png", "cp437"), ("测试 é.png", "utf-8")],
+    [
+        *((name, "gbk") for name in ("电池/测试.JPG", "左.png", "20220905_SN22341003D4_NG-3_左侧.png")),
+        *((name, "cp850") for name in ("décran 1.png", "Größe.png", "créé.png", "ação.png", "año.png")),
+        *((name, "utf-8") for name in ("测试 é.png", "é.png", "左.png")),
+    ],
 )
 def test_names_without_a_declared_encoding_survive(tmp_path, name, encoding):
     raw = name.encode(encoding)
