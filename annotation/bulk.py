@@ -1,7 +1,8 @@
 """Writing many rows at once."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from time import monotonic, sleep
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
@@ -9,10 +10,39 @@ T = TypeVar("T")
 
 # Well inside what either database takes in one `IN`.
 BATCH_SIZE = 900
+# A writer that waits for SQLite tries again at least this often.
+RETRY_SECONDS = 0.1
 
 
 def batched(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def in_turns(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
+    """Batches to write in a transaction each, with pauses between them for everyone else.
+
+    SQLite has one writer at a time, and batches in a tight loop would take its lock again before anyone woke.
+    """
+    database, took = connections[DEFAULT_DB_ALIAS], 0.0
+    for batch in batched(items, size):
+        if took and database.vendor == "sqlite":
+            sleep(min(took, RETRY_SECONDS))
+        began = monotonic()
+        yield batch
+        took = monotonic() - began
+
+
+def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Insert values as the database takes them. `bulk_create` spends most of its time on model instances."""
+    database = connections[DEFAULT_DB_ALIAS]
+    quote = database.ops.quote_name
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
+    places = f"({', '.join(['%s'] * len(columns))})"
+    with database.cursor() as cursor:
+        for batch in batched(rows):
+            cursor.execute(
+                start + ", ".join([places] * len(batch)), [value for row in batch for value in row]
+            )
 
 
 def update_rows(rows: Sequence[models.Model], field_names: Sequence[str]) -> None:

@@ -16,6 +16,8 @@ from labeling.imaging.names import clean_name, decode_name, is_archive, is_junk
 from labeling.imaging.sources import Entry, files_in, open_file
 
 S3 = "s3://"
+# The places in Platemark's own bucket that hold images.
+OWN_FOLDERS = ("", "images", "uploads", "imports", "exports")
 
 
 class Unreachable(Exception):
@@ -61,7 +63,7 @@ class Prefix:
         if not self.bucket:
             raise InputError("Name the bucket, as in s3://bucket/prefix.")
         own_bucket = settings.STORAGES["default"]["OPTIONS"].get("bucket_name")
-        if self.bucket == own_bucket and self.prefix.partition("/")[0] in ("", "images", "uploads"):
+        if self.bucket == own_bucket and self.prefix.partition("/")[0] in OWN_FOLDERS:
             raise InputError("That prefix overlaps Platemark's own, which holds every project's images.")
 
     def listing(self) -> Iterator[tuple[Entry, str]]:

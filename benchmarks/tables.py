@@ -7,29 +7,22 @@ from django.db import connection
 from django.db.models import Max, Model
 from django.utils import timezone
 
-ROWS_A_STATEMENT = 500
+from annotation.bulk import BATCH_SIZE, insert_rows
 
 
 class Table:
     def __init__(self, model: type[Model]) -> None:
-        self.meta, blank = model._meta, model()
+        self.model, blank = model, model()
         self.defaults = {
             field.attname: field.get_db_prep_save(getattr(blank, field.attname), connection)
-            for field in self.meta.concrete_fields
+            for field in model._meta.concrete_fields
         }
         self.next_id: int = model._default_manager.aggregate(last=Max("pk", default=0))["last"] + 1
-        self.values: list[Any] = []
+        self.rows: list[list[Any]] = []
 
     def flush(self) -> None:
-        if rows := len(self.values) // len(self.defaults):
-            columns = ", ".join(map(connection.ops.quote_name, self.defaults))
-            row = f"({', '.join(['%s'] * len(self.defaults))})"
-            with connection.cursor() as cursor:
-                cursor.execute(
-                    f"INSERT INTO {self.meta.db_table} ({columns}) VALUES {', '.join([row] * rows)}",
-                    self.values,
-                )
-            self.values = []
+        insert_rows(self.model, list(self.defaults), self.rows)
+        self.rows = []
 
 
 class Tables:
@@ -48,9 +41,9 @@ class Tables:
         row = table.defaults | fields
         if "id" in row:
             row["id"] = table.next_id
-        table.values += row.values()
+        table.rows.append(list(row.values()))
         table.next_id += 1
-        if len(table.values) >= ROWS_A_STATEMENT * len(row):
+        if len(table.rows) >= BATCH_SIZE:
             table.flush()
         return table.next_id - 1
 

@@ -1,6 +1,5 @@
 """A project's members and their roles."""
 
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -43,13 +42,12 @@ class MembersView(View):
     def post(self, request: Request, slug: str) -> Response:
         """Add a member, or change a member's role."""
         project, new = access_project(self.user, slug, Role.ADMIN), self.body(NewMemberSerializer)
-        with transaction.atomic():
-            if "password" in new:
-                user = people.create_user(new["username"], new["password"])
-            else:
-                user = people.user_named(new["username"])
-            _keep_own_role(self.user, user)
-            projects.set_role(project, user, Role(new["role"]))
+        if "password" in new:
+            user = people.create_user(new["username"], new["password"])
+        else:
+            user = people.user_named(new["username"])
+        _keep_own_role(self.user, user)
+        projects.set_role(project, user, Role(new["role"]))
         return Response(MemberSerializer(project.memberships.get(user=user)).data)
 
 

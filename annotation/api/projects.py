@@ -106,6 +106,8 @@ class ProjectView(View):
         if any("name" not in entry for entry in change.get("classes", ())):
             raise serializers.ValidationError({"classes": "Every class needs a name."})
         with transaction.atomic():
+            # So that another admin's change of other settings is not written over.
+            projects.lock(project)
             if "classes" in change:
                 projects.set_classes(project, change["classes"])
             if "policy" in change:

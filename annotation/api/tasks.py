@@ -109,7 +109,8 @@ class SeatView(View):
 
 
 def _is_preparing(project: Project) -> bool:
-    return project.jobs.filter(status__in=Job.ACTIVE, kind__in=("ingest", "screen", "predict")).exists()
+    kinds = ("ingest", "import", "screen", "predict")
+    return project.jobs.filter(status__in=Job.ACTIVE, kind__in=kinds).exists()
 
 
 def _task(seat: Seat) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from annotation.models import Role
 from annotation.services.uploads import queue_upload
 from labeling.errors import InputError
 from labeling.imaging.limits import MAX_ARCHIVE_BYTES
+from labeling.wording import counted
 
 
 class Bundler(FileUploadHandler):
@@ -106,7 +107,9 @@ class UploadsView(View):
         if not self.bundler.names:
             raise InputError("Send at least one file.")
         if len(names) != len(self.bundler.names):
-            raise InputError(f"There are {len(self.bundler.names)} files but {len(names)} paths.")
+            raise InputError(
+                f"The upload has {counted(len(self.bundler.names), 'file')} but {counted(len(names), 'path')}."
+            )
         return Response(JobSerializer(queue_upload(project, self.bundler.file, names, self.user)).data, 202)
 
 

@@ -1,6 +1,5 @@
 """Accounts, which site admins manage."""
 
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -46,12 +45,7 @@ class UserView(View):
         """Reset a password, deactivate an account, or appoint a site admin."""
         require_site_admin(self.user)
         user, change = get_object_or_404(User, pk=user_id), self.body(UserChangeSerializer, partial=True)
-        with transaction.atomic():
-            if "password" in change:
-                people.set_password(user, change.pop("password"))
-            people.update_user(
-                user, **{"is_active": user.is_active, "is_site_admin": user.is_site_admin} | change
-            )
+        people.update_user(user, **change)
         return Response(UserSerializer(user).data)
 
 

@@ -15,6 +15,8 @@ class Handler:
     isolated: bool = False
     # At most one runs for a project at a time.
     exclusive: bool = False
+    # It fails once this many attempts have been lost with their worker.
+    attempts: int = 3
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ HANDLERS = {
     # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
     "predict": Handler("mlworker.tasks.prediction.predict_pool", "gpu", exclusive=True),
-    "train": Handler("mlworker.tasks.training.train", "gpu", isolated=True, exclusive=True),
+    # Each attempt builds on the last, and a long round must outlast several restarts.
+    "train": Handler("mlworker.tasks.training.train", "gpu", isolated=True, exclusive=True, attempts=12),
     "assess_model": Handler("mlworker.tasks.assessment.assess_model", "gpu", isolated=True, exclusive=True),
 }
 

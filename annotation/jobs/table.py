@@ -16,8 +16,6 @@ from annotation.models import Job, Project, User
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
-
 
 @transaction.atomic
 def enqueue(
@@ -76,7 +74,7 @@ def end(job: Job, status: Job.Status, **fields: Any) -> bool:
 def retry(job: Job, cause: str, attempt: QuerySet[Job] | None = None) -> None:
     """Give up an attempt that broke through no fault of the job's input."""
     attempt = current(job) if attempt is None else attempt
-    if job.attempt >= MAX_ATTEMPTS:
+    if job.attempt >= HANDLERS[job.kind].attempts:
         error = f"Gave up after {job.attempt} attempts: {cause}"
         attempt.update(status=Job.Status.FAILED, finished_at=timezone.now(), error=error)
     elif attempt.update(status=Job.Status.QUEUED, seen_at=timezone.now()):

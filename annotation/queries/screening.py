@@ -2,7 +2,7 @@
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from annotation.models import Event, Prediction, Project, Round, Sample
+from annotation.models import Event, Job, Prediction, Project, Round, Sample
 
 State = Sample.State
 
@@ -19,6 +19,12 @@ def with_work(samples: QuerySet[Sample]) -> QuerySet[Sample]:
         # An admin who restored its copy wants both.
         | Exists(Sample.objects.filter(duplicate_of=OuterRef("pk")).exclude(state=State.SET_ASIDE))
     )
+
+
+def is_searching_gold_for_copies(project: Project) -> bool:
+    """Until it is done, two copies of an imported image could be put in different splits."""
+    is_screening = project.jobs.filter(kind="screen", status__in=Job.ACTIVE).exists()
+    return is_screening and project.samples.filter(state=State.GOLD, fingerprint=None).exists()
 
 
 def set_aside(project: Project, verdict: str | None = None) -> QuerySet[Sample]:

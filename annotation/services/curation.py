@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.bulk import batched
+from annotation.bulk import in_turns
 from annotation.jobs import table
 from annotation.jobs.run import Run
 from annotation.models import Confirmation, Job, Project, Sample, User
@@ -20,12 +20,11 @@ IMAGES_A_BATCH = 200
 def _set_priority(chosen: QuerySet[Sample], priority: int) -> int:
     """Only images that have yet to enter a round have a place in the queue."""
     waiting = chosen.filter(state__in=(Sample.State.SCREENING, Sample.State.POOL)).exclude(priority=priority)
-    locked = samples.lock(waiting.only("id"))
-    return samples.prioritise(Sample.objects.filter(pk__in=[sample.pk for sample in locked]), priority)
+    return samples.update(waiting, priority=priority)
 
 
 def _confirm(project: Project, chosen: QuerySet[Sample], user: User) -> int:
-    labels = chosen.filter(suspect_gold(project, "any")).values_list("label", flat=True)
+    labels = chosen.filter(suspect_gold(project, "any")).order_by("id").values_list("label", flat=True)
     confirmations = [Confirmation(label_id=label, user=user) for label in labels]
     return len(Confirmation.objects.bulk_create(confirmations, ignore_conflicts=True))
 
@@ -59,7 +58,7 @@ def curate(run: Run) -> dict[str, int]:
     ids, action, reason = (run.params[name] for name in ("ids", "action", "reason"))
     done = run.job.done
     result = run.job.result or {"changed": 0}
-    for batch in batched(ids[done:], IMAGES_A_BATCH):
+    for batch in in_turns(ids[done:], IMAGES_A_BATCH):
         with run.transaction():
             result["changed"] += _apply(run.project, batch, action, reason, run.job.user)
             done += len(batch)

@@ -11,7 +11,7 @@ from annotation import storage
 from annotation.bulk import batched
 from annotation.jobs.table import enqueue
 from annotation.models import Event, Job, Project, Sample, User
-from annotation.services import serials
+from annotation.services import projects, serials
 from labeling.errors import InputError
 from labeling.imaging.decoding import SUFFIXES, image_format, page_sizes, read_pages
 from labeling.imaging.sources import Entry
@@ -99,7 +99,7 @@ def _register(
     project: Project, images: Sequence[StoredImage], user: User | None
 ) -> list[tuple[Sample, bool]]:
     # Two uploads of one file would both find it missing.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    projects.lock(project)
     known = {
         (sample.sha256, sample.page): sample
         for digests in batched(list({image.sha256 for image in images}))

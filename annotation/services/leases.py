@@ -118,11 +118,11 @@ def revoke(seats: QuerySet[Seat]) -> None:
 def _claim(project: Project, user: User, task: str) -> Seat | None:
     """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
     seats: list[Seat] = []
-    if task == Seat.Task.LABEL and random.random() < project.policy.check_share:
-        seats = _open_check(project, user)
-    seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
     if task == Seat.Task.LABEL:
-        seats = seats or _open_next_round(project)
+        if random.random() < project.policy.check_share:
+            seats = _open_check(project, user)
+        seats = seats or tasks.lock_seat_ahead(project.pk, user.pk) or _open_next_round(project)
+    seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
     if not seats:
         return None
     seat = seats[0]

@@ -86,18 +86,15 @@ def set_password(user: User, password: str) -> None:
     FailedSignIn.objects.filter(username=_throttled_as(user.username)).delete()
 
 
-@transaction.atomic
-def update_user(user: User, *, is_active: bool, is_site_admin: bool) -> None:
-    admins = set(User.objects.select_for_update(no_key=True).filter(is_site_admin=True, is_active=True))
-    if admins == {user} and not (is_active and is_site_admin):
-        raise InputError("This is the only site admin. Appoint another first.")
-    if not is_active:
-        leases.revoke(user.seats.all())
-    if is_active != user.is_active:
-        for project in Project.objects.filter(memberships__user=user):
-            enqueue("review_rounds", project, coalesce=True)
-    user.is_active, user.is_site_admin = is_active, is_site_admin
-    user.save(update_fields=["is_active", "is_site_admin"])
+def update_user(user: User, password: str | None = None, **standing: bool) -> None:
+    """Change any of the password, `is_active` and `is_site_admin`."""
+    if password is not None:
+        validate_password(password, user)
+    if standing:
+        _set_standing(user, **standing)
+    # Outside the transaction: hashing is slow by design.
+    if password is not None:
+        set_password(user, password)
 
 
 def create_token(user: User, name: str) -> tuple[ApiToken, str]:
@@ -107,6 +104,22 @@ def create_token(user: User, name: str) -> tuple[ApiToken, str]:
 
 def token_owner(secret: str) -> User | None:
     return next(iter(_owners(_digest(secret))), None)
+
+
+@transaction.atomic
+def _set_standing(user: User, **standing: bool) -> None:
+    admins = User.objects.filter(is_site_admin=True, is_active=True)
+    if list(admins.select_for_update(no_key=True).order_by("id")) == [user] and not all(standing.values()):
+        raise InputError("This is the only site admin. Appoint another first.")
+    was_active = user.is_active
+    for name, value in standing.items():
+        setattr(user, name, value)
+    user.save(update_fields=list(standing))
+    if not user.is_active:
+        leases.revoke(user.seats.all())
+    if user.is_active != was_active:
+        for project in Project.objects.filter(memberships__user=user).order_by("id"):
+            enqueue("review_rounds", project, coalesce=True)
 
 
 @prepared

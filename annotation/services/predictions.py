@@ -1,6 +1,6 @@
 """Pre-labels for the pool: storing them, routing them and putting them in order."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,8 @@ from annotation.jobs.table import enqueue
 from annotation.models import Job, Learning, Prediction, Project, Sample, TrainedModel
 from annotation.models.samples import UNRANKED
 from annotation.queries.learning import learning_of
-from annotation.services.samples import lock
+from annotation.queries.tasks import pool_of
+from annotation.services import samples
 from labeling import prediction as ml
 from labeling import routing
 from labeling.networks import NETWORKS
@@ -23,9 +24,9 @@ RANK_STEPS = 10**8
 
 
 def lock_learning(project: Project) -> Learning:
-    """Take it before any sample's lock. The caller holds a transaction."""
-    Learning.objects.get_or_create(project=project, defaults={"preset": project.kind.presets[0]})
-    return Learning.objects.select_for_update().get(project=project)
+    """Guards the project's models and the pool's pre-labels. The caller holds a transaction."""
+    locking = Learning.objects.select_for_update()
+    return locking.get_or_create(project=project, defaults={"preset": project.kind.presets[0]})[0]
 
 
 def request_predictions(project: Project) -> Job | None:
@@ -38,8 +39,8 @@ def request_predictions(project: Project) -> Job | None:
 
 
 def unpredicted(project: Project, model: TrainedModel | None) -> QuerySet[Sample]:
-    """Imported pre-labels are someone's choice, and no model replaces them."""
-    pool = _pool(project).exclude(prediction__source="import")
+    """In the order in which they would open. Imported pre-labels are someone's choice, and stay."""
+    pool = pool_of(project.pk).exclude(prediction__source="import")
     return pool.exclude(prediction__model=model) if model else pool
 
 
@@ -75,22 +76,27 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
     if active is None or active != model:
         return None
     # Locked first and filtered afterwards, to see a pre-label that was imported a moment ago.
-    lock(Sample.objects.filter(pk__in=predicted).only("id"))
-    samples = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
-    replaced = [sample.prediction_id for sample in samples if sample.prediction_id]
-    rows = Prediction.objects.bulk_create(_row(active, sample, predicted[sample.pk]) for sample in samples)
-    for sample, row in zip(samples, rows, strict=True):
-        sample.prediction, sample.uncertainty = row, row.uncertainty
+    samples.lock(Sample.objects.filter(pk__in=predicted).only("id"))
+    waiting = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
+    for sample in waiting:
         sample.rank = _plain_rank(predicted[sample.pk].uncertainty)
-    update_rows(samples, ["prediction", "uncertainty", "rank"])
+    attach(waiting, [_row(active, sample, predicted[sample.pk]) for sample in waiting], "rank")
+    return len(waiting)
+
+
+def attach(waiting: Sequence[Sample], rows: Sequence[Prediction], *also_changed: str) -> None:
+    """Give each sample its new pre-label. The caller holds the learning lock and the samples' locks."""
+    replaced = [sample.prediction_id for sample in waiting if sample.prediction_id]
+    for sample, row in zip(waiting, Prediction.objects.bulk_create(rows), strict=True):
+        sample.prediction_id, sample.uncertainty = row.pk, row.uncertainty
+    update_rows(waiting, ["prediction", "uncertainty", *also_changed])
     # One that a round began from is part of its gold's provenance.
-    Prediction.objects.filter(pk__in=replaced, rounds=None).delete()
-    return len(samples)
+    Prediction.objects.filter(pk__in=replaced, rounds=None).only("id").delete()
 
 
 def rerank(model: TrainedModel) -> None:
     """Give the first places of the pool to the most uncertain and most varied images."""
-    pool = _pool(model.project).filter(prediction__model=model)
+    pool = pool_of(model.project_id).filter(prediction__model=model)
     rows = pool.order_by("-uncertainty", "id").values_list("id", "uncertainty", "prediction__features")
     candidates = list(rows[: routing.CANDIDATES])
     features = [np.frombuffer(stored or b"", np.float32) for *_, stored in candidates]
@@ -100,7 +106,7 @@ def rerank(model: TrainedModel) -> None:
         earlier = pool.filter(rank__lt=routing.VARIED_PLACES).values_list("id", "uncertainty")
         ranks = {pk: _plain_rank(uncertainty or 0) for pk, uncertainty in earlier}
         ranks |= {candidates[index][0]: rank for rank, index in enumerate(order[: routing.VARIED_PLACES])}
-        lock(Sample.objects.filter(pk__in=ranks).only("id"))
+        samples.lock(Sample.objects.filter(pk__in=ranks).only("id"))
         update_rows([Sample(pk=pk, rank=rank) for pk, rank in ranks.items()], ["rank"])
 
 
@@ -120,13 +126,8 @@ def recalibrate(model: TrainedModel, target: float) -> None:
 
 def withdraw(model: TrainedModel) -> None:
     """Take a model's pre-labels out of the pool. The caller holds the learning lock."""
-    _pool(model.project).filter(prediction__model=model).update(
-        prediction=None, uncertainty=None, rank=UNRANKED
-    )
-
-
-def _pool(project: Project) -> QuerySet[Sample]:
-    return project.samples.filter(state=Sample.State.POOL)
+    own = pool_of(model.project_id).filter(prediction__model=model)
+    samples.update(own, prediction=None, uncertainty=None, rank=UNRANKED)
 
 
 def _plain_rank(uncertainty: float) -> int:

@@ -33,13 +33,21 @@ def create_project(
         slug=slug, name=name or slug, kind_name=kind, classes=classes, policy_values=asdict(policy)
     )
     project.clean_fields()
+    # Names that differ only in case are taken for each other, by people and by file systems.
+    if taken := Project.objects.filter(slug__iexact=slug).first():
+        raise _taken(taken.slug)
     try:
         project.save()
     except IntegrityError:
-        raise InputError(f"There is already a project called {slug}.") from None
+        raise _taken(slug) from None
     if owner:
         project.memberships.create(user=owner, role=Role.ADMIN)
     return project
+
+
+def lock(project: Project) -> None:
+    """Guards the project's classes, splits and set of images. It also brings `project` up to date."""
+    project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
 
 
 def describe(project: Project, name: str, guidelines: str) -> None:
@@ -60,7 +68,7 @@ def set_classes(project: Project, wanted: Sequence[Mapping[str, Any]]) -> None:
     """Entries with a key are kept or renamed, those without are new, and classes left out are retired."""
     if not project.kind.classes_editable:
         raise InputError(f"The classes of {project.kind_name} projects are fixed.")
-    project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+    lock(project)
     known = project.class_names
     key_by_name = {name.casefold(): key for key, name in known.items()}
     kept = {entry["key"] for entry in wanted if entry.get("key")}
@@ -96,6 +104,10 @@ def set_role(project: Project, user: User, role: Role | None) -> None:
     leases.revoke(project.seats.filter(user=user, task__in=barred))
     if project.rounds.exists():
         enqueue("review_rounds", project, coalesce=True)
+
+
+def _taken(slug: str) -> InputError:
+    return InputError(f"There is already a project called {slug}.")
 
 
 def _unused_key(name: str, taken: Iterable[str]) -> str:

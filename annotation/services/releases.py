@@ -1,24 +1,28 @@
 """Freezing the gold set."""
 
+import json
 import re
 from dataclasses import asdict
 
 from django.db import IntegrityError
 from django.utils import timezone
 
-from annotation.bulk import batched
+from annotation.bulk import insert_rows
 from annotation.errors import Conflict
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Project, Release, ReleaseItem, Sample, User
 from annotation.queries import release_facts
 from annotation.queries.exports import Pick
+from annotation.queries.screening import is_searching_gold_for_copies
 from annotation.services.splits import assign_splits
 from labeling.errors import InputError
 from labeling.formats.card import card
 
 NAME = re.compile(r"\w[\w.-]{0,63}")
+NO_GOLD = "There is no gold to release yet."
 FACTS_VERSION = 1
+ITEM_COLUMNS = ("release_id", "sample_id", "label_id", "region", "split", "grade")
 
 
 def start_release(project: Project, name: str, note: str = "", user: User | None = None) -> Job:
@@ -26,11 +30,9 @@ def start_release(project: Project, name: str, note: str = "", user: User | None
         raise InputError("A release's name is up to 64 letters, digits, dots and dashes, such as v1.0.")
     if project.releases.filter(name=name).exists():
         raise _taken(name)
-    gold = project.samples.filter(state=Sample.State.GOLD)
-    if not gold.exists():
-        raise InputError("There is no gold to release yet.")
-    is_screening = project.jobs.filter(kind="screen", status__in=Job.ACTIVE).exists()
-    if is_screening and gold.filter(fingerprint=None).exists():
+    if not project.samples.filter(state=Sample.State.GOLD).exists():
+        raise InputError(NO_GOLD)
+    if is_searching_gold_for_copies(project):
         raise Conflict(
             "screening", "Imported gold is still being searched for copies, which must share a split."
         )
@@ -51,13 +53,21 @@ def freeze(run: Run) -> None:
     gold = project.samples.filter(state=Sample.State.GOLD).exclude(split="").order_by("id")
     rows = list(gold.values_list("id", "label", "region", "split"))
     if not rows:
-        raise InputError("There is no gold to release yet.")
+        raise InputError(NO_GOLD)
     picks = [Pick(*row[1:]) for row in rows]
     grades, classes, counts = release_facts.contents(project, picks, run.progress)
     run.progress(len(picks), len(picks), "Measuring agreement")
     now = timezone.now()
     facts = counts | release_facts.provenance(project, [pick.label_id for pick in picks])
-    facts |= {"version": FACTS_VERSION, "date": now.date().isoformat(), "policy": asdict(project.policy)}
+    facts |= {
+        "version": FACTS_VERSION,
+        "date": timezone.localdate(now).isoformat(),
+        "policy": asdict(project.policy),
+    }
+    items = [
+        (sample, label, region and json.dumps(region), split, grade)
+        for (sample, label, region, split), grade in zip(rows, grades, strict=True)
+    ]
     with run.transaction():
         try:
             release = project.releases.create(
@@ -71,18 +81,7 @@ def freeze(run: Run) -> None:
             )
         except IntegrityError:
             raise _taken(name) from None
-        for batch in batched(list(zip(rows, grades, strict=True))):
-            ReleaseItem.objects.bulk_create(
-                ReleaseItem(
-                    release_id=release.pk,
-                    sample_id=sample,
-                    label_id=label,
-                    region=region,
-                    split=split,
-                    grade=grade,
-                )
-                for (sample, label, region, split), grade in batch
-            )
+        insert_rows(ReleaseItem, ITEM_COLUMNS, [(release.pk, *item) for item in items])
         run.finish({"release": release.pk, "name": name, "images": len(rows)})
 
 

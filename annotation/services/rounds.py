@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.bulk import update_rows
+from annotation.bulk import in_turns, update_rows
 from annotation.jobs.run import Run
 from annotation.models import Prediction, Project, Round, Sample, Seat, User
 from annotation.prepared import prepared
@@ -121,7 +121,7 @@ def review_open_rounds(run: Run) -> None:
     """After the team or the policy changed: some rounds can now go on, and others no longer can."""
     started = Seat.objects.filter(project=run.project, status__in=(Seat.Status.OPEN, Seat.Status.HELD))
     rounds = list(run.project.rounds.filter(pk__in=started.values("round"), reference=None))
-    for number, round in enumerate(rounds):
+    for number, [round] in enumerate(in_turns(rounds, 1)):
         run.progress(number, len(rounds))
         with run.transaction():
             advance(lock_round(run.project, round))

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from annotation.bulk import batched, update_rows
 from annotation.models import Event, Label, Project, Round, Sample, Seat, User
+from annotation.prepared import Row
+from labeling.kinds.base import Summary
 from labeling.shapes import Shapes, to_json
 from labeling.workflow import Source
 
@@ -22,11 +24,19 @@ class NewGold:
     attributes: Collection[str] = ()
     round: Round | None = None
     seat_ids: list[int] = field(default_factory=list)
+    # A caller with many works it out before taking any lock.
+    summary: Summary | None = None
 
 
-def lock(samples: QuerySet[Sample]) -> list[Sample]:
+def lock(samples: QuerySet[Sample, Row]) -> list[Row]:
     """Lock rows until the transaction ends, always in one order so that two callers cannot deadlock."""
-    return list(samples.select_for_update(of=["self"], no_key=True).order_by("id"))
+    return list(_locking(samples))
+
+
+@transaction.atomic
+def update(samples: QuerySet[Sample], **fields: object) -> int:
+    """Set fields other than the state. A plain UPDATE would lock the rows in any order."""
+    return Sample.objects.filter(pk__in=_locking(samples).values("id")).update(**fields)
 
 
 def move(
@@ -61,7 +71,7 @@ def make_gold(
         for gold in golds
     )
     for gold, label in zip(golds, labels, strict=True):
-        sample, summary = gold.sample, kind.summary(gold.shapes)
+        sample, summary = gold.sample, gold.summary or kind.summary(gold.shapes)
         sample.state, sample.label = Sample.State.GOLD, label
         sample.count, sample.overhang, sample.is_odd = summary.count, summary.overhang, summary.is_odd
         sample.attribute_bits = kind.attribute_bits(gold.attributes)
@@ -133,8 +143,8 @@ def admit(samples: QuerySet[Sample]) -> int:
     return len(locked)
 
 
-def prioritise(samples: QuerySet[Sample], priority: int = 1) -> int:
-    return samples.update(priority=priority)
+def _locking(samples: QuerySet[Sample, Row]) -> QuerySet[Sample, Row]:
+    return samples.select_for_update(of=["self"], no_key=True).order_by("id")
 
 
 def _record(samples: Iterable[Sample], state: Sample.State, note: str, user: User | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotation.bulk import in_turns
 from annotation.jobs.table import enqueue
 from annotation.models import Fingerprint, Job, Project, Sample, User
 from annotation.queries.screening import with_work
@@ -15,7 +16,7 @@ from labeling.imaging.verdicts import copy_reason, image_name
 
 
 def record_copies(project: Project, keepers: Mapping[int, int]) -> None:
-    """Set each copy aside for its keeper, in order. The caller holds the locks of both.
+    """Set each copy aside for its keeper, in order. The caller holds the locks of both, and of their copies.
 
     A copy that has work is only tied to its keeper, so that the two share a split.
     """
@@ -31,18 +32,18 @@ def record_copies(project: Project, keepers: Mapping[int, int]) -> None:
         Fingerprint.objects.filter(sample=copy_id).delete()
 
 
-@transaction.atomic
 def restore(project: Project, chosen: QuerySet[Sample], user: User) -> int:
-    count = samples.restore(chosen, user)
-    request_predictions(project)
+    count = 0
+    for batch in in_turns(list(chosen.order_by("id").values_list("id", flat=True))):
+        with transaction.atomic():
+            count += samples.restore(Sample.objects.filter(pk__in=batch), user)
+            request_predictions(project)
     return count
 
 
-@transaction.atomic
 def rebuild_index(project: Project, user: User | None = None) -> Job:
-    """Compute every fingerprint again. Version 0 is never current."""
-    Fingerprint.objects.filter(sample__project=project).update(version=0)
-    return enqueue("screen", project, user=user, coalesce=True)
+    """Compute every fingerprint again."""
+    return enqueue("screen", project, {"rebuild": True}, user=user, coalesce=True)
 
 
 def resume_screening() -> None:

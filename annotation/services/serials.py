@@ -3,9 +3,9 @@
 import regex
 from django.db import transaction
 
-from annotation.bulk import update_rows
+from annotation.bulk import in_turns, update_rows
 from annotation.models import Project, Sample, SerialPattern
-from annotation.services.samples import lock
+from annotation.services import projects
 from labeling.errors import InputError
 
 MAX_PATTERN_LENGTH = MAX_SERIAL_LENGTH = 200
@@ -47,13 +47,21 @@ def serial_in(name: str, pattern: str) -> str:
 def set_pattern(project: Project, pattern: str) -> None:
     """Use this pattern from now on, and for the images that are already there. An empty one finds none."""
     check_pattern(pattern)
-    serials = {id: serial_in(name, pattern) for id, name in project.samples.values_list("id", "name")}
+    # Tried on every name first, so that a pattern that is too slow changes nothing.
+    serials = {name: serial_in(name, pattern) for name in project.samples.values_list("name", flat=True)}
     with transaction.atomic():
+        # An intake under way has either registered its images by now, or will read the new pattern.
+        projects.lock(project)
         SerialPattern.objects.update_or_create(project=project, defaults={"expression": pattern})
-        changed: list[Sample] = []
-        for sample in lock(project.samples.only("name", "serial", "project")):
-            serial = serials[sample.pk] if sample.pk in serials else serial_in(sample.name, pattern)
-            if serial != sample.serial:
-                sample.serial = serial
-                changed.append(sample)
-        update_rows(changed, ["serial"])
+    changed = [
+        Sample(pk=id, serial=serial)
+        for id, name, old in project.samples.order_by("id").values_list("id", "name", "serial")
+        if (serial := serials[name] if name in serials else serial_in(name, pattern)) != old
+    ]
+    for batch in in_turns(changed):
+        with transaction.atomic():
+            projects.lock(project)
+            if pattern_of(project) != pattern:
+                return  # another admin has set a newer one
+            # In the order of their ids, which is the order in which samples are locked.
+            update_rows(batch, ["serial"])

@@ -1,13 +1,13 @@
 """Giving gold its splits."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from annotation.bulk import batched
 from annotation.models import Project, Sample, SplitShares
+from annotation.services import projects, samples
 from labeling import splits
 from labeling.errors import InputError
 
@@ -28,25 +28,35 @@ def set_shares(project: Project, test: float, validation: float) -> None:
     SplitShares.objects.update_or_create(project=project, defaults={"test": test, "validation": validation})
 
 
-@transaction.atomic
 def assign_splits(
     project: Project, *, only: Collection[int] | None = None, test: float | None = None
 ) -> None:
     """Give a split to all gold that lacks one, or to `only` these samples with another `test` share."""
-    # Two callers at once could put two new images of one cell in different splits.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     own = shares_of(project)
     wanted = splits.shares(own.test if test is None else test, own.validation)
-    store_splits(splits.assign(list(_members(project, only)), wanted))
+    while True:
+        # Worked out without a lock, since on a large project it takes seconds.
+        before = _sizes(project)
+        if not (changes := splits.assign(list(_members(project, only)), wanted)):
+            return
+        with transaction.atomic():
+            projects.lock(project)
+            # Otherwise another caller came between, and two images of one cell could end in different splits.
+            if _sizes(project) == before:
+                store_splits(changes)
+                return
 
 
 def store_splits(by_sample: Mapping[int, str]) -> None:
-    ids = defaultdict(list)
-    for sample_id, split in sorted(by_sample.items()):
-        ids[split].append(sample_id)
-    for split, own in ids.items():
-        for batch in batched(own):
-            Sample.objects.filter(pk__in=batch).update(split=split)
+    """The caller holds the project's lock."""
+    for batch in batched(sorted(by_sample)):
+        samples.lock(Sample.objects.filter(pk__in=batch).values_list("id"))
+        for split in splits.SPLITS:
+            Sample.objects.filter(pk__in=[id for id in batch if by_sample[id] == split]).update(split=split)
+
+
+def _sizes(project: Project) -> dict[str, int]:
+    return dict(project.samples.exclude(split="").values_list("split").annotate(images=Count("*")))
 
 
 def _members(project: Project, only: Collection[int] | None) -> Iterator[splits.Member]:

@@ -1,15 +1,17 @@
 """Training rounds: starting them, by hand or on schedule, and acting on their results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from annotation.bulk import in_turns, insert_rows
 from annotation.errors import Conflict
 from annotation.models import Job, Project, SecondOpinion, TrainedModel, User
 from annotation.queries.learning import MODEL_JOBS, current_classes, gold_labels, learning_of, new_gold
+from annotation.queries.screening import is_searching_gold_for_copies
 from annotation.services import predictions
 from annotation.services.learning import MAX_STEPS, add_model, check_preset
 from annotation.services.splits import assign_splits
@@ -17,9 +19,11 @@ from labeling.assessment import Scores, Trial, in_words, quality
 from labeling.errors import InputError
 from labeling.shapes import to_json
 from labeling.splits import TRAIN, VALIDATION
+from labeling.wording import counted
 
 # On fewer validation images than this, a round that does no better says nothing about the next.
 ENOUGH_TO_STALL = 20
+OPINIONS_A_BATCH = 200
 
 
 def start_round(
@@ -32,14 +36,14 @@ def start_round(
     if steps is not None and not 1 <= steps <= MAX_STEPS:
         raise InputError(f"A round takes from 1 to {MAX_STEPS:,} steps.")
     assign_splits(project)
+    gold = list(gold_labels(project).values_list("id", "sample__split"))
+    training = [label for label, split in gold if split == TRAIN]
+    if not training or not any(split == VALIDATION for _, split in gold):
+        raise InputError(
+            "A round needs gold to train on and gold to validate on, which cannot be drawn from "
+            f"{counted(len(gold), 'gold image')}. Label more, of different cells."
+        )
     with transaction.atomic():
-        gold = list(gold_labels(project).values_list("id", "sample__split"))
-        training = [label for label, split in gold if split == TRAIN]
-        if not training or not any(split == VALIDATION for _, split in gold):
-            raise InputError(
-                f"A round needs gold to train on and gold to validate on, which {len(gold)} gold "
-                f"{'image does' if len(gold) == 1 else 'images do'} not give. Label more, of different cells."
-            )
         model = add_model(
             project,
             TrainedModel.Origin.TRAINED,
@@ -52,8 +56,8 @@ def start_round(
             train_count=len(training),
             newest_label_id=max(label for label, _ in gold),
         )
-        link = TrainedModel.labels.through
-        link.objects.bulk_create((link(trainedmodel=model, label_id=label) for label in training), 5000)
+        links = [(model.pk, label) for label in training]
+        insert_rows(TrainedModel.labels.through, ("trainedmodel_id", "label_id"), links)
     return model
 
 
@@ -65,7 +69,7 @@ def start_due_rounds() -> None:
         is_busy = project.jobs.filter(kind__in=(*MODEL_JOBS, "import"), status__in=Job.ACTIVE).exists()
         if not learning.is_automatic or learning.is_paused or is_busy:
             continue
-        if new_gold(project).count() >= learning.min_new_gold:
+        if new_gold(project).count() >= learning.min_new_gold and not is_searching_gold_for_copies(project):
             assign_splits(project)
             if new_gold(project).filter(split=TRAIN).exists():
                 # Too little to validate on, or an admin was quicker: the next tick looks again.
@@ -88,14 +92,20 @@ def update_model(model: TrainedModel, **fields: Any) -> None:
 
 
 def conclude(
-    model: TrainedModel, rival: TrainedModel | None, to_beat: Scores, insist: bool
+    model: TrainedModel,
+    rival: TrainedModel | None,
+    reports: Mapping[TrainedModel, Mapping[str, Any]],
+    to_beat: Scores,
+    insist: bool,
 ) -> TrainedModel | None:
-    """Promote a freshly scored model if it is no worse on validation gold, and return the one in use.
+    """Store both models' reports, promote `model` if it is no worse, and return the one in use.
 
-    `to_beat` is the rival's score on that gold, or that of marking nothing. The caller holds a transaction.
+    `to_beat` is the rival's validation score, or that of marking nothing. The caller holds a transaction.
     """
     project, kind = model.project, model.project.kind
     learning = predictions.lock_learning(project)
+    for judged, report in reports.items():
+        update_model(judged, **report)
     scores: Scores = model.scores[VALIDATION]
     ours, theirs = quality(kind, scores), quality(kind, to_beat)
     promoted = insist or (ours >= theirs if scores["images"] else rival is None)
@@ -108,7 +118,7 @@ def conclude(
     if promoted:
         learning.active = model
     learning.save(update_fields=["active", "stalled_rounds"])
-    for judged in filter(None, (model, rival)):
+    for judged in reports:
         predictions.recalibrate(judged, learning.confident_target)
     predictions.request_predictions(project)
     return model if promoted else rival
@@ -119,7 +129,7 @@ def _decision(model: TrainedModel, rival: TrainedModel | None, to_beat: Scores) 
         return "There was no validation gold to judge it by."
     kind = model.project.kind
     return (
-        f"On {to_beat['images']} validation images: {in_words(kind, model.scores[VALIDATION])}, "
+        f"On {counted(to_beat['images'], 'validation image')}: {in_words(kind, model.scores[VALIDATION])}, "
         f"against {in_words(kind, to_beat)} for {rival.name if rival else 'no model'}."
     )
 
@@ -139,9 +149,10 @@ def record_opinions(model: TrainedModel, trials: Sequence[Trial]) -> None:
         for trial in trials
     ]
     changing = ["model", "shapes", "uncertainty", "faults", "is_correct"]
-    SecondOpinion.objects.bulk_create(
-        opinions, 500, update_conflicts=True, update_fields=changing, unique_fields=["label"]
-    )
+    for batch in in_turns(opinions, OPINIONS_A_BATCH):
+        SecondOpinion.objects.bulk_create(
+            batch, update_conflicts=True, update_fields=changing, unique_fields=["label"]
+        )
 
 
 def remove_working_files() -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from annotation.bulk import batched, update_rows
+from annotation.bulk import batched, in_turns, update_rows
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.locations import Unreachable, location_at
@@ -81,19 +81,22 @@ def _scan(run: Run, watch: Watch) -> None:
 
 def _settled_files(watch: Watch) -> list[tuple[Entry, WatchedFile]]:
     """Bring the record of the location up to date, and give the files that have held still."""
-    known = {(file.name, file.stamp): file for file in watch.files.all()}
+    # Not as model instances: this runs every few seconds, over all that a line has ever produced.
+    rows = watch.files.values_list("name", "stamp", "id", "is_taken", "stamped_at")
+    known = {(name, stamp): rest for name, stamp, *rest in rows}
     settled_by = timezone.now() - SETTLE
     ready, new = [], []
     for entry, stamp in location_at(watch.location).listing():
         if entry.name.lower().endswith(UNFINISHED):
             continue
-        file = known.pop((entry.name, stamp), None)
-        if file is None:
+        id, is_taken, stamped_at = known.pop((entry.name, stamp), (None, False, None))
+        if stamped_at is None:
             new.append(WatchedFile(watch=watch, name=entry.name, stamp=stamp))
-        elif not file.is_taken and file.stamped_at <= settled_by:
-            ready.append((entry, file))
+        elif not is_taken and stamped_at <= settled_by:
+            ready.append((entry, WatchedFile(pk=id)))
     # What is left has gone or changed.
-    for outdated in batched([file.pk for file in known.values()]):
+    for outdated in in_turns([id for id, *_ in known.values()]):
         watch.files.filter(pk__in=outdated).delete()
-    WatchedFile.objects.bulk_create(new)
+    for batch in in_turns(new):
+        WatchedFile.objects.bulk_create(batch)
     return ready

@@ -32,13 +32,14 @@ def assess_model(run: Run) -> None:
     model = run.project.trained_models.get(number=run.params["model"])
     if not model.file:
         _open_upload(run, model)
-    assign_splits(run.project)
     judge(run, model, insist=run.params.get("insist", False))
 
 
 def judge(run: Run, model: TrainedModel, insist: bool = False) -> None:
     """Score, promote or not, recalibrate, and finish the job. Test gold is reported and decides nothing."""
     kind = run.project.kind
+    # A held-out image may have turned out, during training, to show a cell that was trained on.
+    assign_splits(run.project)
     rival = None if insist else model_in_use(run)
     # Read once, so that both meet the same labels although people go on making gold.
     held_out = {
@@ -61,11 +62,11 @@ def judge(run: Run, model: TrainedModel, insist: bool = False) -> None:
     baseline = scores_of(kind, to_beat)
 
     with run.transaction():
-        for judged, report in reports.items():
-            training.update_model(judged, **report)
-        if in_use := training.conclude(model, rival, baseline, insist):
-            training.record_opinions(in_use, [trial for split in HELD_OUT for trial in trials[in_use][split]])
+        in_use = training.conclude(model, rival, reports, baseline, insist)
         run.finish({"model": model.number, "promoted": in_use == model})
+    # Afterwards, as there may be tens of thousands. If they are lost, the next round gives them again.
+    if in_use:
+        training.record_opinions(in_use, [trial for split in HELD_OUT for trial in trials[in_use][split]])
     training.remove_working_files()
 
 

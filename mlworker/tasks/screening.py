@@ -44,7 +44,7 @@ def screen_project(run: Run) -> dict[str, Any]:
     library = ProjectLibrary(project)
     run.progress(0, 0, "loading the networks")
     screener = Screener(library)
-    indexed = _load_index(project, screener)
+    indexed = set() if run.params.get("rebuild") else _load_index(project, screener)
     # Imported and restored images, and outdated fingerprints, join the index first. They are not judged.
     accepted = project.samples.exclude(state__in=[State.SCREENING, State.SET_ASIDE]).order_by("id")
     unindexed = [key for key in accepted.values_list("id", flat=True).iterator() if key not in indexed]
@@ -84,7 +84,10 @@ def _load_index(project: Project, screener: Screener) -> set[int]:
 def _record(project: Project, outcomes: Sequence[Outcome]) -> None:
     by_key = {outcome.key: outcome for outcome in outcomes}
     keepers = {copy: keeper for outcome in outcomes for copy, keeper in outcome.copies.items()}
-    locked = samples.lock(project.samples.filter(pk__in={*by_key, *keepers, *keepers.values()}))
+    earlier_copies = Sample.objects.filter(duplicate_of__in=keepers).values_list("id", flat=True)
+    locked = samples.lock(
+        project.samples.filter(pk__in={*by_key, *keepers, *keepers.values(), *earlier_copies})
+    )
 
     Fingerprint.objects.filter(sample__in=by_key).delete()
     Fingerprint.objects.bulk_create(

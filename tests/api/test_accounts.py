@@ -105,3 +105,17 @@ def test_the_migrations_match_the_models(capsys):
 def test_a_name_signs_in_as_it_was_typed_when_the_account_was_made(db, typed):
     user = people.create_user(typed, PASSWORD)
     assert people.check_credentials(typed, PASSWORD, "") == people.user_named(typed) == user
+
+
+def test_slugs_that_differ_only_in_case_cannot_both_exist(cast):
+    people.create_user("owner", PASSWORD, is_site_admin=True)
+    refusal = cast.client("owner").post("/api/projects/", {"slug": "LINE"}).json()
+    assert refusal["detail"] == "There is already a project called line."
+
+
+def test_a_refused_change_of_an_account_changes_no_part_of_it(cast):
+    owner, user = people.create_user("owner", PASSWORD, is_site_admin=True), cast.user("annotator1")
+    for account, password in ((user, "short"), (owner, "another long one")):
+        change = {"password": password, "is_active": False}
+        assert cast.client("owner").patch(f"/api/users/{account.pk}/", change).status_code == 400
+        assert sign_in(APIClient(), account.username).status_code == 200

@@ -1,6 +1,4 @@
-import io
 import json
-import zipfile
 
 import pytest
 from django.core.files.storage import default_storage
@@ -13,6 +11,7 @@ from annotation.services import exports, ingest, samples
 from annotation.services.imports import Options, import_paths, uploads
 from labeling.formats import FORMATS
 from tests.cast import Cast, plates
+from tests.intake import zipped
 from tests.unit.formats.support import picture
 
 
@@ -28,14 +27,6 @@ def table(images, header="image,label,x,y"):
 
 def boxes(images):
     return table(images, "image,label,left,top,right,bottom")
-
-
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def send(cast, files, user="admin", **fields):
@@ -342,3 +333,9 @@ def test_a_name_in_an_ambiguous_encoding_is_reported_with_its_cause(cast):
     labels = table({"左.png": plates()}).decode().encode("gbk")
     assert "save the labels as UTF-8" in str(run(cast, {"labels.csv": labels}))
     assert not Label.objects.exists()
+
+
+def test_importing_again_takes_a_fixed_number_of_queries(cast, django_assert_max_num_queries):
+    files = {"l.csv": table({cast.gold().name: plates() for _ in range(40)})}
+    with django_assert_max_num_queries(39):
+        assert run(cast, files)["skipped"]["count"] == 40

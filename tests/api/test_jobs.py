@@ -69,7 +69,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(cast):
     job = table.enqueue("note", cast.project)
     while table.claim(job.pk):
         let_heartbeats_stop()
-    assert (reloaded(job).status, job.attempt) == ("failed", table.MAX_ATTEMPTS)
+    assert (reloaded(job).status, job.attempt) == ("failed", 3)
 
 
 def test_exclusive_jobs_take_turns_and_waiting_ones_coalesce(cast):

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 
 from annotation.jobs import table
 from annotation.models import Fingerprint, Sample
-from annotation.services import learning, samples, screening
+from annotation.services import learning, screening
 from benchmarks.alterations import levels
 from mlworker.pretrained import WeightsUnavailable
 from mlworker.screening import features
@@ -70,7 +70,7 @@ def test_a_copy_with_work_is_never_displaced(cast, work):
         cast.gold(pixels=dim(0), name="dim")
     else:
         screen(cast, {"dim": dim(0)})
-        cast.next("annotator1") if work == "opened" else samples.prioritise(cast.project.samples.all())
+        cast.next("annotator1") if work == "opened" else cast.project.samples.update(priority=1)
     before = standing(cast)
     assert screen(cast, {"best": frame(0)}) == before | {"best": "dim"}
 
@@ -114,12 +114,16 @@ def test_listing_and_restoring(cast):
     assert set(standing(cast).values()) == {"pool"}
 
 
-@pytest.mark.parametrize("damage", ["lost", "outdated"])
+@pytest.mark.parametrize("damage", ["lost", "outdated", "wrong"])
 def test_the_index_is_made_again_from_the_images(cast, damage):
     screen(cast, {"a": frame(0)})
-    Fingerprint.objects.all().delete() if damage == "lost" else Fingerprint.objects.update(
-        version=0, spectrum=b""
-    )
+    if damage == "lost":
+        Fingerprint.objects.all().delete()
+    elif damage == "outdated":
+        Fingerprint.objects.update(version=0, spectrum=b"")
+    else:
+        Fingerprint.objects.update(spectrum=b"", sketch=b"")
+        screening.rebuild_index(cast.project)
     assert screen(cast, {"copy": dim(0)})["copy"] == "a"
 
 

@@ -222,6 +222,28 @@ def test_scheduled_rounds_pause_when_validation_stops_improving(line, recipe):
     assert rounds_after_a_tick(line) == 4
 
 
+def test_a_scheduled_round_waits_until_imported_gold_is_searched_for_copies(line, recipe):
+    configure(line.project, min_new_gold=1)
+    screening = table.enqueue("screen", line.project)
+    assert rounds_after_a_tick(line) == 0
+    table.cancel(screening)
+    assert rounds_after_a_tick(line) == 1
+
+
+def test_a_copy_of_training_gold_that_is_found_during_a_round_is_not_scored(line, recipe):
+    twin, copy = (line.project.samples.filter(split=split).first() for split in ("train", "validation"))
+    recipe.after_step = lambda step: Sample.objects.filter(pk=copy.pk).update(duplicate_of=twin)
+    assert run_round(line)["scores"]["validation"]["images"] == 2
+
+
+def test_a_round_outlasts_more_restarts_than_other_jobs(line, recipe):
+    job = post(line, "models/")["job"]
+    for _ in range(5):
+        table.retry(table.claim(job["id"]), "its worker was stopped.")
+    work()
+    assert get(line, "models/1/")["was_promoted"]
+
+
 def test_a_round_without_enough_gold_is_refused_with_the_reason(cast):
     cast.gold()
     assert "1 gold image" in post(cast, "models/", 400)["detail"]

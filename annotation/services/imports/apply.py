@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from annotation.bulk import batched, update_rows
+from annotation.bulk import batched
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Label, Prediction, Project, Sample, User
-from annotation.services import ingest, projects, samples, splits
+from annotation.queries.learning import current_classes
+from annotation.services import ingest, predictions, projects, samples, splits
+from annotation.services.imports.images import Content
 from annotation.services.imports.plan import Match, Plan, Progress
 from annotation.services.imports.report import Options, Report
 from labeling.formats.mapping import class_for
 from labeling.imaging.sources import Entry, walk
+from labeling.kinds.base import Summary
 from labeling.shapes import DECIMALS, Shapes
 from labeling.splits import TRAIN, VALIDATION
 from labeling.workflow import Source
@@ -48,9 +51,12 @@ def import_labels(
     if report.obstacles:
         return report
     progress(report.images, report.images, "Saving")
+    summaries = {}
+    if options.target == "gold":
+        summaries = {match.image.content: project.kind.summary(match.shapes) for match in plan.matches}
     with atomic():
         with transaction.atomic():
-            _save(plan, stored, user)
+            _save(plan, stored, summaries, user)
             transaction.set_rollback(bool(report.obstacles))
         if not report.obstacles:
             report.is_applied = True
@@ -76,25 +82,25 @@ def _store_images(plan: Plan, progress: Progress) -> dict[str, ingest.StoredImag
     return stored
 
 
-def _save(plan: Plan, stored: dict[str, ingest.StoredImage], user: User | None) -> None:
+def _save(
+    plan: Plan, stored: dict[str, ingest.StoredImage], summaries: dict[Content, Summary], user: User | None
+) -> None:
     project = plan.project
-    # This takes the project's lock, which comes before any sample's.
+    # This takes the project's lock.
     ids = {sample.sha256: sample.pk for sample in ingest.register(project, list(stored.values()), user)}
 
     def id_of(match: Match) -> int:
         return match.image.id or ids[match.image.sha256]
 
-    def check_again(match: Match) -> None:
-        sample = locked[id_of(match)]
-        plan.check_state(match, sample.state, sample.label_id)
-
+    if plan.options.target == "prelabel":
+        predictions.lock_learning(project)
     lean = Sample.objects.only("state", "label", "prediction", "split")
     locked = {
         sample.pk: sample
         for batch in batched(sorted(map(id_of, plan.matches)))
         for sample in samples.lock(lean.filter(pk__in=batch))
     }
-    plan.keep(check_again)
+    plan.check_states(lambda match: (locked[id_of(match)].state, locked[id_of(match)].label_id))
     if plan.report.obstacles or not plan.matches:
         return
 
@@ -103,8 +109,13 @@ def _save(plan: Plan, stored: dict[str, ingest.StoredImage], user: User | None) 
         own = [locked[id_of(match)] for match in batch]
         shapes = [{keys[name]: rows for name, rows in match.shapes.items()} for match in batch]
         if plan.options.target == "gold":
-            golds = map(samples.NewGold, own, shapes, (match.record.attributes for match in batch))
-            samples.make_gold(project, list(golds), Source.IMPORT, user)
+            golds = [
+                samples.NewGold(
+                    sample, marks, match.record.attributes, summary=summaries[match.image.content]
+                )
+                for sample, marks, match in zip(own, shapes, batch, strict=True)
+            ]
+            samples.make_gold(project, golds, Source.IMPORT, user)
         else:
             _add_prelabels(own, shapes)
     unsplit = [match for match in plan.matches if not locked[id_of(match)].split]
@@ -115,9 +126,7 @@ def _save(plan: Plan, stored: dict[str, ingest.StoredImage], user: User | None) 
 def _class_keys(plan: Plan) -> dict[str, str]:
     """The key for each of the plan's classes, once those that are new or retired have been added."""
     project = plan.project
-    project.refresh_from_db(fields=["classes"])
-    known = project.class_names
-    active = {entry["key"]: entry["name"] for entry in project.classes if not entry["retired"]}
+    known, active = project.class_names, current_classes(project)
     used = list(dict.fromkeys(use.target for use in plan.report.labels if use.target))
     if any(target not in active for target in used):
         # A project that nobody has worked in takes the files' classes, as they spell them, for its own.
@@ -137,20 +146,15 @@ def _class_keys(plan: Plan) -> dict[str, str]:
 
 
 def _add_prelabels(own: Sequence[Sample], shapes: Sequence[Shapes]) -> None:
-    replaced = [sample.prediction_id for sample in own if sample.prediction_id]
     # The field writes arrays as they are, far faster than lists of a million points.
     rounded = (
         {key: np.ascontiguousarray(rows.round(DECIMALS)) for key, rows in marks.items()} for marks in shapes
     )
-    rows = Prediction.objects.bulk_create(
+    rows = [
         Prediction(sample_id=sample.pk, source="import", shapes=marks)
         for sample, marks in zip(own, rounded, strict=True)
-    )
-    for sample, row in zip(own, rows, strict=True):
-        sample.prediction_id, sample.uncertainty = row.pk, None
-    update_rows(own, ["prediction", "uncertainty"])
-    # One that a round began from is part of its gold's provenance.
-    Prediction.objects.filter(pk__in=replaced, rounds=None).only("id").delete()
+    ]
+    predictions.attach(own, rows)
 
 
 def _keep_splits(plan: Plan, named: dict[int, str]) -> None:

@@ -10,6 +10,9 @@ from labeling.formats.names import NameIndex, in_other_folders
 from labeling.formats.records import Record
 from labeling.imaging.sources import Entry
 
+# A file's SHA-256 and a page of it.
+Content = tuple[str, int]
+
 
 class Image(NamedTuple):
     name: str
@@ -23,11 +26,15 @@ class Image(NamedTuple):
     label: int | None = None
     entry: Entry | None = None
 
+    @property
+    def content(self) -> Content:
+        return self.sha256, self.page
+
 
 class ImageFinder:
     def __init__(self, project: Project) -> None:
         rows = project.samples.values_list(*Image._fields[:-1])
-        self._by_content = {(image.sha256, image.page): image for image in (Image(*row) for row in rows)}
+        self._by_content = {image.content: image for image in (Image(*row) for row in rows)}
 
     @cached_property
     def _by_name(self) -> NameIndex[Image]:

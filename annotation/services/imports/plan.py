@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotation.bulk import batched
 from annotation.models import Label, Project, Sample
-from annotation.services.imports.images import Image, ImageFinder
+from annotation.services.imports.images import Content, Image, ImageFinder
 from annotation.services.imports.report import LabelUse, Options, Report
 from annotation.services.projects import MAX_CLASSES
 from labeling.errors import InputError
@@ -23,6 +24,7 @@ Progress = Callable[[int, int, str], None]
 MAX_CLASS_NAME = 64
 # Labels this close, in pixels, are the same ones after a trip through a format of whole pixels.
 SAME_PX = 0.501
+IDENTICAL_PX = 0.001
 
 
 class NothingToDo(Exception):
@@ -58,19 +60,21 @@ class Plan:
                 label: mapping.OTHER_POLARITY.get(key, key) for label, key in self._targets.items()
             }
         self._had_labels = False
+        # Label id -> whether the import says the same.
+        self._repeats: dict[int, bool] = {}
 
         finder = ImageFinder(project)
-        claims: dict[tuple[str, int], list[Match]] = {}
+        claims: dict[Content, list[Match]] = {}
         for done, record in enumerate(found.records):
             progress(done, len(found.records), "Matching images")
             try:
                 match = self._matched(record, finder)
-                claims.setdefault((match.image.sha256, match.image.page), []).append(match)
+                claims.setdefault(match.image.content, []).append(match)
             except (InputError, NothingToDo) as error:
                 self.note(record, error)
         self.matches = [match for rivals in claims.values() for match in self._settled(rivals)]
         self.splits = _splits_to_keep(found.records) if options.keep_splits else set()
-        self.keep(lambda match: self.check_state(match, match.image.state, match.image.label))
+        self.check_states(lambda match: (match.image.state, match.image.label))
 
     def keep(self, check: Callable[[Match], object]) -> None:
         """Drop the matches for which `check` raises, and bring the report up to date."""
@@ -89,8 +93,19 @@ class Plan:
         listing.add(record.name, str(error))
         self.report.can_replace |= isinstance(error, NeedsReplace)
 
-    def check_state(self, match: Match, state: str, label_id: int | None) -> None:
-        """Run once for the report, and again under the sample's lock."""
+    def check_states(self, state_of: Callable[[Match], tuple[str, int | None]]) -> None:
+        """From each image's state and label. Run for the report, and again under the samples' locks."""
+        if self.options.target == "gold":
+            self._compare({label: match for match in self.matches if (label := state_of(match)[1])})
+        self.keep(lambda match: self._check_state(*state_of(match)))
+
+    def _compare(self, by_label: dict[int, Match]) -> None:
+        pixels = IDENTICAL_PX if self.options.replace else SAME_PX
+        for batch in batched(list(by_label.keys() - self._repeats.keys())):
+            for label, gold in Label.objects.filter(pk__in=batch).values_list("id", "shapes"):
+                self._repeats[label] = _same(from_json(gold), by_label[label].shapes, pixels)
+
+    def _check_state(self, state: str, label_id: int | None) -> None:
         if state == Sample.State.SET_ASIDE:
             raise NothingToDo("The image is set aside; restore it first.")
         if not label_id and state not in Sample.IN_ROUND:
@@ -98,10 +113,8 @@ class Plan:
         self._had_labels = True
         if self.options.target == "prelabel":
             raise NothingToDo("The image is gold, or people are labeling it already.")
-        if label_id:
-            gold = from_json(Label.objects.values_list("shapes", flat=True).get(pk=label_id))
-            if self._same(gold, match.shapes, 0.001 if self.options.replace else SAME_PX):
-                raise NothingToDo("The image has these labels already.")
+        if label_id and self._repeats[label_id]:
+            raise NothingToDo("The image has these labels already.")
         if not self.options.replace:
             raise NeedsReplace(
                 "The image has other gold already." if label_id else "People are labeling the image."
@@ -128,7 +141,7 @@ class Plan:
         """One image gets one label. Copies of a file are common in datasets; a name used twice is a fault."""
         first, *others = rivals
         are_copies = len({rival.record.image.name for rival in rivals if rival.record.image}) == len(rivals)
-        if are_copies or all(self._same(first.shapes, other.shapes, 0.001) for other in others):
+        if are_copies or all(_same(first.shapes, other.shapes, IDENTICAL_PX) for other in others):
             cause = f"It is the same image as {first.record.name}, whose labels are used."
             for other in others:
                 self.note(other.record, NothingToDo(cause))
@@ -137,13 +150,6 @@ class Plan:
             cause = f"Its labels in {rival.record.file} differ from others for the image {first.image.name}."
             self.note(rival.record, InputError(cause))
         return []
-
-    def _same(self, ours: Shapes, theirs: Shapes, pixels: float) -> bool:
-        if {key: len(rows) for key, rows in ours.items()} != {key: len(rows) for key, rows in theirs.items()}:
-            return False
-        # Each shape has a twin on the other side, in whatever order.
-        close = (np.abs(ours[key][:, None] - theirs[key][None]).max(2) <= pixels for key in ours)
-        return all(pairs.any(0).all() and pairs.any(1).all() for pairs in close)
 
     def _sum_up(self) -> None:
         report, options, matches = self.report, self.options, self.matches
@@ -172,6 +178,14 @@ class Plan:
             )
         if not (matches or self._had_labels or report.obstacles):
             report.obstacles["files"] = "None of the labels can be imported."
+
+
+def _same(ours: Shapes, theirs: Shapes, pixels: float) -> bool:
+    if {key: len(rows) for key, rows in ours.items()} != {key: len(rows) for key, rows in theirs.items()}:
+        return False
+    # Each shape has a twin on the other side, in whatever order.
+    close = (np.abs(ours[key][:, None] - theirs[key][None]).max(2) <= pixels for key in ours)
+    return all(pairs.any(0).all() and pairs.any(1).all() for pairs in close)
 
 
 def _label_uses(project: Project, found: Found, options: Options) -> list[LabelUse]:

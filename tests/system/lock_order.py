@@ -1,0 +1,77 @@
+"""Runs inside an installation on PostgreSQL: does an action take one lock while it waits for an earlier one?"""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection, transaction
+
+from annotation.models import Learning, Prediction, Sample, TrainedModel
+from annotation.services import curation, learning, serials, splits, training
+from annotation.services.imports import Options, import_labels
+from labeling.assessment import scores_of
+from tests.cast import Cast
+from tests.intake import entries
+
+
+def main():
+    cast = Cast()
+    project, admin = cast.project, cast.user("admin")
+    starter = project.trained_models.create(number=0, origin="starter")
+    learning.configure(project, active=starter)
+    gold = [cast.gold() for _ in range(10)]
+    pool = [cast.sample(prelabel={}) for _ in range(3)]
+    Prediction.objects.update(model=starter)
+    # So that neither the table nor the queue's index has them in the order of their ids.
+    for rank, sample in enumerate(reversed(pool)):
+        Sample.objects.filter(pk=sample.pk).update(rank=rank)
+
+    def by_id(action, samples):
+        """Whichever sample is held, none after it may be taken meanwhile."""
+        rows = Sample.objects.filter(pk__in=[sample.pk for sample in samples])
+        return all(keeps_order(action, rows.filter(pk=s.pk), rows.filter(pk__gt=s.pk)) for s in samples)
+
+    def conclude():
+        nothing = scores_of(project.kind, [])
+        training.conclude(starter, None, {starter: {"scores": {"validation": nothing}}}, nothing, True)
+
+    def import_prelabels():
+        labels = f"image,label,x,y\n{pool[0].name},anode,1,1".encode()
+        import_labels(project, entries({"labels.csv": labels}), Options("prelabel"))
+
+    samples, settings = Sample.objects.all(), Learning.objects.all()
+    outcomes = {
+        "splits": by_id(lambda: splits.assign_splits(project), gold),
+        "serials": by_id(lambda: serials.set_pattern(project, r"\d+"), pool),
+        "priority": by_id(lambda: curation.act(project, samples, "prioritise", "", admin), pool),
+        "starter off": by_id(lambda: learning.configure(project, uses_starter=False), pool),
+        "promotion": keeps_order(conclude, settings, TrainedModel.objects.all()),
+        "import": keeps_order(import_prelabels, settings, samples),
+    }
+    print(json.dumps(outcomes))
+
+
+def keeps_order(action, earlier, later):
+    """Whether the action waits for the earlier rows with all the later ones still free. It is rolled back."""
+
+    def act():
+        with transaction.atomic():
+            action()
+            transaction.set_rollback(True)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        with transaction.atomic():
+            list(earlier.select_for_update(no_key=True))
+            acting = pool.submit(act)
+            while not ((waits := someone_waits()) or acting.done()):
+                time.sleep(0.01)
+            free = list(later.select_for_update(no_key=True, skip_locked=True))
+        acting.result()
+    return waits and len(free) == later.count()
+
+
+def someone_waits():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+        return bool(cursor.fetchone())
