@@ -75,9 +75,9 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
 
 
 def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:
-    """The cell with one inner plate taken out, or one anode drawn back."""
+    """The cell with one plate taken out, or one anode drawn back."""
     plates = cell.cathodes if defect == "missing_cathode" else cell.anodes
-    row = rng.integers(1, len(plates.rest) - 1)
+    row = rng.integers(len(plates.rest))
     if defect == "short_overhang":
         beside = np.abs(cell.cathodes.rest - plates.rest[row]).argsort()[:2]
         tip, edge = plates.tip.copy(), cell.cathodes.tip[beside].max()

@@ -21,7 +21,7 @@ SLACK = np.array([2.0, 1.0])
 MULTIPLE = 32
 # Far more than any cell needs. It bounds the cost of a frame in which the detector is lost.
 LARGEST = np.array([640, 3072])
-TRAINING_SIZE = np.array([192, 352])
+TRAINING_COLUMNS, TRAINING_ROWS = 192, 352
 
 
 @dataclass(frozen=True)
@@ -52,17 +52,17 @@ class Crop:
         return (points - self.shift) @ np.linalg.inv(self.matrix).T
 
 
-def training_crop(pixels: Pixels, shapes: Shapes, rng: Generator) -> tuple[Image, Shapes]:
+def training_crop(pixels: Pixels, shapes: Shapes, rows: int, rng: Generator) -> tuple[Image, Shapes]:
     """Part of the zone, as misjudged as the detector may leave it, and all points in its coordinates."""
-    zone = Zone.around(shapes)
+    zone, size = Zone.around(shapes), np.array([TRAINING_COLUMNS, rows])
     scale = SCALE / zone.pitch * np.exp(rng.normal(0, 0.12) + rng.normal(0, (0.12, 0.03))).clip(0.68, 1.45)
     matrix = AXES[zone.direction] * (scale * (1, rng.choice([-1, 1])))[:, None]
     ends = corners(zone.region) @ matrix.T
-    spare = TRAINING_SIZE - np.ptp(ends, axis=0)
+    spare = size - np.ptp(ends, axis=0)
     # A stack that does not fit mostly shows one of its sides: the outer plates are the hard ones.
     place = np.where(spare < 0, rng.uniform(-0.6, 1.6, 2).clip(0, 1), rng.uniform(0, 1, 2))
     shift = spare * place - ends.min(0) + rng.uniform(-1, 1, 2) * SCALE
-    crop = Crop.cut(pixels, matrix, shift, TRAINING_SIZE)
+    crop = Crop.cut(pixels, matrix, shift, size)
     return crop.image, {key: crop.to_crop(points) for key, points in shapes.items()}
 
 

@@ -30,8 +30,6 @@ PURE = "P"
 PROMPTS = 8
 # Pitches kept round the zone: as far as a training crop can reach.
 SURROUNDINGS = 32
-# Rows that a training crop shows past the outermost plate.
-BEYOND = 4 * PITCH
 # Images are kept this much finer than the networks see them, as augmentation also enlarges.
 RESERVE = 1.5
 
@@ -139,12 +137,7 @@ class Lessons:
         return self.golds[np.random.default_rng([self.seed, 1, epoch]).permutation(len(self.golds))[place]]
 
     def _crop(self, gold: _Gold, rng: Generator) -> tuple[Image, Shapes]:
-        image, shapes = training_crop(*gold.copies()[0].read(), rng)
-        # Any band that is full of plates, but for a margin past the outermost.
-        ys = shapes[ANODE][:, 1]
-        bands = np.clip([ys.min() - BEYOND, ys.max() + BEYOND - self.rows], 0, len(image) - self.rows)
-        top = int(np.interp(rng.uniform(-0.3, 1.3), (0, 1), bands))
-        image, shapes = image[top : top + self.rows], {key: row - (0, top) for key, row in shapes.items()}
+        image, shapes = training_crop(*gold.copies()[0].read(), self.rows, rng)
         # Crops are stretched to their own range, so brightness varies as a curve rather than as an offset.
         grain = rng.standard_normal(image.shape, np.float32) * np.float32(rng.exponential(0.005))
         return (image ** np.float32(rng.lognormal(0, 0.15)) + grain).clip(0, 1), shapes

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from mlworker.device import default_device
 from mlworker.mdcnext.backbone import load_imagenet
-from mlworker.mdcnext.crops import TRAINING_SIZE
+from mlworker.mdcnext.crops import TRAINING_ROWS
 from mlworker.mdcnext.lessons import Lesson, Lessons
 from mlworker.mdcnext.loss import batch_loss
 from mlworker.mdcnext.model import STARTER, Model
@@ -36,16 +36,15 @@ class Pace:
     steps: tuple[int, int]
 
 
-WHOLE = int(TRAINING_SIZE[1])
 ON_CPU = {
     "paper": Pace(batch=2, rows=256, epochs=16, steps=(300, 8000)),
     "compact": Pace(batch=4, rows=256, epochs=16, steps=(150, 4000)),
     "tiny": Pace(batch=2, rows=128, epochs=2, steps=(50, 1000)),
 }
 ON_GPU = {
-    "paper": Pace(batch=4, rows=WHOLE, epochs=150, steps=(1000, 50_000)),
-    "compact": Pace(batch=16, rows=WHOLE, epochs=60, steps=(300, 20_000)),
-    "tiny": Pace(batch=16, rows=WHOLE, epochs=16, steps=(50, 1000)),
+    "paper": Pace(batch=4, rows=TRAINING_ROWS, epochs=150, steps=(1000, 50_000)),
+    "compact": Pace(batch=16, rows=TRAINING_ROWS, epochs=60, steps=(300, 20_000)),
+    "tiny": Pace(batch=16, rows=TRAINING_ROWS, epochs=16, steps=(50, 1000)),
 }
 # A network that does not start trained gets this many times the steps, at these learning rates.
 FRESH_FACTOR, FRESH_RATES = 3, {"compact": 4e-3, "tiny": 1.5e-2}

@@ -71,27 +71,30 @@ def test_a_zone_that_was_drawn_short_is_widened(predictor, monkeypatch):
 
 def test_samples_of_every_kind_can_be_made():
     rng = np.random.default_rng(0)
-    views, crops = [zone_sample(rng) for _ in range(40)], [point_sample(rng, TINY) for _ in range(10)]
+    views, crops = [zone_sample(rng) for _ in range(40)], [point_sample(rng, TINY, 160) for _ in range(10)]
     assert {CONDITIONS[view["condition"]] for view in views} == set(CONDITIONS)
     assert all(np.isfinite(values).all() for sample in views + crops for values in sample.values())
     assert all(crop["masks"].any() for crop in crops)
 
 
 def test_a_pool_is_renewed_as_it_is_drawn_from():
-    with closing(Pool(zone_sample, CHUNK, 1, torch.device("cpu"))) as pool:
-        first = set(pool.draw(8)["log_pitch"].tolist())
+    with closing(Pool(zone_sample, CHUNK, 0, torch.device("cpu"))) as pool:
+        assert len(set(pool.draw()["log_pitch"].tolist())) == CHUNK
         while pool.received == CHUNK:
-            later = pool.draw(8)
+            pool.draw()
             time.sleep(0.02)
-        assert first.isdisjoint(later["log_pitch"].tolist())
+        assert len(set(pool.store["log_pitch"][: 2 * CHUNK].tolist())) == 2 * CHUNK
 
 
-def test_the_training_command_continues_a_model_and_records_each_run(tmp_path):
+@pytest.mark.parametrize("views", [0, 2])
+def test_the_training_command_continues_a_model_and_records_each_run(tmp_path, views):
     first, second = tmp_path / "first.safetensors", tmp_path / "second.safetensors"
     Model(MDCNeXt(TINY), ZoneNet()).save(first, half=True, runs=[{"seed": 0}])
-    main([str(second), "--start", str(first), "--seed", "1", "--minutes", "0.0001", "--batch", "2"])
+    main(f"{second} --start {first} --seed 1 --minutes 0.0001 --crops 2 --views {views}".split())
     assert [run["seed"] for run in checkpoints.read_metadata(second)["runs"]] == [0, 1]
-    assert not Model.load(first).locator.mask.weight.equal(Model.load(second).locator.mask.weight)
+    before, after = Model.load(first), Model.load(second)
+    assert not before.points.refined.weight.equal(after.points.refined.weight)
+    assert before.locator.mask.weight.equal(after.locator.mask.weight) == (views == 0)
 
 
 def test_simulate_writes_frames_with_their_endpoints(tmp_path):

@@ -7,7 +7,7 @@ from labeling.metrics.boxes import overlaps
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
 from labeling.zones import DIRECTIONS, Zone
-from mlworker.mdcnext.crops import PITCH, TRAINING_SIZE, Crop, training_crop
+from mlworker.mdcnext.crops import PITCH, TRAINING_COLUMNS, Crop, training_crop
 from mlworker.mdcnext.zone_detector import ZoneDetector
 from mlworker.mdcnext.zone_views import training_view
 
@@ -43,8 +43,8 @@ def test_a_crop_points_right_at_one_pitch_whatever_the_direction_depth_or_colour
 @pytest.mark.parametrize("seed", range(8))
 def test_training_samples_agree_with_their_labels_in_any_orientation(seed):
     frame, rng = simulate(seed, SMALL), np.random.default_rng(seed)
-    image, shapes = training_crop(frame.pixels, frame.shapes, rng)
-    assert image.shape == tuple(TRAINING_SIZE[::-1])
+    image, shapes = training_crop(frame.pixels, frame.shapes, 256, rng)
+    assert image.shape == (256, TRAINING_COLUMNS)
     columns, rows = shapes["cathode"].astype(int).T
     assert image[rows, columns - 8].mean() < image[rows, columns + 8].mean()
 

@@ -1,9 +1,10 @@
 """Both networks learn in one run, each from its own samples."""
 
-import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -18,43 +19,58 @@ from mlworker.mdcnext.zone_network import zone_loss
 from mlworker.recipe import OnStep
 from mlworker.training import Budget, Course, cosine, train
 
-# Each pool holds this many batches.
-POOLED_BATCHES = 512
-# Smaller batches give batch norm poor statistics. Views are cheap enough always to come in this many.
-STEADY_BATCH = 16
+# Smaller batches give batch norm poor statistics, so it keeps those that it came with.
+STEADY_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Diet:
+    """What a step learns from. A network that gets no samples stays as it is."""
+
+    crops: int
+    # The height of a crop. Short ones buy a CPU more of the outer plates, where most errors are.
+    rows: int
+    views: int
 
 
 def train_starter(
-    model: Model, budget: Budget, batch_size: int, rate: float, device: torch.device, on_step: OnStep
-) -> dict[str, int]:
-    """Train `model` in place, and return how much it saw."""
-    cores, capacity = os.cpu_count() or 1, POOLED_BATCHES * batch_size
-    make_crop = partial(point_sample, preset=model.points.preset)
-    with (
-        closing(Pool(make_crop, capacity, max(cores * 9 // 16, 1), device)) as crops,
-        closing(
-            Pool(zone_sample, max(capacity, POOLED_BATCHES * STEADY_BATCH), max(cores * 5 // 16, 1), device)
-        ) as views,
-    ):
+    model: Model,
+    diet: Diet,
+    budget: Budget,
+    rate: float,
+    device: torch.device,
+    on_step: OnStep,
+    checkpoint: Path | None = None,
+) -> int:
+    """Train `model` in place, and return the number of steps."""
+    make_crop = partial(point_sample, preset=model.points.preset, rows=diet.rows)
+    # For each network: what makes a sample, how many a step takes, and its share of the cores.
+    sources = {"crops": (make_crop, diet.crops, 9 / 16), "views": (zone_sample, diet.views, 5 / 16)}
+    with ExitStack() as stack:
+        pools = {
+            name: stack.enter_context(closing(Pool(make, size, cores, device)))
+            for name, (make, size, cores) in sources.items()
+            if size
+        }
 
-        def batches(_: int) -> Iterator[tuple[Tensors, Tensors]]:
+        def batches(_: int) -> Iterator[dict[str, Tensors]]:
             while True:
-                yield crops.draw(batch_size), views.draw(max(batch_size, STEADY_BATCH))
+                yield {name: pool.draw() for name, pool in pools.items()}
 
         both = _Both(model).to(device).train()
         if device.type == "cuda":
             # A step is thousands of small kernels. Launching them one by one takes longer than they run.
             example: Any = next(batches(0))  # torch takes dicts of tensors, but its types deny it
-            torch.cuda.make_graphed_callables(both, example, allow_unused_input=True)
+            torch.cuda.make_graphed_callables(both, (example,), allow_unused_input=True)
         optimizer = torch.optim.AdamW(both.parameters(), rate, (0.9, 0.98), weight_decay=0.02, fused=True)
-        settled = [both] if batch_size < STEADY_BATCH else []
-        course = Course(
-            both, batches, lambda batch: both(*batch), optimizer, cosine(), averaging=0.998, settled=settled
-        )
-        steps = train(course, budget, on_step)
-        last = crops.draw(batch_size)
-    model.points.set_prompts(list(last["image"][last["pure"].int().argsort(descending=True)[:8], 0]))
-    return {"steps": steps, "batch": batch_size, "crops": crops.received, "views": views.received}
+        sizes = ((model.points, diet.crops), (model.locator, diet.views))
+        settled = [network for network, size in sizes if size < STEADY_BATCH]
+        course = Course(both, batches, both, optimizer, cosine(), averaging=0.998, settled=settled)
+        steps = train(course, budget, on_step, checkpoint)
+        if diet.crops:
+            last = pools["crops"].draw()
+            model.points.set_prompts(list(last["image"][last["pure"].int().argsort(descending=True)[:8], 0]))
+    return steps
 
 
 class _Both(nn.Module):
@@ -64,10 +80,14 @@ class _Both(nn.Module):
         super().__init__()
         self.points, self.locator = model.points, model.locator
 
-    def forward(self, crops: Tensors, views: Tensors) -> Tensor:
-        with mixed_precision(views["image"].device):
-            of_zones = zone_loss(self.locator(views["image"].float()), views)
-            return batch_loss(self.points, _varied(crops)) + 0.5 * of_zones
+    def forward(self, samples: dict[str, Tensors]) -> Tensor:
+        losses = []
+        with mixed_precision(self.points.prompt_shares.device):
+            if crops := samples.get("crops"):
+                losses.append(batch_loss(self.points, _varied(crops)))
+            if views := samples.get("views"):
+                losses.append(0.5 * zone_loss(self.locator(views["image"].float()), views))
+        return torch.stack(losses).sum()
 
 
 def _varied(crops: Tensors) -> Batch:

@@ -1,6 +1,7 @@
 """Keeps a GPU fed. It learns faster than the processors simulate, so each sample is used several times."""
 
 import multiprocessing
+import os
 from collections.abc import Callable, Iterator
 from queue import Queue
 from threading import Thread
@@ -16,16 +17,19 @@ from mlworker.mdcnext.starter.samples import Sample
 
 Tensors = dict[str, Tensor]
 
+# Samples arrive in chunks, and a pool holds a whole number of them.
 CHUNK = 32
+POOLED_BATCHES = 16 * CHUNK
 
 
 class Pool:
-    """The latest `capacity` samples, held on the device and renewed by worker processes."""
+    """The latest samples, held on the device and renewed by worker processes on a share of the cores."""
 
     def __init__(
-        self, make: Callable[[Generator], Sample], capacity: int, workers: int, device: torch.device
+        self, make: Callable[[Generator], Sample], batch: int, cores: float, device: torch.device
     ) -> None:
-        self.capacity, self.device = capacity // CHUNK * CHUNK, device
+        self.batch, self.capacity, self.device = batch, POOLED_BATCHES * batch, device
+        workers = max(int(cores * (os.cpu_count() or 1)), 1)
         self.received = self.drawn = 0
         self.store: Tensors = {}
         self.arrivals: Queue[Tensors] = Queue(maxsize=2 * workers)
@@ -43,15 +47,19 @@ class Pool:
             self.arrivals.get()
         self.collector.join()
 
-    def draw(self, count: int) -> Tensors:
+    def draw(self) -> Tensors:
         if not self.collector.is_alive():
             raise RuntimeError("The simulator's workers stopped; their error is printed above.")
         for _ in range(self.arrivals.qsize() or not self.received):
             # Where learning is the slower side, workers wait rather than make samples that are never used.
             if self.received <= self.drawn + CHUNK:
                 self._admit(self.arrivals.get(timeout=300))
-        self.drawn += count
-        rows = torch.randint(min(self.received, self.capacity), (count,), device=self.device)
+        self.drawn += self.batch
+        if self.drawn <= self.received:
+            # While new samples last, none is used twice.
+            rows = torch.arange(self.drawn - self.batch, self.drawn, device=self.device) % self.capacity
+        else:
+            rows = torch.randint(min(self.received, self.capacity), (self.batch,), device=self.device)
         return {key: values[rows] for key, values in self.store.items()}
 
     def _collect(self, chunks: Iterator[Tensors]) -> None:

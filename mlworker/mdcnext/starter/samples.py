@@ -14,7 +14,7 @@ from labeling.simulation.products import Product
 from labeling.simulation.scenes import Scene, compose
 from labeling.stack import ANODE
 from labeling.zones import CONDITIONS, Zone, bounds, corners
-from mlworker.mdcnext.crops import PITCH, SCALE, TRAINING_SIZE, training_crop
+from mlworker.mdcnext.crops import PITCH, SCALE, TRAINING_COLUMNS, training_crop
 from mlworker.mdcnext.loss import targets
 from mlworker.mdcnext.presets import Preset
 from mlworker.mdcnext.zone_views import SIDE, labelled_view, training_window
@@ -23,25 +23,25 @@ Sample = dict[str, NDArray[Any]]
 
 # Benchmarks and tests use seeds below this, so their products are never trained on.
 FIRST_SEED = 1 << 32
-CONDITION_SHARES = (0.65, 0.1, 0.15, 0.1)
+CONDITION_SHARES = (0.6, 0.1, 0.2, 0.1)
 # Defects are rare on a line, but the network must have seen many not to fill them in.
 DEFECT_RATE, FURTHER_DEFECTS = 0.5, 2.0
 # More than their share, too, of the two looks on which real frames are most often misread.
-FORKED_SHARE, FLAT_PANEL_SHARE = 0.35, 0.35
+FORKED_SHARE, FLAT_PANEL_SHARE = 0.25, 0.45
 
 
-def point_sample(rng: Generator, preset: Preset) -> Sample:
+def point_sample(rng: Generator, preset: Preset, rows: int) -> Sample:
     scene = _scene(rng)
     pitch = scene.product.pitch
     ends = corners(Zone.around(scene.shapes).region)
     # The crop reaches further along the plates than a narrow zone, and further across than a short one.
-    room = np.maximum(TRAINING_SIZE / SCALE - np.ptp(ends, axis=0) / pitch, 0) * 0.7 + 2
+    room = np.maximum((TRAINING_COLUMNS, rows) / SCALE - np.ptp(ends, axis=0) / pitch, 0) * 0.7 + 2
     room = room * (rng.random((2, 2)) < 0.9) - rng.uniform(0, 1.5, (2, 2))
     window = (ends + room * [[-pitch], [pitch]]).clip(0, scene.product.size).round()
     zoom = min(PITCH / pitch, 1.0)
     pixels = _as_stored(rng, scene.picture(rng, bounds(window), zoom))
     shapes = {key: (points - window[0]) * zoom for key, points in scene.shapes.items()}
-    image, shapes = training_crop(pixels, shapes, rng)
+    image, shapes = training_crop(pixels, shapes, rows, rng)
     masks, counts = targets(shapes, image.shape[0], image.shape[1], preset)
     pure = np.array("P" in scene.attributes)
     return {"image": image[None].astype(np.float16), "masks": masks, "counts": counts, "pure": pure}
@@ -56,8 +56,8 @@ def zone_sample(rng: Generator) -> Sample:
         frame = _cut_off(rng, scene, frame)
     aim = corners(zone.region).clip(*frame)
     if condition == "blank":
-        scene = _emptied(rng, scene, frame)
-        aim = rng.uniform(*frame) + np.ptp(aim, axis=0) * [[-0.5], [0.5]] if rng.random() < 0.6 else aim
+        scene, frame = _emptied(rng, scene, frame)
+        aim = rng.uniform(*frame) + np.ptp(aim, axis=0) * [[-0.5], [0.5]]
     if condition == "overexposed":  # the first look takes what is left of the body for the zone
         aim = (aim - np.array([rng.uniform(0, 0.6) * np.ptp(aim[:, 0]), 0])).clip(*frame)
     window = corners(training_window(bounds(frame), bounds(aim), rng))
@@ -115,12 +115,15 @@ def _cut_off(rng: Generator, scene: Scene, frame: Coordinates) -> Coordinates:
     return frame + np.array([0, edge - frame[way - 1, 1]])
 
 
-def _emptied(rng: Generator, scene: Scene, frame: Coordinates) -> Scene:
-    """The station without its cell, or with the cell pushed on until only its body shows."""
+def _emptied(rng: Generator, scene: Scene, frame: Coordinates) -> tuple[Scene, Coordinates]:
+    """The station beside its cell or without it, or with the cell pushed on until only its body shows."""
+    beside = Zone.around(scene.shapes).region[1] - rng.uniform(0, 5) * scene.product.pitch
+    if beside - frame[0, 1] > 0.1 * np.ptp(frame[:, 0]) and rng.random() < 0.6:
+        return scene, np.minimum(frame, (np.inf, beside))
     if rng.random() < 0.7:
-        return replace(scene, layers=[])
+        return replace(scene, layers=[]), frame
     past = (frame[1, 0] - scene.origin[0]) / scene.product.pitch - scene.cell.ends[:, 0].min() + 4
-    return replace(scene, layers=[replace(layer, tip=layer.tip + past) for layer in scene.layers])
+    return replace(scene, layers=[replace(layer, tip=layer.tip + past) for layer in scene.layers]), frame
 
 
 def _featureless(rng: Generator, pixels: Pixels) -> Pixels:
