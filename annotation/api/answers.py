@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_seat
 from annotation.api.base import View
-from annotation.api.fields import NumberField, PlainField, ShapesField
+from annotation.api.fields import NumberField, PlaceField, PlainField, ShapesField
 from annotation.services import answers, leases
 from labeling.shapes import MAX_SHAPES
 
@@ -41,6 +41,12 @@ class WorkSerializer(serializers.Serializer):
     active_seconds = NumberField(min_value=0, max_value=WEEK_SECONDS, required=False)
     edits = serializers.IntegerField(min_value=0, max_value=10**6, required=False)
     assists = AssistsField(required=False)
+    left_out = serializers.ListField(
+        child=PlaceField(),
+        max_length=MAX_SHAPES,
+        required=False,
+        help_text="In an adjudicator's draft: the `at` of each conflict that is settled with no mark.",
+    )
 
 
 class DraftSerializer(WorkSerializer):
@@ -68,9 +74,7 @@ class RulingSerializer(serializers.Serializer):
 
 class FlagSerializer(serializers.Serializer):
     note = serializers.CharField(max_length=2000)
-    at = serializers.ListField(
-        child=NumberField(), min_length=2, max_length=2, allow_null=True, required=False
-    )
+    at = PlaceField(allow_null=True, required=False)
 
 
 class DraftView(View):

@@ -82,10 +82,19 @@ class NextSerializer(serializers.Serializer):
     )
 
 
+class LostDraftSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The seat's.")
+    name = serializers.CharField(help_text="The image's.")
+    draft = WorkSerializer()
+
+
 class NextTaskSerializer(serializers.Serializer):
     task = TaskSerializer(allow_null=True)
     preparing = serializers.BooleanField(
         help_text="No task yet, but images are being screened or pre-labelled."
+    )
+    lost = LostDraftSerializer(
+        many=True, help_text="Drafts that can no longer be finished. Given once, and not with `holding`."
     )
 
 
@@ -96,10 +105,17 @@ class NextView(View):
         project, wanted = access_project(self.user, slug), self.body(NextSerializer)
         if wanted["task"] != Seat.Task.LABEL:
             require_role(self.user, project, ROLE_FOR_TASK[wanted["task"]])
-        if seat := leases.take_seat(project, self.user, **wanted):
-            return Response({"task": _task(seat), "preparing": False})
-        preparing = wanted["task"] == Seat.Task.LABEL and _is_preparing(project)
-        return Response({"task": None, "preparing": preparing})
+        lost: list[Seat] = []
+        seat = leases.take_seat(
+            project, self.user, **wanted, on_lost=None if wanted["holding"] else lost.append
+        )
+        return Response(
+            {
+                "task": seat and _task(seat),
+                "preparing": not seat and wanted["task"] == Seat.Task.LABEL and _is_preparing(project),
+                "lost": [{"id": one.pk, "name": one.round.sample.name, "draft": one.draft} for one in lost],
+            }
+        )
 
 
 class SeatView(View):

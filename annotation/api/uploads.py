@@ -108,7 +108,7 @@ class UploadsView(View):
             raise InputError("Send at least one file.")
         if len(names) != len(self.bundler.names):
             raise InputError(
-                f"The upload has {counted(len(self.bundler.names), 'file')} but {counted(len(names), 'path')}."
+                f"{counted(len(self.bundler.names), 'file')} came with {counted(len(names), 'path')}."
             )
         return Response(JobSerializer(queue_upload(project, self.bundler.file, names, self.user)).data, 202)
 

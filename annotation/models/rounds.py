@@ -62,7 +62,7 @@ class Seat(models.Model):
         ANSWERED = "answered"
         # These three have given up their slot, and stay as a record.
         SKIPPED = "skipped"
-        LAPSED = "lapsed"  # the lease ran out; the draft waits here for its owner
+        LAPSED = "lapsed"  # any draft waits here until its owner resumes it, or is told that they cannot
         CLOSED = "closed"  # no longer needed
 
     ADJUDICATION_STAGE = 100

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from annotation.models import Job, Project, Round, Sample
 from annotation.queries.learning import learning_of
+from annotation.queries.people import FAILING, standings
+from annotation.queries.suspects import suspect_gold
 
 STALLED_AFTER = timedelta(days=1)
 WORKER_PATIENCE = timedelta(minutes=2)
@@ -18,6 +20,8 @@ Cause = Literal[
     "impasse",
     "stalled_labeling",
     "stalled_voting",
+    "flagged_gold",
+    "failing_checks",
     "no_worker",
     "failed_job",
     "unscreened",
@@ -27,14 +31,14 @@ Cause = Literal[
 
 class Blocker(TypedDict):
     cause: Cause
-    # Of images, or of jobs.
+    # Of images, people or jobs.
     count: int
-    # The impasse, or the failed job's kind and error.
+    # The impasse, the people's names, or the failed job's kind and error.
     detail: str
 
 
 def blockers(project: Project, stages: Mapping[str, int]) -> list[Blocker]:
-    found = [*_rounds(project), *_jobs(project, stages[Sample.State.SCREENING])]
+    found = [*_rounds(project), *_checks(project), *_jobs(project, stages[Sample.State.SCREENING])]
     if (learning := learning_of(project)).is_automatic and learning.is_paused:
         found.append(("learning_paused", learning.stalled_rounds, ""))
     return [{"cause": cause, "count": count, "detail": detail} for cause, count, detail in found if count]
@@ -54,6 +58,15 @@ def _rounds(project: Project) -> Iterator[tuple[Cause, int, str]]:
         else:
             yield "stalled_voting", voting, ""
             yield "stalled_labeling", labeling, ""
+
+
+def _checks(project: Project) -> Iterator[tuple[Cause, int, str]]:
+    yield "flagged_gold", project.samples.filter(suspect_gold(project, "flagged")).count(), ""
+    if project.policy.check_share:
+        failing = [user for user, standing in standings(project).items() if standing in FAILING]
+        members = project.memberships.filter(user__in=failing, user__is_active=True)
+        names = sorted(members.values_list("user__username", flat=True))
+        yield "failing_checks", len(names), ", ".join(names)
 
 
 def _jobs(project: Project, screening: int) -> Iterator[tuple[Cause, int, str]]:

@@ -81,7 +81,8 @@ def gallery(project: Project, viewer: User, found: QuerySet[Sample], order: str,
 
 def with_marks() -> QuerySet[Sample]:
     """Samples with all that `image` reads."""
-    return Sample.objects.select_related("prediction", *suspects.RELATED).defer(
+    samples = Sample.objects.annotate(is_flagged=suspects.IS_FLAGGED)
+    return samples.select_related("prediction", *suspects.RELATED).defer(
         "prediction__features", "prediction__scores", "prediction__signals"
     )
 

@@ -1,10 +1,10 @@
 """How each person's work compares with the others'."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import TypedDict
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from annotation.models import PersonDay, Project, User
 from annotation.queries import measures
@@ -14,7 +14,8 @@ from labeling.scoring import Tally
 from labeling.workflow import Route
 
 RECENT_DAYS = 14
-CHECK_NAMES = ("checks", "checks_passed")
+NEW: tuple[figures.Standing, ...] = ("unchecked", "qualifying")
+FAILING: tuple[figures.Standing, ...] = ("failing", "drifting")
 
 
 class Work(TypedDict):
@@ -54,9 +55,7 @@ class PersonPeriod(TypedDict):
 def people(project: Project, days: int | None) -> People:
     """Members, and anyone else with work in the period. Standing on known gold ignores the period."""
     start = measures.first_day(days)
-    tallies = _by_person(project, start, PersonDay.names())
-    ever = _by_person(project, date.min, CHECK_NAMES) if days else tallies
-    lately = _by_person(project, measures.first_day(RECENT_DAYS), CHECK_NAMES)
+    tallies, standing = _by_person(project, start), standings(project)
     audits = {
         route: measures.summed(measures.since(route_tallies, start))
         for route, route_tallies in measures.route_days(project).items()
@@ -74,7 +73,7 @@ def people(project: Project, days: int | None) -> People:
                 "role": roles.get(pk),
                 "work": _work(tally := tallies.get(pk, nothing)),
                 "left_by_audit": figures.left_by_audit(tally, audits),
-                "standing": figures.standing(ever.get(pk, nothing), lately.get(pk, nothing)),
+                "standing": standing.get(pk, "unchecked"),
                 "concerns": _concerns(tally, team, list(tallies.values())),
             }
             for pk, username in accounts.values_list("id", "username")
@@ -89,8 +88,22 @@ def person_trend(project: Project, user_id: int, days: int | None) -> list[Perso
     return [{"start": start, "work": _work(tally)} for start, tally in periods.items()]
 
 
-def _by_person(project: Project, start: date, names: Collection[str]) -> Mapping[int, Tally]:
-    days = PersonDay.objects.filter(project=project, day__gte=start)
+def standings(project: Project, **only: object) -> dict[int, figures.Standing]:
+    """By account, for those who have had a check."""
+    lately, names = Q(day__gte=measures.first_day(RECENT_DAYS)), ("checks", "checks_passed")
+    sums = {f"ever_{name}": Sum(name) for name in names}
+    sums |= {f"lately_{name}": Sum(name, filter=lately, default=0) for name in names}
+    rows = PersonDay.objects.filter(project=project, checks__gt=0, **only).values("user").annotate(**sums)
+    return {
+        row["user"]: figures.standing(
+            *({n: row[f"{span}_{n}"] for n in names} for span in ("ever", "lately"))
+        )
+        for row in rows
+    }
+
+
+def _by_person(project: Project, start: date) -> Mapping[int, Tally]:
+    days, names = PersonDay.objects.filter(project=project, day__gte=start), PersonDay.names()
     rows = days.values_list("user").annotate(*(Sum(name) for name in names))
     return {user: dict(zip(names, sums, strict=True)) for user, *sums in rows}
 

@@ -2,15 +2,16 @@
 
 from typing import Literal, TypedDict
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 
-from annotation.models import Confirmation, Project, Sample, SecondOpinion
+from annotation.models import Confirmation, Flag, Project, Sample, SecondOpinion
 from labeling.consensus import compare
 from labeling.shapes import ShapesJson, from_json
 
-Doubt = Literal["any", "model", "structure"]
-# What `suspicion` reads, for `select_related`.
+Doubt = Literal["any", "model", "structure", "flagged"]
+# What `suspicion` reads, for `select_related` and, as `is_flagged`, for `annotate`.
 RELATED = ("label__second_opinion", "label__confirmation")
+IS_FLAGGED = Exists(Flag.objects.filter(round__reference=OuterRef("label")))
 MODEL_UNCERTAINTY = Subquery(
     SecondOpinion.objects.filter(label=OuterRef("label"), faults__gt=0).values("uncertainty")
 )
@@ -22,12 +23,15 @@ class Suspicion(TypedDict):
     faults: int
     # gap, double or alternation.
     oddities: list[str]
+    # Someone who was given it as a check flagged it.
+    is_flagged: bool
     spots: list[list[float]]
 
 
 def suspect_gold(project: Project, doubt: Doubt) -> Q:
     doubted = Q(label__in=SecondOpinion.objects.filter(project=project, faults__gt=0).values("label"))
-    grounds = {"model": doubted, "structure": Q(is_odd=True), "any": doubted | Q(is_odd=True)}[doubt]
+    flagged, odd = Q(label__in=Flag.objects.values("round__reference")), Q(is_odd=True)
+    grounds = {"model": doubted, "structure": odd, "flagged": flagged, "any": doubted | odd | flagged}[doubt]
     return Q(state=Sample.State.GOLD) & grounds & ~Q(label__in=Confirmation.objects.values("label"))
 
 
@@ -38,7 +42,8 @@ def suspicion(project: Project, sample: Sample) -> Suspicion | None:
         return None
     opinion = getattr(label, "second_opinion", None)
     faults = opinion.faults if opinion else 0
-    if not (faults or sample.is_odd):
+    is_flagged = sample.is_flagged  # type: ignore[attr-defined]
+    if not (faults or sample.is_odd or is_flagged):
         return None
     gold = from_json(label.shapes)
     oddities = project.kind.oddities(gold) if sample.is_odd else []
@@ -46,6 +51,7 @@ def suspicion(project: Project, sample: Sample) -> Suspicion | None:
         "model_shapes": None,
         "faults": faults,
         "oddities": sorted({oddity.type for oddity in oddities}),
+        "is_flagged": is_flagged,
         "spots": [list(oddity.at) for oddity in oddities],
     }
     if opinion and faults:

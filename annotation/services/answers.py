@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.errors import Conflict
-from annotation.models import Round, Sample, Seat
+from annotation.models import Confirmation, Round, Sample, Seat
 from annotation.queries.tasks import candidates_for
 from annotation.services import leases, rounds, samples
 from labeling.errors import InputError
@@ -25,11 +25,15 @@ class Work:
     active_seconds: float = 0
     edits: int = 0
     assists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The conflicts that an adjudicator settled with no mark. Only a draft keeps them.
+    left_out: Sequence[Sequence[float]] = ()
 
 
 def save_draft(seat: Seat, work: Work, version: int) -> int:
     """Replace the draft that the client last saw, and return the new version."""
     _, draft = _checked(seat, work)
+    if work.left_out:
+        draft["left_out"] = work.left_out
     with transaction.atomic():
         leases.hold(seat, rounds.lock_round(seat.project, seat.round))
         unchanged = Seat.objects.filter(pk=seat.pk, draft_version=version)
@@ -100,12 +104,14 @@ def skip(seat: Seat) -> None:
 
 @transaction.atomic
 def flag(seat: Seat, note: str, at: Sequence[float] | None = None) -> None:
-    """Skip the image, and send it to an admin with a note."""
+    """Skip the image, and send it to an admin with a note. Known gold goes to them as a suspect."""
     assert seat.user
     round = rounds.lock_round(seat.project, seat.round)
     leases.hold(seat, round)
     round.flags.create(user=seat.user, note=note, at=at)
     _set_flagged(round, True)
+    if round.reference_id:
+        Confirmation.objects.filter(label=round.reference_id).delete()
     leases.give_up(seat, Seat.Status.SKIPPED)
 
 

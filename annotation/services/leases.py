@@ -1,33 +1,43 @@
 """Handing out seats, and taking them back. A seat changes hands only under its sample's lock."""
 
-import random
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.bulk import update_rows
 from annotation.errors import Conflict
-from annotation.models import Project, Round, Sample, Seat, User
+from annotation.models import Project, Round, Seat, User
 from annotation.queries import tasks
-from annotation.services import rounds
+from annotation.services import checks, rounds
+from labeling.workflow import Route
 
 # The image in hand and the one fetched ahead, in each of two tabs.
 MAX_HELD = 4
-CHECK_CANDIDATES = 100
 
 
-def take_seat(project: Project, user: User, task: str, holding: Collection[int] = ()) -> Seat | None:
-    """A seat that the person already has, other than those in `holding`, or else a new one."""
+def take_seat(
+    project: Project,
+    user: User,
+    task: str,
+    holding: Collection[int] = (),
+    on_lost: Callable[[Seat], None] | None = None,
+) -> Seat | None:
+    """A seat that the person already has, other than those in `holding`, or else a new one.
+
+    `on_lost` is told, once, of each seat on which the person left a draft that they can no longer finish.
+    """
     seats = tasks.own_seats(project.pk, user.pk, task)
     for seat in seats:
         seat.project, seat.user = project, user
         if seat.pk not in holding:
             if resume(seat):
                 return seat
+            if on_lost and _close_lapsed(seat):
+                on_lost(seat)
         elif seat.status == Seat.Status.LAPSED:
             # Otherwise the new seat could be in the same round, and shut this one out.
             resume(seat)
@@ -51,7 +61,7 @@ def resume(seat: Seat) -> bool:
         with transaction.atomic():
             hold(seat, rounds.lock_round(seat.project, seat.round))
     except Conflict:
-        Seat.objects.filter(pk=seat.pk, status=Seat.Status.LAPSED).update(status=Seat.Status.CLOSED)
+        _close_lapsed(seat, draft_version=0)
         return False
     return True
 
@@ -68,7 +78,7 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
     seat.refresh_from_db(fields=["status"])
     if seat.status == Seat.Status.ANSWERED:
         raise Conflict("already_answered", "You have already submitted this image, perhaps in another tab.")
-    if seat.status != Seat.Status.LAPSED:
+    if seat.status != Seat.Status.LAPSED or round.closed_at:
         message = "This image was settled, or taken out of the queue, while you had it open."
         raise Conflict("not_needed", message)
     assert seat.user_id
@@ -117,12 +127,11 @@ def revoke(seats: QuerySet[Seat]) -> None:
 @transaction.atomic
 def _claim(project: Project, user: User, task: str) -> Seat | None:
     """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
-    seats: list[Seat] = []
-    if task == Seat.Task.LABEL:
-        if random.random() < project.policy.check_share:
-            seats = _open_check(project, user)
-        seats = seats or tasks.lock_seat_ahead(project.pk, user.pk) or _open_next_round(project)
+    is_labeling = task == Seat.Task.LABEL
+    seats = checks.draw_check(project, user) if is_labeling else []
     seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
+    if is_labeling:
+        seats = seats or _open_next_round(project, user)
     if not seats:
         return None
     seat = seats[0]
@@ -132,31 +141,20 @@ def _claim(project: Project, user: User, task: str) -> Seat | None:
     return seat
 
 
-def _open_next_round(project: Project) -> list[Seat]:
+def _open_next_round(project: Project, user: User) -> list[Seat]:
     """Rounds open one at a time, on demand, so that a newer model can re-rank all the rest."""
     for sample in tasks.lock_next_sample(project.pk):
         if sample.prediction or not tasks.prelabels_are_coming(project):
-            return rounds.open_round(project, sample, rounds.draw_route(project, sample.prediction))
+            route = rounds.draw_route(project, sample.prediction)
+            if route == Route.CONFIDENT and not checks.may_label_alone(project, user):
+                route = Route.UNCERTAIN
+            return rounds.open_round(project, sample, route)
     return []
 
 
-def _open_check(project: Project, user: User) -> list[Seat]:
-    """A seat on gold that this person has never seen. Checks come only among real work."""
-    started = tasks.open_seats_for(project.pk, user.pk, Seat.Task.LABEL)
-    if not (tasks.pool_of(project.pk).exists() or started.exists()):
-        return []
-    gold = project.samples.filter(state=Sample.State.GOLD)
-    span = gold.aggregate(first=Min("id"), last=Max("id"))
-    if span["first"] is None:
-        return []
-    # Among a few only: asked of all the gold at once, SQLite reads the person's every seat for each image.
-    for start in (random.randint(span["first"], span["last"]), span["first"]):
-        near = set(gold.filter(pk__gte=start).order_by("id").values_list("id", flat=True)[:CHECK_CANDIDATES])
-        seated = Round.objects.filter(sample__in=near).values_list("sample", "seats__user")
-        if unseen := near - {sample for sample, person in seated if person == user.pk}:
-            sample = gold.filter(pk=min(unseen)).first()
-            return rounds.open_check(project, sample) if sample else []
-    return []
+def _close_lapsed(seat: Seat, **only_if: object) -> bool:
+    lapsed = Seat.objects.filter(pk=seat.pk, status=Seat.Status.LAPSED, **only_if)
+    return bool(lapsed.update(status=Seat.Status.CLOSED))
 
 
 def _lease_end(project: Project) -> datetime:

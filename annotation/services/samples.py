@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, Value, When
 from django.utils import timezone
 
 from annotation.bulk import batched, update_rows
@@ -104,8 +104,10 @@ def cancel_rounds(samples: Sequence[Sample]) -> None:
 
 
 def close_seats(seats: QuerySet[Seat]) -> None:
+    """One with a draft only lapses, so that its owner is told when they come back for it."""
     waiting = (Seat.Status.OPEN, Seat.Status.HELD, Seat.Status.LAPSED)
-    seats.filter(status__in=waiting).update(status=Seat.Status.CLOSED, slot=None, lease_until=None)
+    status = Case(When(draft_version=0, then=Value(Seat.Status.CLOSED)), default=Value(Seat.Status.LAPSED))
+    seats.filter(status__in=waiting).update(status=status, slot=None, lease_until=None)
 
 
 @transaction.atomic

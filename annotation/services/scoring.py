@@ -78,6 +78,8 @@ class Ledger:
     def _closed(self, round: Round, seats: Sequence[Seat]) -> ClosedRound:
         progress, label = progress_of(round, seats), next(iter(round.labels.all()), None)
         made_of = label.seat_ids if label else ()
+        # Gold that was reopened or replaced meanwhile is nothing to fail against.
+        reference = round.reference if round.reference and not round.reference.superseded_at else None
         return ClosedRound(
             self.project.kind,
             self.project.policy,
@@ -88,7 +90,7 @@ class Ledger:
             gold=from_json(label.shapes) if label else None,
             winners=[number for number, seat in enumerate(answers_among(seats)) if seat.pk in made_of],
             is_rejected=round.outcome == Round.Outcome.REJECTED,
-            reference=from_json(round.reference.shapes) if round.reference else None,
+            reference=from_json(reference.shapes) if reference else None,
         )
 
     def _enter_people(self, round: Round, closed: ClosedRound, seats: Sequence[Seat], day: date) -> None:

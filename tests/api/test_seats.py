@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation.models import Role, Seat
-from annotation.services import leases, rounds
+from annotation.models import Role, Sample, Seat
+from annotation.services import leases, rounds, samples
 from tests.cast import ANNOTATORS, REVIEWERS, Cast, plates
 
 
@@ -120,6 +120,37 @@ def test_an_expired_lease_that_another_took_is_refused(cast):
     let_leases_run_out()
     assert all(cast.next(name) for name in REVIEWERS)
     assert cast.act("annotator1", task, "answer", shapes=plates()).json()["code"] == "seat_lost"
+
+
+@pytest.mark.parametrize("fate", ["taken over", "finished by others", "set aside"])
+def test_someone_whose_draft_can_no_longer_be_finished_is_told_once(cast, fate):
+    def lost(name, **body):
+        return cast.client(name).post(f"{cast.url}/next/", body).json()["lost"]
+
+    sample = cast.sample()
+    task, _ = cast.next("annotator1"), cast.next("annotator2")
+    save_draft(cast, "annotator1", task, plates(3))
+    if fate == "set aside":
+        samples.set_aside(Sample.objects.all(), "manual", "Wrong product")
+    else:
+        let_leases_run_out()
+        for name in REVIEWERS:
+            cast.next(name) if fate == "taken over" else cast.label(name, plates())
+
+    assert lost("annotator1", holding=[0]) == lost("annotator2") == []
+    [told] = lost("annotator1")
+    assert (told["id"], told["name"], told["draft"]["shapes"]) == (task["id"], sample.name, plates(3))
+    assert lost("annotator1") == []
+
+
+def test_an_adjudicators_draft_keeps_the_marks_that_they_left_out(cast):
+    cast.set_policy(voters=0)
+    sample = cast.dispute()
+    task, work = cast.next("admin", "adjudicate"), {"shapes": plates(), "left_out": [[140, 150.5]]}
+    cast.client("admin").put(f"/api/seats/{task['id']}/draft/", work | {"draft_version": 0})
+    assert cast.next("admin", "adjudicate")["draft"]["left_out"] == [[140, 150.5]]
+    assert cast.act("admin", task, "answer", **work).status_code == 204
+    assert sample.labels.get().shapes == plates()
 
 
 def test_release_frees_only_an_untouched_seat(cast):

@@ -118,7 +118,7 @@ def test_refusals(cast, settings):
     assert send(cast, one, "reviewer1").status_code == 403
     assert send(cast, one, "outsider").status_code == 404
     assert "at least one" in send(cast, {}).json()["detail"]
-    assert "1 file but 2 paths" in send(cast, one, paths="a\nb").json()["detail"]
+    assert "1 file came with 2 paths" in send(cast, one, paths="a\nb").json()["detail"]
     settings.DATA_UPLOAD_MAX_NUMBER_FILES = 1
     assert "at most 1 files" in send(cast, one | {"b.png": b"b"}).json()["detail"]
     assert not Job.objects.exists()

@@ -1,4 +1,4 @@
-"""Runs inside an installation on PostgreSQL: does an action take one lock while it waits for an earlier one?"""
+"""Runs inside an installation on PostgreSQL: does an action hold a lock while it waits for an earlier one?"""
 
 import json
 import time

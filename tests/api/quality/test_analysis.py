@@ -1,5 +1,6 @@
 import numpy as np
 
+from annotation.services import projects
 from tests.cast import ANNOTATORS, Cast, plates
 
 
@@ -49,6 +50,19 @@ def test_a_box_project_has_counts_but_no_overhang(db):
     cast.gold({"dirt": [[1, 1, 9, 9]], "pits": [[20, 20, 30, 30]]})
     found = cast.client("admin").get(f"{cast.url}/analysis/").json()
     assert (found["count"]["images"], found["overhang"], found["attributes"]["free"]) == ([1, 0, 1], None, [])
+
+
+def test_a_box_project_counts_its_gold_by_class(db):
+    cast, box = Cast(kind="defects"), [1, 1, 9, 9]
+    cast.gold({"dirt": [box, box], "pits": [box]})
+    cast.gold({"dirt": [box]})
+    Cast("other", "defects").gold({"dirt": [box]})
+    projects.set_classes(cast.project, [{"key": key, "name": key} for key in ("holes", "dirt")])
+    assert cast.client("admin").get(f"{cast.url}/analysis/").json()["classes"] == [
+        {"key": "holes", "shapes": 0, "images": 0},
+        {"key": "dirt", "shapes": 3, "images": 2},
+        {"key": "pits", "shapes": 1, "images": 1},
+    ]
 
 
 def test_no_gold_has_no_histograms(read):

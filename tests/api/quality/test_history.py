@@ -1,5 +1,5 @@
 from annotation.models import Sample
-from annotation.services import leases, rounds
+from annotation.services import rounds
 from tests.cast import ANNOTATORS, plates
 
 
@@ -38,11 +38,11 @@ def test_a_reopened_image_keeps_its_past(cast):
 
 def test_an_open_round_shows_only_its_progress(cast):
     cast.set_policy(audit_share=1)
-    sample = cast.dispute(prelabel=plates(5), uncertainty=0.777)
+    sample = cast.dispute(prelabel=plates(5), uncertainty=0.7654321)
     cast.vote("reviewer1", plates(7))
     cast.act("reviewer2", cast.next("reviewer2", "vote"), "flag", note="I count nine")
     shown = shown_to_admin(cast, sample)
-    for secret in (b"anode", b"annotator", b"reviewer", b"0.777", b"nine"):
+    for secret in (b"anode", b"annotator", b"reviewer", b"0.7654321", b"nine"):
         assert secret not in shown
     [round] = history(cast, sample).json()["rounds"]
     assert (round["answers"], round["votes"], round["impasse"]) == (3, 1, "flagged")
@@ -53,11 +53,10 @@ def test_an_open_round_shows_only_its_progress(cast):
     assert (found["labels"][0]["author"], len(found["predictions"])) == ("admin", 1)
 
 
-def test_an_admin_cannot_look_up_the_answer_to_their_own_check(cast, monkeypatch):
+def test_an_admin_cannot_look_up_the_answer_to_their_own_check(cast):
     sample = cast.gold(prelabel=plates())
     cast.sample()
-    cast.set_policy(check_share=0.5)
-    monkeypatch.setattr(leases.random, "random", lambda: 0)
+    cast.set_policy(check_share=1)
     task = cast.next("admin")
     assert task["image"]["id"] == sample.pk
     assert b"anode" not in shown_to_admin(cast, sample)

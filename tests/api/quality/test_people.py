@@ -1,10 +1,8 @@
 from datetime import timedelta
 
-import pytest
 from django.utils import timezone
 
 from annotation.models import PersonDay
-from annotation.services import leases
 from labeling import figures
 from tests.cast import ANNOTATORS, plates
 
@@ -67,23 +65,6 @@ def test_the_audit_catches_a_panel_that_is_swayed_together(cast, read):
     person = people(read)["annotator1"]
     assert person["work"]["prelabels_left"]["value"] == 0
     assert person["left_by_audit"] == {"value": 0.5, "cases": 1, "is_small": True}
-
-
-@pytest.mark.parametrize(("wrong", "standing"), [(1, "qualified"), (2, "failing")])
-def test_known_gold_qualifies_a_newcomer_and_stays_as_it_was(cast, read, monkeypatch, wrong, standing):
-    gold = [cast.gold() for _ in range(5)]
-    cast.sample()
-    cast.set_policy(check_share=0.5)
-    monkeypatch.setattr(leases.random, "random", lambda: 0)
-    for number in range(5):
-        cast.label("annotator1", plates(7 if number < wrong else 6))
-    found = people(read)
-    assert found["annotator1"]["work"]["checks_passed"]["value"] == (5 - wrong) / 5
-    assert (found["annotator1"]["standing"], found["annotator2"]["standing"]) == (standing, "unchecked")
-    assert {image["id"]: image["shapes"] for image in read("samples", state="gold")["images"]} == {
-        sample.pk: plates() for sample in gold
-    }
-    assert read("overview")["pace"]["gold_today"] == 0
 
 
 def test_an_open_round_is_in_nobodys_figures(cast, read):

@@ -11,8 +11,8 @@ from benchmarks.dashboards import SLUG, requests_of_pages
 
 MOST_QUERIES = {
     "queues": 8,
-    "overview": 9,
-    "people": 7,
+    "overview": 10,
+    "people": 6,
     "person": 2,
     "analysis": 5,
     "gallery": 5,
