@@ -4,7 +4,8 @@ from collections.abc import Collection
 from datetime import timedelta
 from hashlib import sha256
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Job, Project, Sample, Seat, User
@@ -13,6 +14,7 @@ from annotation.queries.rounds import answers_among, seats_of
 
 # How long labeling waits for a prediction job that no worker has picked up.
 PRELABEL_PATIENCE = timedelta(minutes=1)
+ANSWERS_BACK = 10
 
 
 def open_seats_for(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
@@ -38,8 +40,21 @@ def own_seats(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
 
 @prepared
 def lock_next_seat(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
-    seats = open_seats_for(project_id, user_id, task).select_related("round__sample", "round__prediction")
-    return seats.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"])[:1]
+    return _lock_first(open_seats_for(project_id, user_id, task))
+
+
+@prepared
+def lock_seat_ahead(project_id: int, user_id: int) -> QuerySet[Seat]:
+    """The next seat to label, without reading again the open ones of rounds that the person did long ago.
+
+    Seats are given oldest first, so none older than one that they answered is for them. The search starts
+    some answers back, since a claim passes over a seat that is locked just then.
+    """
+    latest = Seat.objects.filter(user=user_id, status=Seat.Status.ANSWERED).order_by("-round").values("id")
+    in_turn = {"project": project_id, "task": Seat.Task.LABEL, "round__reference": None}
+    answers = Seat.objects.filter(pk__in=latest[: 2 * ANSWERS_BACK], **in_turn).order_by("-id").values("id")
+    start = Coalesce(Subquery(answers[ANSWERS_BACK : ANSWERS_BACK + 1]), 0, output_field=BigIntegerField())
+    return _lock_first(open_seats_for(project_id, user_id, Seat.Task.LABEL).filter(pk__gt=start))
 
 
 @prepared
@@ -73,3 +88,8 @@ def candidates_for(seat: Seat) -> list[Seat]:
     return sorted(
         answers, key=lambda answer: sha256(f"{seat.pk} {answer.pk} {answer.answered_at}".encode()).digest()
     )
+
+
+def _lock_first(seats: QuerySet[Seat]) -> QuerySet[Seat]:
+    whole = seats.select_related("round__sample", "round__prediction")
+    return whole.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"])[:1]

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+from pathlib import Path
 
 import pytest
 from django.db import connection, transaction
@@ -9,6 +10,8 @@ from django.db import connection, transaction
 from annotation.models import Seat
 from annotation.prepared import prepared
 from annotation.processes import child_process
+from annotation.queries.tasks import ANSWERS_BACK
+from tests.cast import plates
 
 
 def stored(instance):
@@ -34,8 +37,25 @@ def test_a_prepared_query_gives_the_objects_that_its_queryset_does(cast):
     assert prepared(seats)(cast.project.pk + 1) == []
 
 
+def test_those_behind_get_every_image_in_the_order_of_the_one_ahead(cast):
+    images = [cast.sample().pk for _ in range(2 * ANSWERS_BACK + 3)]
+    for name in ("annotator1", "annotator2"):
+        assert [cast.label(name, plates())["image"]["id"] for _ in images[:-1]] == images[:-1]
+
+
+def test_a_seat_that_was_passed_over_for_long_is_offered_once_the_pool_is_empty(cast):
+    first, *rest = (cast.sample().pk for _ in range(ANSWERS_BACK + 4))
+    cast.label("annotator1", plates())
+    waiting = Seat.objects.filter(round__sample=first, user=None)
+    waiting.update(status=Seat.Status.CLOSED)
+    given = [cast.label("annotator2", plates())["image"]["id"] for _ in rest[:-1]]
+    waiting.update(status=Seat.Status.OPEN)
+    given += [cast.label("annotator2", plates())["image"]["id"] for _ in range(2)]
+    assert given == [*rest, first]
+
+
 def queue_is_free():
-    with open(f"{connection.settings_dict['NAME']}-queue", "a") as file:
+    with Path(f"{connection.settings_dict['NAME']}-queue").open("a") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
