@@ -1,6 +1,7 @@
 """Laying one image over another, in position and in tone."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from mlworker.screening.planes import (
     local_mean,
     local_range,
     luminance,
+    quantile,
     resized,
     size_of,
 )
@@ -21,7 +23,7 @@ from mlworker.screening.planes import (
 LONGEST_SIDE = 2048
 SHORTEST_SIDE = 24
 # Geometry is estimated at this size, which still gives a small fraction of a pixel at full size.
-SIDE = 384
+SIDE = 256
 # How far a copy may have moved, and been cropped or stretched, as shares of its side.
 MAX_SHIFT = 0.06
 MAX_STRETCH = 0.08
@@ -34,24 +36,49 @@ CLIPPED_SHARE = 0.01
 TONE_SAMPLES = 2500
 
 
-def at_one_size(first: Pixels, second: Pixels) -> list[Plane]:
-    """Both images in display levels, at the size of the smaller."""
-    images = [display_levels(image, LONGEST_SIDE) for image in (first, second)]
-    size = min(size_of(image) for image in images)
-    return [resized(image, size) for image in images]
+class Pair:
+    """Two images, aligned once for every question that is asked about them."""
 
+    def __init__(self, first: Pixels, second: Pixels) -> None:
+        self.images = first, second
 
-def overlaid(source: Plane, target: Plane) -> tuple[Plane, Plane] | None:
-    """The part that two images of one size share, if a slight motion brings them together."""
-    width, height = size_of(target)
-    motion = _motion(luminance(source), luminance(target)) if min(width, height) >= SHORTEST_SIDE else None
-    if motion is None:
-        return None
-    corners = np.array([[0, 0, 1], [width, height, 1]]) @ cv2.invertAffineTransform(motion).T
-    (left, top), (right, bottom) = corners.round().astype(int).clip(0, (width, height))
-    # Two pixels more, where whatever filled a shifted copy's border has bled in.
-    shared = np.s_[top + 2 : bottom - 2, left + 2 : right - 2]
-    return _warped(source, motion, (width, height), cv2.INTER_CUBIC)[shared], target[shared]
+    @cached_property
+    def livelier(self) -> int:
+        """0 or 1: which image has the more contrast."""
+        first, second = (plane[::4, ::4].std() for plane in self._planes)
+        return int(second >= first)
+
+    def overlaid(self, moved: int) -> tuple[Plane, Plane] | None:
+        """The part that they share, the `moved` image's first, if a slight motion brings them together."""
+        if self._motion is None:
+            return None
+        motions = self._motion, cv2.invertAffineTransform(self._motion)
+        motion, inverse = motions if moved == self.livelier else motions[::-1]
+        source, target = self._planes[moved], self._planes[1 - moved]
+        size = size_of(target)
+        corners = np.array([[0, 0, 1], [*size_of(source), 1]]) @ inverse.T
+        (left, top), (right, bottom) = corners.round().astype(int).clip(0, size)
+        # Two pixels more, where whatever filled a shifted copy's border has bled in.
+        shared = np.s_[top + 2 : bottom - 2, left + 2 : right - 2]
+        return _warped(source, np.asarray(motion), size, cv2.INTER_CUBIC)[shared], target[shared]
+
+    @cached_property
+    def _planes(self) -> list[Plane]:
+        """Both in display levels, at about the size of the smaller."""
+        planes = [display_levels(image, LONGEST_SIDE) for image in self.images]
+        size = min(size_of(plane) for plane in planes)
+        # Resizing would blur an original beside its slightly cropped copy, which would then look the better.
+        return [
+            plane if plane.shape[1] <= (1 + MAX_STRETCH) * size[0] else resized(plane, size)
+            for plane in planes
+        ]
+
+    @cached_property
+    def _motion(self) -> Plane | None:
+        source, target = self._planes[self.livelier], self._planes[1 - self.livelier]
+        return (
+            _motion(luminance(source), luminance(target)) if min(size_of(target)) >= SHORTEST_SIDE else None
+        )
 
 
 def _motion(source: Plane, target: Plane) -> Plane | None:
@@ -85,8 +112,8 @@ def _motion(source: Plane, target: Plane) -> Plane | None:
         or (np.abs(motion[:, 2]) / size).max() > MAX_SHIFT
     ):
         return None
-    scaling = _scaling(target, size)
-    return (np.linalg.inv(scaling) @ np.vstack([motion, [0, 0, 1]]) @ scaling)[:2].astype(np.float32)
+    whole = np.linalg.inv(_scaling(source, size)) @ np.vstack([motion, [0, 0, 1]]) @ _scaling(target, size)
+    return whole[:2].astype(np.float32)
 
 
 def _refined(fixed: Plane, moving: Plane, start: Plane, model: int) -> tuple[float, Plane]:
@@ -101,31 +128,34 @@ def tone_curve(source: Plane, target: Plane) -> Callable[[Plane], Plane]:
     A freer curve could map a defect's own grey levels onto the surface around it.
     """
     step = max(1, round((target.size / TONE_SAMPLES) ** 0.5))
-    ours, theirs = (local_mean(plane, 3)[::step, ::step] for plane in (source, target))
+    ours, theirs = (local_mean(plane, 3)[::step, ::step].copy() for plane in (source, target))
     shared_edges = np.minimum(local_range(ours, 3), local_range(theirs, 3))
-    low, high = _clipping(target)
+    low, high = _clipping(target[:: 1 + step // 3, :: 1 + step // 3])
     # Where the target is clipped, it says nothing about the curve.
     usable = (theirs > low + 1) & (theirs < high - 1)
     usable |= usable.sum() < 50
     curves, wanted, edges = _bent(ours[usable], GAMMAS[:, None]), theirs[usable], shared_edges[usable]
     # The second fit leaves out what the first could not explain.
     for _ in range(2):
-        gains = wanted.std() / (curves.std(1) + 1e-6)
-        offsets = wanted.mean() - gains * curves.mean(1)
-        errors = np.abs(curves * gains[:, None] + offsets[:, None] - wanted)
-        best = (errors**2).mean(1).argmin()
-        explained = errors[best] <= 1 + 4 * np.median(errors[best]) + 0.3 * edges
+        centred = curves - curves.mean(1, keepdims=True)
+        spreads = np.sqrt(np.einsum("ij,ij->i", centred, centred) / len(wanted)) + 1e-6
+        best = (centred @ (wanted - wanted.mean()) / spreads).argmax()
+        gain = wanted.std() / spreads[best]
+        offset = wanted.mean() - gain * curves[best].mean()
+        errors = np.abs(curves[best] * gain + offset - wanted)
+        explained = errors <= 1 + 4 * quantile(errors, 0.5) + 0.3 * edges
         curves, wanted, edges = curves.compress(explained, 1), wanted[explained], edges[explained]
-    return lambda plane: (_bent(plane, GAMMAS[best]) * gains[best] + offsets[best]).clip(low, high)
+    return lambda plane: ((plane if GAMMAS[best] == 1 else _bent(plane, GAMMAS[best])) * gain + offset).clip(
+        low, high
+    )
 
 
 def toned(source: Plane, target: Plane) -> Plane:
     return tone_curve(source, target)(source)
 
 
-def _clipping(plane: Plane) -> tuple[float, float]:
+def _clipping(sample: Plane) -> tuple[float, float]:
     """The levels at which the image was clipped; infinite where it was not."""
-    sample = plane[::3, ::3]
     low, high = float(sample.min()), float(sample.max())
     return (
         low if (sample <= low + 0.5).mean() > CLIPPED_SHARE and low < 8 else -np.inf,
@@ -134,7 +164,7 @@ def _clipping(plane: Plane) -> tuple[float, float]:
 
 
 def _bent(values: Plane, gamma: Plane) -> Plane:
-    return 255 * (np.maximum(values, 1e-3) / 255) ** gamma + np.minimum(values, 0)
+    return np.maximum(values, 1e-3) ** gamma * 255 ** (1 - gamma) + np.minimum(values, 0)
 
 
 def _edges(plane: Plane) -> Plane:

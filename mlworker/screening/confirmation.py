@@ -9,6 +9,7 @@ import numpy as np
 
 from labeling.imaging.pixels import Pixels
 from mlworker.screening import alignment
+from mlworker.screening.alignment import Pair
 from mlworker.screening.planes import (
     Plane,
     blurred,
@@ -17,6 +18,7 @@ from mlworker.screening.planes import (
     local_mean,
     local_range,
     luminance,
+    quantile,
     tile_means,
 )
 
@@ -40,42 +42,45 @@ NEAR_MISS = 3.0
 SHARED_GRAIN = 0.1
 # Separate exposures of one line have grain of about equal energy, well within this ratio.
 WIPED = 1.6
+# About how many pixels a change of sharpness is estimated from.
+SHARPNESS_SAMPLES = 20_000
 
 
-def same_picture(first: Pixels, second: Pixels) -> bool:
-    return _agree(first, second, 1.0, by_grain=True)
+def same_picture(pair: Pair) -> bool:
+    return _agree(pair, 1.0, by_grain=True)
 
 
 def could_be_same(first_sketch: Pixels, second_sketch: Pixels) -> bool:
     """A cheap look at small versions, which spares decoding most proposed pairs."""
-    return _agree(first_sketch, second_sketch, SKETCH_SLACK, by_grain=False)
+    return _agree(Pair(first_sketch, second_sketch), SKETCH_SLACK, by_grain=False)
 
 
-def _agree(first: Pixels, second: Pixels, limit: float, by_grain: bool) -> bool:
-    if np.array_equal(first, second):
+def _agree(pair: Pair, limit: float, by_grain: bool) -> bool:
+    if np.array_equal(*pair.images):
         return True
-    aspects = [image.shape[1] / image.shape[0] for image in (first, second)]
+    aspects = [image.shape[1] / image.shape[0] for image in pair.images]
     if abs(np.log(aspects[0] / aspects[1])) > alignment.MAX_STRETCH:
         return False
     # Dimming cannot be undone, so the livelier image is mapped onto the other. Nor can clipping, which
     # calls for the opposite way.
-    dull, lively = sorted(alignment.at_one_size(first, second), key=lambda image: image[::4, ::4].std())
-    worst = _mapped_difference(lively, dull, by_grain)
-    return worst <= limit or (worst < NEAR_MISS and _mapped_difference(dull, lively, by_grain) <= limit)
+    worst = _mapped_difference(pair, pair.livelier, by_grain)
+    return worst <= limit or (
+        worst < NEAR_MISS and _mapped_difference(pair, 1 - pair.livelier, by_grain) <= limit
+    )
 
 
-def _mapped_difference(source: Plane, target: Plane, by_grain: bool) -> float:
+def _mapped_difference(pair: Pair, moved: int, by_grain: bool) -> float:
     """The worst difference as a multiple of what a copy may show; infinite for unrelated images."""
-    pair = alignment.overlaid(source, target)
-    if pair is None:
+    shared = pair.overlaid(moved)
+    if shared is None:
         return np.inf
-    source, target = pair
+    source, target = shared
     ours, theirs = alignment.toned(luminance(source), luminance(target)), luminance(target)
     if by_grain and _separate_exposures(ours, theirs):
         return np.inf
     worst = _worst_difference(ours, theirs)
     if source.ndim == target.ndim == 3:
-        for ours, theirs in zip(*(np.moveaxis(halved(image), 2, 0).copy() for image in pair), strict=True):
+        for ours, theirs in zip(*(np.moveaxis(halved(image), 2, 0).copy() for image in shared), strict=True):
             worst = max(worst, _worst_difference(alignment.toned(ours, theirs), theirs) / COLOUR_SLACK)
     return worst
 
@@ -89,7 +94,7 @@ def _separate_exposures(ours: Plane, theirs: Plane) -> bool:
     if grainy.sum() < 16:
         return False
     total = energies[0] + energies[1]
-    plain = grainy & (total <= np.quantile(total[grainy], 0.4))
+    plain = grainy & (total <= quantile(total[grainy], 0.4))
     fainter, stronger = sorted(energy[plain].sum() for energy in energies)
     error = shared[plain].std() * np.sqrt(plain.sum())
     if shared[plain].sum() >= min(SHARED_GRAIN * fainter, 4 * error):
@@ -101,6 +106,8 @@ def _separate_exposures(ours: Plane, theirs: Plane) -> bool:
 
 
 def _worst_difference(ours: Plane, theirs: Plane) -> float:
+    if cv2.norm(ours, theirs, cv2.NORM_INF) <= FLOOR:
+        return 0.0
     worst = 0.0
     for most_noise in MOST_NOISE:
         worst = max(worst, _worst_in_octave(blurred(ours, 1.0), blurred(theirs, 1.0), most_noise))
@@ -119,14 +126,14 @@ def _worst_in_octave(ours: Plane, theirs: Plane, most_noise: float) -> float:
     residual = np.abs(residual - local_mean(residual, 13))
 
     errors, edges, tones = np.sqrt(tile_means(residual**2)), tile_means(contrast), tile_means(theirs)
-    plain = edges <= np.quantile(edges, 0.6)
+    plain = edges <= quantile(edges, 0.6)
     # Clipping hides noise, so it is also measured in the midtones alone.
     midtone = (tones > 12) & (tones < 243)
-    noise = np.quantile(errors[plain], 0.8)
+    noise = quantile(errors[plain], 0.8)
     if midtone.any():
-        noise = max(noise, np.quantile(errors[midtone], 0.25))
-    strong = edges >= np.quantile(edges, 0.95)
-    edge_share = np.clip(DEVIATIONS * np.median(errors[strong] / (edges[strong] + 1)), *EDGE_SHARES)
+        noise = max(noise, quantile(errors[midtone], 0.25))
+    strong = edges >= quantile(edges, 0.95)
+    edge_share = np.clip(DEVIATIONS * quantile(errors[strong] / (edges[strong] + 1), 0.5), *EDGE_SHARES)
     allowed = FLOOR + DEVIATIONS * min(float(noise), most_noise) + float(edge_share) * contrast
     overall = np.sqrt((errors**2).mean()) / (2 * most_noise)
     return float(max((residual / allowed)[INSIDE].max(), overall))
@@ -134,14 +141,21 @@ def _worst_in_octave(ours: Plane, theirs: Plane, most_noise: float) -> float:
 
 def _unexplained(ours: Plane, theirs: Plane, contrast: Plane) -> Plane:
     """The difference, less what a change of sharpness or a slight shift or stretch of the whole explains."""
-    residual, mean = theirs - ours, (ours + theirs) / 2
+    residual, mean = theirs - ours, cv2.addWeighted(ours, 0.5, theirs, 0.5, 0)
     slopes = [cv2.Sobel(mean, cv2.CV_32F, x, y, ksize=1) for x, y in ((1, 0), (0, 1), (2, 0), (0, 2))]
     rows, columns = (np.linspace(-1, 1, side, dtype=np.float32) for side in mean.shape)
-    slopes += [slopes[0] * columns, slopes[1] * rows[:, None]]
-    terms = np.stack([slope[::3, ::3].ravel() for slope in slopes]).astype(np.float64)
+    step = max(3, round((mean.size / SHARPNESS_SAMPLES) ** 0.5))
+    some = np.s_[::step, ::step]
+    sampled = [slope[some] for slope in slopes]
+    sampled += [sampled[0] * columns[::step], sampled[1] * rows[::step, None]]
+    terms = np.array(sampled, np.float64).reshape(len(sampled), -1)
     # Edges decide; grain would pass for a change of sharpness.
-    weighted = terms * contrast[::3, ::3].ravel() ** 2
-    amounts = np.linalg.solve(weighted @ terms.T + np.eye(len(terms)), weighted @ residual[::3, ::3].ravel())
-    for slope, amount in zip(slopes, amounts.clip(-1, 1), strict=True):
-        residual -= np.float32(amount) * slope
+    weighted = terms * contrast[some].ravel() ** 2
+    amounts = np.linalg.solve(weighted @ terms.T + np.eye(len(terms)), weighted @ residual[some].ravel())
+    right, down, blur_x, blur_y, wider, taller = amounts.clip(-1, 1).tolist()
+    for slope, amount in zip(
+        slopes, (right + wider * columns, down + taller * rows[:, None], blur_x, blur_y), strict=True
+    ):
+        slope *= amount
+        residual -= slope
     return residual

@@ -61,6 +61,11 @@ def tile_means(plane: Plane) -> Plane:
     return resized(plane[: rows * TILE, : columns * TILE], (columns, rows)).ravel()
 
 
+def quantile(values: Plane, share: float) -> float:
+    """The nearest of a few values. `np.quantile` has more overhead than a whole sketch takes to filter."""
+    return float(np.sort(values)[round(share * (len(values) - 1))])
+
+
 def grain(plane: Plane) -> Plane:
     """The mixed derivative, which is blind to plates and brushing that run along one axis."""
     return np.asarray(cv2.Sobel(plane, cv2.CV_32F, 1, 1, ksize=3, scale=0.5))

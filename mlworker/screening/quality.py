@@ -5,7 +5,7 @@ import numpy as np
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import value_range
 from mlworker.screening import alignment
-from mlworker.screening.planes import Plane, blurred, grain, luminance
+from mlworker.screening.planes import Plane, grain, halved, luminance
 
 # Ratios within these margins are ties.
 AREA_MARGIN = 1.12
@@ -15,15 +15,16 @@ GRAIN_MARGIN = 1.15
 INTACT_GRAIN = (0.88, 1.12)
 
 
-def is_better(new: Pixels, old: Pixels) -> bool:
-    """Whether `new` is clearly better: by size, then by grey levels, then by what became of the grain."""
+def second_is_better(pair: alignment.Pair) -> bool:
+    """Whether it is clearly better: by size, then by grey levels, then by what became of the grain."""
+    old, new = pair.images
     area = (new.shape[0] * new.shape[1]) / (old.shape[0] * old.shape[1])
     if not 1 / AREA_MARGIN <= area <= AREA_MARGIN:
         return area > 1
-    pair = alignment.overlaid(*(luminance(image) for image in alignment.at_one_size(new, old)))
-    if pair is None:
+    shared = pair.overlaid(1)
+    if shared is None:
         return False
-    ours, theirs = pair
+    ours, theirs = map(luminance, shared)
     levels = _grey_levels(ours, new) / _grey_levels(theirs, old)
     if not 1 / LEVELS_MARGIN <= levels <= LEVELS_MARGIN:
         return levels > 1
@@ -43,4 +44,4 @@ def _grey_levels(plane: Plane, pixels: Pixels) -> float:
     low, high = value_range(pixels)
     gaps = np.diff(np.flatnonzero(np.bincount(pixels[::2, ::2].ravel())))
     step = np.quantile(gaps, 0.25) if gaps.size else 1
-    return float((blurred(plane, 3).std() + 1e-6) * (high - low) / step)
+    return float((halved(halved(plane)).std() + 1e-6) * (high - low) / step)

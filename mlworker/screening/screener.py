@@ -16,18 +16,22 @@ from threadpoolctl import threadpool_limits
 
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
+from mlworker.device import keep_freed_memory
 from mlworker.pretrained import WeightsUnavailable
 from mlworker.screening import features, spectrum
+from mlworker.screening.alignment import Pair
 from mlworker.screening.confirmation import could_be_same, same_picture
 from mlworker.screening.fingerprint import Fingerprint, packed, sketch_of, sketch_pixels
 from mlworker.screening.index import Index
 from mlworker.screening.integrity import Finding, Judge
 from mlworker.screening.planes import display_levels, luminance
-from mlworker.screening.quality import is_better
+from mlworker.screening.quality import second_is_better
 
 BATCH = 32
 # Each thread holds one decoded image.
 MAX_THREADS = 4
+# Images up to this size stay in memory until their batch is done. Larger ones are decoded again to be compared.
+HELD_BYTES = 3 * 10**6
 WORKING_SIDE = 1024
 # How many neighbours each descriptor proposes, and up to what squared distance between unit vectors.
 BY_SPECTRUM = (3, 1.7)
@@ -40,7 +44,7 @@ class Library(Protocol):
     """The images being screened and those screened before, by key."""
 
     def pixels(self, key: int) -> Pixels:
-        """May be called from several threads, for keys of the current batch."""
+        """May be called from several threads, for the keys being screened."""
 
     def sketch(self, key: int) -> bytes:
         """The sketch of an image from an earlier batch."""
@@ -60,11 +64,13 @@ class Outcome:
 
 class Screener:
     def __init__(self, library: Library) -> None:
+        keep_freed_memory()
         self.library = library
         self.by_spectrum = Index(spectrum.WIDTH, *BY_SPECTRUM)
         self.by_features = Index(features.WIDTH, *BY_FEATURES)
         self._displaced: set[int] = set()
         self._new_sketches: dict[int, bytes] = {}
+        self._held: dict[int, Pixels] = {}
         self.vgg: features.Vgg | None = None
         self.warning = ""
         try:
@@ -82,10 +88,21 @@ class Screener:
         """Outcomes in order, a batch at a time. The library must know each batch before the next begins."""
         threads = min(MAX_THREADS, torch.get_num_threads())
         with ThreadPoolExecutor(threads, initializer=_share_cores, initargs=(threads,)) as pool:
+
+            def begin(start: int) -> Iterator[Outcome]:
+                return pool.map(lambda key: self._examine(key, judge), keys[start : start + BATCH])
+
+            ahead = begin(0)
             for start in range(0, len(keys), BATCH):
-                outcomes = list(pool.map(lambda key: self._examine(key, judge), keys[start : start + BATCH]))
+                # The pool examines the next batch while this thread clusters.
+                outcomes, ahead = list(ahead), begin(start + BATCH)
                 self._cluster([(found, found.fingerprint) for found in outcomes if found.fingerprint])
+                for outcome in outcomes:
+                    self._held.pop(outcome.key, None)
                 yield outcomes
+
+    def _pixels(self, key: int) -> Pixels:
+        return self._held[key] if key in self._held else self.library.pixels(key)
 
     def _examine(self, key: int, judge: Judge) -> Outcome:
         try:
@@ -95,6 +112,8 @@ class Screener:
         finding = judge(pixels)
         if finding.verdict != "ok":
             return Outcome(key, finding)
+        if pixels.nbytes <= HELD_BYTES:
+            self._held[key] = pixels
         grey = luminance(display_levels(pixels, WORKING_SIDE))
         return Outcome(key, finding, Fingerprint(packed(spectrum.spectrum(grey)), sketch_of(grey)))
 
@@ -108,17 +127,17 @@ class Screener:
         self.by_features.prepare([p.features for p in prints if p.features])
         self._new_sketches = {outcome.key: fingerprint.sketch for outcome, fingerprint in sound}
         for outcome, fingerprint in sound:
-            if cluster := self._copies(outcome.key, fingerprint):
-                outcome.copies = self._settle(outcome.key, cluster)
+            if pairs := self._copies(outcome.key, fingerprint):
+                outcome.copies = self._settle(outcome.key, pairs)
             if outcome.key not in self._displaced:
                 self.remember(outcome.key, fingerprint.spectrum, fingerprint.features)
 
-    def _copies(self, key: int, fingerprint: Fingerprint) -> dict[int, Pixels]:
-        """The image and its confirmed copies, the image last; nothing if it has none."""
+    def _copies(self, key: int, fingerprint: Fingerprint) -> dict[int, Pair]:
+        """The image's confirmed copies, earliest first, each paired with it."""
         proposed = self.by_spectrum.near(fingerprint.spectrum, self._displaced)
         if fingerprint.features:
             proposed += self.by_features.near(fingerprint.features, self._displaced)
-        sketch, own = sketch_pixels(fingerprint.sketch), cache(lambda: self.library.pixels(key))
+        sketch, own = sketch_pixels(fingerprint.sketch), cache(lambda: self._pixels(key))
         copies, misses = {}, 0
         for other in dict.fromkeys(proposed):
             if misses == MAX_MISSES:
@@ -127,26 +146,29 @@ class Screener:
             if not could_be_same(sketch, sketch_pixels(their_sketch)):
                 continue
             try:
-                theirs = self.library.pixels(other)
+                pair = Pair(self._pixels(other), own())
             except InputError:  # An image that can no longer be read is no reason to drop its copy.
                 continue
-            if same_picture(own(), theirs):
-                copies[other] = theirs
+            if same_picture(pair):
+                copies[other] = pair
             else:
                 misses += 1
-        return {**dict(sorted(copies.items())), key: own()} if copies else {}
+        return dict(sorted(copies.items()))
 
-    def _settle(self, new: int, cluster: dict[int, Pixels]) -> dict[int, int]:
+    def _settle(self, new: int, pairs: dict[int, Pair]) -> dict[int, int]:
         """Each image of the cluster that gives way, and the one it gives way to."""
+
+        def pair_of(earlier: int, later: int) -> Pair:
+            return pairs[earlier] if later == new else Pair(pairs[earlier].images[0], pairs[later].images[0])
+
+        cluster = [*pairs, new]
         worked = [key for key in cluster if self.library.has_work(key)]
         best, *rivals = worked[:1] or cluster
         for key in rivals:
-            if is_better(cluster[key], cluster[best]):
+            if second_is_better(pair_of(best, key)):
                 best = key
         copies = [
-            key
-            for key in cluster
-            if key != best and (new in (key, best) or same_picture(cluster[key], cluster[best]))
+            key for key in cluster if key != best and (new in (key, best) or same_picture(pair_of(best, key)))
         ]
         self._displaced.update(key for key in copies if key not in worked)
         return dict.fromkeys(copies, best)

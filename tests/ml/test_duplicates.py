@@ -7,17 +7,21 @@ import pytest
 from benchmarks.alterations import ALTERATIONS, dimmed, levels, noisy, recompressed
 from labeling.imaging.decoding import read_image
 from labeling.simulation import casings
-from mlworker.screening import index, screener
-from mlworker.screening.confirmation import same_picture
+from mlworker.screening import confirmation, index, screener
+from mlworker.screening.alignment import Pair
 from mlworker.screening.files import screen_files
 from mlworker.screening.fingerprint import packed
-from mlworker.screening.quality import is_better
+from mlworker.screening.quality import second_is_better
 from tests.intake import entries, frame
 
 
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+def same_picture(first, second):
+    return confirmation.same_picture(Pair(first, second))
 
 
 def duplicates(files):
@@ -41,6 +45,12 @@ def test_the_best_copy_is_kept_wherever_it_comes(rng):
     assert duplicates({"best": best} | worse) == duplicates(worse | {"best": best}) == expected
 
 
+@pytest.mark.parametrize("cut", [1, 3, 5])
+def test_a_cropped_copy_never_displaces_its_original(cut):
+    files = {"whole": frame(1), "cropped": frame(1)[cut:, cut:].copy()}
+    assert duplicates(files) == duplicates(dict(reversed(files.items()))) == {"cropped": "whole"}
+
+
 def test_many_copies_make_one_cluster(rng):
     files = {"best": frame(2)} | {f"copy{n}": noisy(frame(2), rng) for n in range(12)}
     assert list(duplicates(files).values()) == ["best"] * 12
@@ -49,15 +59,17 @@ def test_many_copies_make_one_cluster(rng):
 def test_an_image_gives_way_only_to_one_it_was_compared_with(monkeypatch, rng):
     cell = frame(3)
     files = {"a": cell, "b": levels(cell * 0.8), "resembles both": levels(cell * 0.5)}
-    monkeypatch.setattr(screener, "same_picture", lambda *pair: min(image.max() for image in pair) < 130)
+    monkeypatch.setattr(
+        screener, "same_picture", lambda pair: min(image.max() for image in pair.images) < 130
+    )
     assert duplicates(files) == {"resembles both": "a"}
 
 
 def test_sixteen_real_bits_beat_eight(rng):
     deep = (frame(4) * 16.0 + rng.uniform(0, 16, (192, 256))).astype(np.uint16)
     assert same_picture(deep, frame(4))
-    assert is_better(deep, frame(4))
-    assert not is_better(frame(4).astype(np.uint16) * 257, frame(4))
+    assert second_is_better(Pair(frame(4), deep))
+    assert not second_is_better(Pair(frame(4), frame(4).astype(np.uint16) * 257))
 
 
 def test_a_real_frame_with_one_longer_plate_is_another_cell(shared_data, rng):
