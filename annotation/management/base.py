@@ -19,6 +19,7 @@ from annotation.cli import COMMANDS
 from annotation.errors import Conflict
 from annotation.jobs.waiting import wait_for
 from annotation.locks import file_lock
+from annotation.management.progress import bar
 from annotation.models import Job, Project
 from labeling.errors import InputError
 
@@ -41,7 +42,7 @@ class Command(BaseCommand):
     as_json = False
 
     def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
-        self.help = self.help or COMMANDS[subcommand]
+        self.help = COMMANDS[subcommand]
         parser = super().create_parser(prog_name, subcommand, **options)
         add_json_option(parser)
         return parser
@@ -64,10 +65,10 @@ class Command(BaseCommand):
 
     def emit(self, row: Mapping[str, Any], text: str) -> None:
         """One result: a JSON line with `--json`, and `text` otherwise."""
-        self.stdout.write(
-            orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY).decode() if self.as_json else text
-        )
-        self.stdout.flush()
+        line = orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY).decode() if self.as_json else text
+        with tqdm.external_write_mode(nolock=True):
+            self.stdout.write(line)
+            self.stdout.flush()
 
     def say(self, text: str) -> None:
         """A remark for people. It goes to standard error when standard output is JSON."""
@@ -96,14 +97,14 @@ class Command(BaseCommand):
         return job
 
     def _wait_for(self, jobs: QuerySet[Job]) -> None:
-        with tqdm(disable=None, leave=False) as bar:
+        with bar() as drawn:
 
             def show(job: Job) -> None:
                 waiting = "waiting for a worker" if job.status == Job.Status.QUEUED else job.message
-                bar.n, bar.total = job.done, job.total or None
-                bar.set_description(f"{job.kind} {waiting}".strip())
+                drawn.n, drawn.total = job.done, job.total or None
+                drawn.set_description(f"{job.kind} {waiting}".strip())
 
-            wait_for(jobs, None if bar.disable else show)
+            wait_for(jobs, None if drawn.disable else show)
 
 
 def no_projects() -> str:

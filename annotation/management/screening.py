@@ -1,28 +1,14 @@
 """What `screen` and `ingest` have in common."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 
-from annotation.management import base
-from labeling.errors import InputError
-from labeling.imaging.sources import Entry, images_among, walk
+from annotation.management import images
 from labeling.imaging.verdicts import Report
 
 
-class Command(base.Command):
-    @contextmanager
-    def images(self, paths: Sequence[Path]) -> Iterator[list[Entry]]:
-        with walk(paths) as entries:
-            images = images_among(entries, named={path.name for path in paths})
-            if not images:
-                raise InputError("No images were found there.")
-            if others := sorted({entry.name for entry in entries} - {entry.name for entry in images}):
-                self.say(f"Passed over {len(others):,} other files, such as {others[0]}.")
-            yield images
-
+class Command(images.Command):
     def report(self, reports: Iterable[Report], warning: str) -> None:
         """Every image as JSON; for people, only those that are not ok."""
         counts: Counter[str] = Counter()

@@ -54,7 +54,7 @@ def test_evaluate_reproduces_the_published_scorer(shared_data, tmp_path):
 
 def test_evaluate_refuses_to_score_only_some_of_the_images(truth, tmp_path):
     write_labels(tmp_path / "predicted", "测试 0", {"anode": [[1, 1]], "cathode": [[2, 2]]})
-    with pytest.raises(CommandError, match=r"1 of the 2 images have no prediction.*测试 1"):
+    with pytest.raises(CommandError, match=r"no prediction for 1 of 2 images.*测试 1"):
         run("evaluate", truth, tmp_path / "predicted")
 
 
@@ -83,6 +83,32 @@ def test_an_output_that_exists_is_refused_before_any_work(truth, tmp_path, optio
     with pytest.raises(CommandError, match="exists already"):
         run("predict", truth, option, tmp_path / "shift", out=out)
     assert (out.getvalue(), (tmp_path / "shift").read_text()) == ("", "yesterday")
+
+
+def test_earlier_overlays_are_never_replaced(truth, tmp_path):
+    earlier = tmp_path / "pictures" / "测试 0.overlay.jpg"
+    earlier.parent.mkdir()
+    earlier.write_text("yesterday")
+    with pytest.raises(CommandError, match="exists already"):
+        run("predict", truth, "--overlays", earlier.parent)
+    assert earlier.read_text() == "yesterday"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--csv empty", "is a folder"),
+        ("--out shift --overlays shift", "for the labels alone"),
+        ("--out shift --csv shift/tables/all.csv", "for the labels alone"),
+    ],
+)
+def test_outputs_that_could_not_be_written_are_refused_before_any_work(truth, monkeypatch, options, message):
+    monkeypatch.chdir(truth.parent)
+    (truth.parent / "empty").mkdir()
+    out = StringIO()
+    with pytest.raises(CommandError, match=message):
+        run("predict", truth, *options.split(), out=out)
+    assert not out.getvalue()
 
 
 def test_a_bad_file_is_named_and_the_rest_go_on(truth):

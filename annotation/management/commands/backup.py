@@ -7,6 +7,7 @@ from django.utils import timezone
 from annotation.backups.writing import write_backup
 from annotation.management import base
 from labeling.formats.output import check_target
+from labeling.wording import counted
 
 
 class Command(base.Command):
@@ -18,6 +19,5 @@ class Command(base.Command):
             out /= f"platemark-{timezone.localtime():%Y%m%d-%H%M%S}.zip"
         check_target(out)
         counts = write_backup(out)
-        self.emit(
-            {"file": str(out), **counts}, f"Wrote {counts['rows']} rows and {counts['files']} files to {out}."
-        )
+        rows, files = counted(counts["rows"], "row"), counted(counts["files"], "file")
+        self.emit({"file": str(out), **counts}, f"Wrote {rows} and {files} to {out}.")

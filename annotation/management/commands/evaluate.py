@@ -47,7 +47,6 @@ def _cases(gold: Found, guesses: Found) -> list[Case]:
     index = NameIndex((record.name, record) for record in guesses.records)
     pairs = [(record, index.find([record.name], record.file)) for record in gold.records]
     if missing := [record.name for record, guess in pairs if guess is None]:
-        raise InputError(
-            f"{len(missing)} of the {len(pairs)} images have no prediction; the first is {missing[0]}."
-        )
+        share = f"{len(missing):,} of {counted(len(pairs), 'image')}"
+        raise InputError(f"There is no prediction for {share}, such as {missing[0]}.")
     return [Case(record.shapes, guess.shapes, *record.image_size()) for record, guess in pairs if guess]

@@ -16,7 +16,7 @@ from labeling.imaging.verdicts import Report, image_name
 class Command(screening.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", metavar="SLUG")
-        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a file, a folder or a zip")
+        self.add_paths(parser, "*")
         parser.add_argument(
             "--serial-pattern",
             metavar="REGEX",

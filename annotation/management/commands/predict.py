@@ -5,28 +5,29 @@ from typing import Any
 
 from django.core.management import CommandError
 from django.utils.module_loading import import_string
-from tqdm import tqdm
 
-from annotation.management import base
+from annotation.management import images
+from annotation.management.progress import bar
 from annotation.services.inspection import setup_for
+from labeling.disk import whole_file
 from labeling.errors import InputError
 from labeling.formats import write
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.names import ExportNames, split_suffix
 from labeling.formats.output import check_target
 from labeling.formats.registry import format_named, formats_for
-from labeling.imaging.sources import images_among, walk
 from labeling.inspection import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
 from labeling.kinds import KIND_NAMES, kind_named
+from labeling.wording import counted
 
 Result = dict[str, Any]
 
 
-class Command(base.Command):
+class Command(images.Command):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, a folder or a zip")
+        self.add_paths(parser)
         model = parser.add_argument_group("model (default: the starter)")
         source = model.add_mutually_exclusive_group()
         source.add_argument("--project", metavar="SLUG", help="use this project's model and limits")
@@ -45,9 +46,12 @@ class Command(base.Command):
         output = parser.add_argument_group("output")
         output.add_argument("--csv", type=Path, metavar="FILE", help="write every measurement, to a new file")
         output.add_argument(
-            "--overlays", type=Path, metavar="FOLDER", help="write a marked picture of each image"
+            "--overlays",
+            type=Path,
+            metavar="FOLDER",
+            help="write a marked picture of each image, to a new or empty folder",
         )
-        output.add_argument("--out", type=Path, help="write the marks as labels, to a folder or a zip")
+        output.add_argument("--out", type=Path, help="write the marks as labels, to a new folder or zip")
         output.add_argument("--format", help="of --out (default: pbd5k for points, coco for boxes)")
 
     def handle(
@@ -56,13 +60,11 @@ class Command(base.Command):
         setup = self._setup(options)
         geometry = kind_named(setup.kind).geometry
         label_format = format_named(options["format"] or formats_for(geometry)[0].name, geometry)
-        for target in filter(None, (csv, out)):
-            check_target(target)
-        for folder in filter(None, (overlays, csv and csv.parent)):
-            folder.mkdir(parents=True, exist_ok=True)
+        _prepare_outputs(overlays, csv, out)
         results = self._inspect(setup, paths, overlays)
         if csv:
-            csv.write_text(as_csv(setup.kind, results), "utf-8", newline="")
+            with whole_file(csv) as file:
+                file.write(as_csv(setup.kind, results).encode())
         if out:
             items = [
                 Item(r["file"], r["width"], r["height"], marks_of(r)) for r in results if "error" not in r
@@ -96,24 +98,33 @@ class Command(base.Command):
 
     def _inspect(self, setup: Setup, paths: list[Path], overlays: Path | None) -> list[Result]:
         results, names = [], ExportNames()
-        with walk(paths) as entries:
-            if not (images := images_among(entries, named={path.name for path in paths})):
-                raise InputError("No images were found there.")
-            stream = import_string("mlworker.inference.inspect_entries")(setup, images, overlays is not None)
-            for result in tqdm(stream, total=len(images), disable=None, leave=False):
+        with self.images(paths) as entries:
+            stream = import_string("mlworker.inference.inspect_entries")(setup, entries, overlays is not None)
+            for result in bar(stream, total=len(entries)):
                 if overlays and "overlay" in result:
                     stem, _ = split_suffix(names.take(result["file"]))
                     (overlays / f"{stem}.overlay.jpg").write_bytes(result.pop("overlay"))
-                with tqdm.external_write_mode():
-                    self.emit(result, _line(setup, result))
+                self.emit(result, _line(setup, result))
                 results.append(result)
         return results
+
+
+def _prepare_outputs(overlays: Path | None, csv: Path | None, out: Path | None) -> None:
+    """Whatever would keep the results from being written is found before the work."""
+    for target in filter(None, (overlays, csv, out)):
+        check_target(target)
+    if csv and csv.is_dir():
+        raise InputError(f"{csv} is a folder. Name a new file for --csv.")
+    if out and any(other.resolve().is_relative_to(out.resolve()) for other in filter(None, (overlays, csv))):
+        raise InputError(f"{out} is for the labels alone. Put --csv and --overlays outside it.")
+    for folder in filter(None, (overlays, csv and csv.parent)):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def _line(setup: Setup, result: Result) -> str:
     name = result["file"] + (f" (page {result['page']})" if result["page"] > 1 else "")
     if "error" in result:
         return f"{name}: {result['error']}"
-    totals = [f"{result[total]} {total.removesuffix('_count')}s" for total in INSPECTORS[setup.kind].totals]
+    totals = [counted(result[total], total.removesuffix("_count")) for total in INSPECTORS[setup.kind].totals]
     figures = ", ".join([result["verdict"], *totals, f"uncertainty {result['uncertainty']:.2f}"])
     return " ".join([f"{name}: {figures}.", *result["reasons"]])

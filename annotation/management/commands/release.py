@@ -8,8 +8,6 @@ from labeling.splits import SPLITS
 
 
 class Command(base.Command):
-    help = "Freeze a project's gold set under a name"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
         parser.add_argument("name", help="such as v1.0")

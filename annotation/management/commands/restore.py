@@ -4,6 +4,7 @@ from typing import Any
 
 from annotation.backups.restoring import restore_backup
 from annotation.management import base
+from labeling.wording import counted
 
 
 class Command(base.Command):
@@ -12,4 +13,6 @@ class Command(base.Command):
 
     def handle(self, *, file: Path, **options: Any) -> None:
         counts = restore_backup(file)
-        self.emit(counts, f"Restored {counts['rows']} rows and {counts['files']} files.")
+        self.emit(
+            counts, f"Restored {counted(counts['rows'], 'row')} and {counted(counts['files'], 'file')}."
+        )

@@ -13,7 +13,7 @@ class Command(screening.Command):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, a folder or a zip")
+        self.add_paths(parser)
         parser.add_argument(
             "--kind", choices=KIND_NAMES, default=KIND_NAMES[0], help="`defects` for photographs of casings"
         )
