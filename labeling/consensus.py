@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -28,8 +29,9 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Comparison:
+    kind: Kind
     # The average of every object on which all agree.
-    agreed: Shapes
+    averages: Shapes
     conflicts: list[Conflict]
     # Mean pixels between a mark and the average, over objects marked more than once.
     deviation: float | None
@@ -37,6 +39,11 @@ class Comparison:
     @property
     def unanimous(self) -> bool:
         return not self.conflicts
+
+    @cached_property
+    def agreed(self) -> Shapes:
+        """The averages in gold's order, which most callers need not pay for."""
+        return self.kind.ordered(self.averages)
 
 
 def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison:
@@ -61,13 +68,14 @@ def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison
         offsets = np.linalg.norm(centres(marks) - centres(means)[:, None], axis=-1)
         distances += offsets[present & (present.sum(1, keepdims=True) > 1)].tolist()
     conflicts.sort(key=lambda conflict: conflict.at[::-1])
-    return Comparison(kind.ordered(agreed), conflicts, float(np.mean(distances)) if distances else None)
+    return Comparison(kind, agreed, conflicts, float(np.mean(distances)) if distances else None)
 
 
 def align(gauge: Gauge, answers: Sequence[Coordinates]) -> Coordinates:
     """Marks of one class, as objects × answers × coordinates, with NaN where an answer lacks the object."""
-    marks = np.empty((0, len(answers), answers[0].shape[1]))
-    for column, rows in enumerate(answers):
+    marks = np.full((len(answers[0]), len(answers), answers[0].shape[1]), np.nan)
+    marks[:, 0] = answers[0]
+    for column, rows in enumerate(answers[1:], 1):
         known, theirs = match(gauge, _mean_marks(marks), rows)
         marks[known, column] = rows[theirs]
         new = np.full((len(rows) - len(theirs), *marks.shape[1:]), np.nan)

@@ -84,7 +84,7 @@ class ClosedRound:
             tally |= {"contests": 1, "contests_won": self._upheld[number]}
         if others:
             tally |= _count_tally(answer, others) | self._distance_tally(answer, others)
-        return tally | self._prelabel_tally(answer, others)
+        return tally | self._prelabel_tally(number)
 
     def vote_tally(self, choice: Choice) -> Tally:
         if not self.is_decided:
@@ -97,6 +97,12 @@ class ClosedRound:
         return [
             self.gold is not None and (number in self.winners or self._agree(answer, self.gold))
             for number, answer in enumerate(self.answers)
+        ]
+
+    @cached_property
+    def _kept_prelabel(self) -> list[bool]:
+        return [
+            self.prediction is not None and self._agree(answer, self.prediction) for answer in self.answers
         ]
 
     def _agree(self, ours: Shapes, theirs: Shapes) -> bool:
@@ -122,13 +128,15 @@ class ClosedRound:
             tally |= {name: float(pixels), f"{name}_squares": float(pixels**2)}
         return tally
 
-    def _prelabel_tally(self, answer: Shapes, others: Sequence[Shapes]) -> Tally:
+    def _prelabel_tally(self, number: int) -> Tally:
         if self.prediction is None or self.route == Route.BLIND:
             return {}
-        is_kept = self._agree(answer, self.prediction)
+        is_kept = self._kept_prelabel[number]
         tally: Tally = {f"{self.route}_shown": 1, "prelabels_corrected": not is_kept}
-        if others:
-            is_wrong = 2 * sum(not self._agree(other, self.prediction) for other in others) > len(others)
+        if self.reference is not None:
+            is_wrong = not self._agree(self.reference, self.prediction)
+        elif others := [kept for index, kept in enumerate(self._kept_prelabel) if index != number]:
+            is_wrong = 2 * others.count(False) > len(others)
         else:
             is_wrong = bool(self.votes and self.prediction_was_wrong())
         return tally | {"prelabels_wrong": is_wrong, "prelabels_left": is_wrong and is_kept}

@@ -30,7 +30,7 @@ from mlworker.screening.quality import second_is_better
 BATCH = 32
 # Each thread holds one decoded image.
 MAX_THREADS = 4
-# Images up to this size stay in memory until their batch is done. Larger ones are decoded again to be compared.
+# Images up to this size stay in memory for their batch. Larger ones are decoded again to be compared.
 HELD_BYTES = 3 * 10**6
 WORKING_SIDE = 1024
 # How many neighbours each descriptor proposes, and up to what squared distance between unit vectors.
