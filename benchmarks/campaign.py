@@ -6,8 +6,9 @@ audit. An edit is a mark added, moved or deleted. No person was measured.
 """
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -21,6 +22,7 @@ from labeling.policy import Policy
 from labeling.simulation.annotators import MIXED_SKILLS, STEADY
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import Radiograph
+from labeling.stack import Stack
 
 # The policy, the annotators, and whether a model helps.
 WAYS = {
@@ -44,8 +46,15 @@ def gold_error(crew: Crew, truth: Mapping[str, Radiograph], out: Path) -> dict[s
         "images_with_a_wrong_count": sum(not KIND.is_correct(case) for case in cases),
         "wrong_marks": faults,
         "anode_error_px": metrics["AL-MAE-PX"],
+        "anode_bias_px": anode_bias(cases),
         "cathode_error_px": metrics["CL-MAE-PX"],
     }
+
+
+def anode_bias(cases: Sequence[Case]) -> float:
+    """How far gold anodes typically lie beyond the true tips. A model's lean passes into gold unnoticed."""
+    stacks = [(Stack.of(case.truth), Stack.of(case.predicted)) for case in cases if KIND.is_correct(case)]
+    return median(float(px) for true, gold in stacks for px in (gold.anodes - true.anodes) @ true.along)
 
 
 def campaign(
