@@ -1,6 +1,6 @@
 """Writing many rows at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from time import monotonic, sleep
 from typing import Any, TypeVar
 
@@ -58,3 +58,18 @@ def update_rows(rows: Sequence[models.Model], field_names: Sequence[str]) -> Non
     ]
     with database.cursor() as cursor:
         cursor.executemany(f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE id = %s", values)
+
+
+def update_where(model: type[models.Model], equal: Mapping[str, Any], **values: Any) -> int:
+    """`filter(**equal).update(**values)` for plain values, without the cost of compiling it."""
+    database = connections[DEFAULT_DB_ALIAS]
+    terms, parameters = [], []
+    for name, value in (*values.items(), *equal.items()):
+        field: Any = model._meta.get_field(name)
+        terms.append(f"{database.ops.quote_name(field.column)} = %s")
+        parameters.append(field.get_db_prep_save(value, database))
+    assignments, conditions = ", ".join(terms[: len(values)]), " AND ".join(terms[len(values) :])
+    with database.cursor() as cursor:
+        table = database.ops.quote_name(model._meta.db_table)
+        cursor.execute(f"UPDATE {table} SET {assignments} WHERE {conditions}", parameters)
+        return int(cursor.rowcount)

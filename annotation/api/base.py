@@ -1,5 +1,6 @@
 """What every resource is built from."""
 
+from functools import cache
 from typing import Any
 
 from django.urls import register_converter
@@ -44,5 +45,12 @@ class View(APIView):
 
 
 def _validated(serializer: serializers.Serializer) -> dict[str, Any]:
+    vars(serializer)["fields"] = _fields_of(type(serializer), serializer.partial)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
+
+
+@cache
+def _fields_of(serializer: type[serializers.Serializer], partial: bool) -> Any:
+    """Copying them for each request takes longer than validating it, and they keep nothing of a request."""
+    return serializer(partial=partial).fields

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.bulk import update_rows
+from annotation.bulk import update_rows, update_where
 from annotation.errors import Conflict
 from annotation.models import Project, Round, Seat, User
 from annotation.queries import tasks
@@ -73,7 +73,7 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
     """
     seat.lease_until = _lease_end(seat.project)
     fields = {"status": Seat.Status.HELD, "lease_until": seat.lease_until} | fields
-    if Seat.objects.filter(pk=seat.pk, status=Seat.Status.HELD).update(**fields):
+    if update_where(Seat, {"id": seat.pk, "status": Seat.Status.HELD}, **fields):
         return
     seat.refresh_from_db(fields=["status"])
     if seat.status == Seat.Status.ANSWERED:
@@ -127,11 +127,8 @@ def revoke(seats: QuerySet[Seat]) -> None:
 @transaction.atomic
 def _claim(project: Project, user: User, task: str) -> Seat | None:
     """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
-    is_labeling = task == Seat.Task.LABEL
-    seats = checks.draw_check(project, user) if is_labeling else []
+    seats = _to_label(project, user) if task == Seat.Task.LABEL else []
     seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
-    if is_labeling:
-        seats = seats or _open_next_round(project, user)
     if not seats:
         return None
     seat = seats[0]
@@ -139,6 +136,14 @@ def _claim(project: Project, user: User, task: str) -> Seat | None:
     seat.status, seat.lease_until = Seat.Status.HELD, _lease_end(project)
     update_rows([seat], ["user", "status", "lease_until"])
     return seat
+
+
+def _to_label(project: Project, user: User) -> list[Seat]:
+    return (
+        checks.draw_check(project, user)
+        or tasks.lock_seat_ahead(project.pk, user.pk)
+        or _open_next_round(project, user)
+    )
 
 
 def _open_next_round(project: Project, user: User) -> list[Seat]:

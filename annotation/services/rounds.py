@@ -103,7 +103,8 @@ def relabel(round: Round, note: str, user: User | None = None) -> None:
 
 
 def close(round: Round, outcome: Round.Outcome) -> None:
-    samples.close_seats(Seat.objects.filter(round=round.pk))
+    if _unanswered(round.pk):
+        samples.close_seats(Seat.objects.filter(round=round.pk))
     round.outcome, round.closed_at = outcome, timezone.now()
     update_rows([round], ["outcome", "closed_at"])
 
@@ -162,3 +163,10 @@ def _lock_sample(sample_id: int) -> QuerySet[Sample]:
 @prepared
 def _round(round_id: int) -> QuerySet[Round]:
     return Round.objects.filter(pk=round_id)
+
+
+@prepared
+def _unanswered(round_id: int) -> QuerySet[Seat, int]:
+    return (
+        Seat.objects.filter(round=round_id).exclude(status=Seat.Status.ANSWERED).values_list("id", flat=True)
+    )

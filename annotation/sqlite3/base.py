@@ -20,6 +20,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*arguments, **options)
         self._turn = ExitStack()
 
+    def create_cursor(self, name: str | None = None) -> Any:
+        return self.connection.cursor(factory=_Cursor)
+
     def _start_transaction_under_autocommit(self) -> None:
         with ExitStack() as turn:
             turn.enter_context(file_lock(Path(f"{self.settings_dict['NAME']}-queue")))
@@ -34,3 +37,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _close(self) -> None:
         with self._turn:
             super()._close()  # type: ignore[misc]
+
+
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        """Django's regular expression takes longer over a query than SQLite takes to run it."""
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)
