@@ -1,11 +1,21 @@
 import os
 
+import hypothesis
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from benchmarks.installation import Installation
 from benchmarks.support import DATA
 from tests import servers
 from tests.cast import Cast
+
+# The same examples in every run. Hypothesis would otherwise also draw on the constants of whichever modules
+# the earlier tests of this process happened to import.
+hypothesis.settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+hypothesis.settings.load_profile("repeatable")
+providers._get_local_constants = lambda: providers.Constants()
 
 
 @pytest.fixture(scope="session")

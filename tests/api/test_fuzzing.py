@@ -4,7 +4,7 @@ import pytest
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from drf_spectacular.generators import SchemaGenerator
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 
@@ -40,13 +40,7 @@ def test_no_request_causes_a_server_error(cast):
         if operation.label == REACHES_OUT:
             continue
 
-        @settings(
-            max_examples=EXAMPLES,
-            derandomize=True,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        )
+        @settings(max_examples=EXAMPLES, phases=[Phase.generate])
         @given(
             st.one_of([operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode])
         )

@@ -329,8 +329,8 @@ def test_uploads_belong_to_their_projects_admins_and_expire(cast):
 
 
 def test_a_name_in_an_ambiguous_encoding_is_reported_with_its_cause(cast):
-    cast.sample(name="左.png")
-    labels = table({"左.png": plates()}).decode().encode("gbk")
+    cast.sample(name="图.png")
+    labels = table({"图.png": plates()}).decode().encode("gbk")
     assert "save the labels as UTF-8" in str(run(cast, {"labels.csv": labels}))
     assert not Label.objects.exists()
 

@@ -146,9 +146,9 @@ def test_someone_whose_draft_can_no_longer_be_finished_is_told_once(cast, fate):
 def test_an_adjudicators_draft_keeps_the_marks_that_they_left_out(cast):
     cast.set_policy(voters=0)
     sample = cast.dispute()
-    task, work = cast.next("admin", "adjudicate"), {"shapes": plates(), "left_out": [[140, 150.5]]}
+    task, work = cast.next("admin", "adjudicate"), {"shapes": plates(), "left_out": ["anode 140,150"]}
     cast.client("admin").put(f"/api/seats/{task['id']}/draft/", work | {"draft_version": 0})
-    assert cast.next("admin", "adjudicate")["draft"]["left_out"] == [[140, 150.5]]
+    assert cast.next("admin", "adjudicate")["draft"]["left_out"] == ["anode 140,150"]
     assert cast.act("admin", task, "answer", **work).status_code == 204
     assert sample.labels.get().shapes == plates()
 

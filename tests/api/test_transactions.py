@@ -58,7 +58,7 @@ def test_splits_are_worked_out_again_if_another_caller_came_between(cast, monkey
     assign = splits.splits.assign
 
     def overtaken(members, wanted):
-        splits.store_splits({first.pk: "test"})
+        cast.project.samples.filter(pk=first.pk).update(split="test")
         return assign(members, wanted)
 
     monkeypatch.setattr(splits.splits, "assign", overtaken)

@@ -21,6 +21,10 @@ from annotation.models import Project, Sample
 alike = dict(project=Project.objects.get(), width=200, height=300, state="pool")
 Sample.objects.bulk_create(Sample(name=n, sha256=n, **alike) for n in range({count}))
 """
+AGE_JOBS = """
+from annotation.models import Job
+Job.objects.update(seen_at="2000-01-01T00:00Z", message="")
+"""
 READ_ANSWERS = """
 from annotation.models import Seat
 print(list(Seat.objects.filter(status="answered").values_list("id", flat=True)))
@@ -30,7 +34,6 @@ print(list(Seat.objects.filter(status="answered").values_list("id", flat=True)))
 class Line:
     def __init__(self, installation):
         self.installation = installation
-        installation.environment["PLATEMARK_JOB_STALE_SECONDS"] = "4"
         installation.run("project", "list")
         installation.evaluate(PREPARE)
         roles = {"admin": "admin", **{f"annotator{number}": "annotator" for number in (1, 2, 3)}}
@@ -44,6 +47,10 @@ class Line:
     def import_gold(self, folder, count):
         self.installation.run("simulate", folder, "--count", count, "--seed", 1)
         self.installation.run("import", "line", folder, "--as", "gold")
+
+    def age_jobs(self):
+        """As if a minute had passed without word from any. A short limit would take slow workers for dead."""
+        self.installation.evaluate(AGE_JOBS)
 
     def start(self, path, body=None, **options):
         return self.admin.call("POST", f"projects/line/{path}", body, **options)

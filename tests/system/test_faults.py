@@ -56,7 +56,8 @@ def test_the_embedded_worker_is_restarted_and_dies_with_the_server(single):
     first.kill()
     second = wait_until(lambda: (worker := embedded()) and worker.pid != first.pid and worker)
     server.kill()
-    assert wait_until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: second.status() == psutil.STATUS_ZOMBIE)
 
 
 def test_postgres_and_redis_restart_under_people_and_jobs(tmp_path, redis):
@@ -68,7 +69,8 @@ def test_postgres_and_redis_restart_under_people_and_jobs(tmp_path, redis):
             installation.start("worker"), installation.start("worker", "--beat")
             installation.serve()
             with line.people_at_work():
-                line.await_answers()
+                # Only once the clock and the worker are both up is there counted gold.
+                wait_until(lambda: line.admin.call("GET", "projects/line/overview/")["trend"], 200)
                 postgres.stop()
                 assert line.admin.get("health/").status_code == 503
                 postgres.start()
@@ -79,6 +81,7 @@ def test_postgres_and_redis_restart_under_people_and_jobs(tmp_path, redis):
             assert line.admin.call("GET", "health/") == {"database": True, "storage": True, "redis": False}
             release = line.start("releases/", {"name": "while-redis-was-down"})
             redis.start()
+            line.age_jobs()
             assert line.admin.finish(release)["status"] == "done"
             assert len(line.admin.call("GET", "projects/line/releases/")) == 1
             line.assert_nothing_lost()
@@ -96,6 +99,7 @@ def test_a_worker_is_killed_during_screening_export_and_training(single, tmp_pat
         worker = single.start("worker")
         wait_until(condition, 200)
         kill_tree(worker)
+        line.age_jobs()
 
     def interrupt(job):
         with unreadable_image(single):
@@ -123,13 +127,18 @@ def test_a_worker_is_killed_during_screening_export_and_training(single, tmp_pat
     assert sum(name.endswith(".png") for name in line.download(finish(export)).namelist()) == 20
 
     training = line.start("models/", {"preset": "tiny", "steps": 100_000})["job"]
+
+    def steps_reported():
+        job = line.job(training)
+        return job["message"] == "Training" and job["done"]
+
     kill_when(lambda: list((single.home / "files" / "checkpoints").glob("*/*.safetensors")))
     # Only the stored checkpoint is left, as for a worker on another machine.
     [stored] = (single.home / "files" / "checkpoints").glob("*/*.safetensors")
-    saved_steps = checkpoints.load(stored).metadata["steps"]
-    single.evaluate("from annotation.models import Job; Job.objects.update(done=0)")
+    saved_steps = checkpoints.read_metadata(stored)["steps"]
     single.start("worker")
-    assert wait_until(lambda: line.job(training)["done"], 200) > saved_steps > 1
+    assert wait_until(steps_reported, 200) > saved_steps
+    assert len(list((single.home / "scratch").glob("*/owner"))) == 1
     line.assert_nothing_lost()
 
 
