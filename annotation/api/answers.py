@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_seat
 from annotation.api.base import View
-from annotation.api.fields import NumberField, PlaceField, PlainField, ShapesField
+from annotation.api.fields import NumberField, PlainField, ShapesField
 from annotation.services import answers, leases
 from labeling.shapes import MAX_SHAPES
 
@@ -42,10 +42,10 @@ class WorkSerializer(serializers.Serializer):
     edits = serializers.IntegerField(min_value=0, max_value=10**6, required=False)
     assists = AssistsField(required=False)
     left_out = serializers.ListField(
-        child=PlaceField(),
+        child=serializers.CharField(max_length=200, trim_whitespace=False),
         max_length=MAX_SHAPES,
         required=False,
-        help_text="In an adjudicator's draft: the `at` of each conflict that is settled with no mark.",
+        help_text="In an adjudicator's draft: the client's names for the conflicts settled with no mark.",
     )
 
 
@@ -74,7 +74,9 @@ class RulingSerializer(serializers.Serializer):
 
 class FlagSerializer(serializers.Serializer):
     note = serializers.CharField(max_length=2000)
-    at = PlaceField(allow_null=True, required=False)
+    at = serializers.ListField(
+        child=NumberField(), min_length=2, max_length=2, allow_null=True, required=False
+    )
 
 
 class DraftView(View):

@@ -38,10 +38,3 @@ class NumberField(serializers.FloatField):
         if not math.isfinite(number):
             self.fail("invalid")
         return number
-
-
-class PlaceField(serializers.ListField):
-    """`[x, y]` in pixels."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(child=NumberField(), min_length=2, max_length=2, **options)

@@ -2,9 +2,10 @@
 
 import django
 
-from annotation.processes import die_with_parent
+from annotation.processes import die_with_parent, give_way
 
 if __name__ == "__main__":
+    give_way()
     die_with_parent()
     django.setup()
     from annotation.jobs.runner import run_forever

@@ -5,15 +5,12 @@ import sys
 
 import django
 
-from annotation.processes import die_with_parent
-
-# Annotators' requests come before training.
-NICENESS = 10
+from annotation.processes import die_with_parent, give_way
 
 
 def main(job_id: str, attempt: str) -> None:
+    give_way()
     die_with_parent()
-    os.nice(NICENESS)
     django.setup()
     from annotation.jobs.execution import call_handler
     from annotation.models import Job

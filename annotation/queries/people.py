@@ -90,15 +90,19 @@ def person_trend(project: Project, user_id: int, days: int | None) -> list[Perso
 
 def standings(project: Project, **only: object) -> dict[int, figures.Standing]:
     """By account, for those who have had a check."""
-    lately, names = Q(day__gte=measures.first_day(RECENT_DAYS)), ("checks", "checks_passed")
-    sums = {f"ever_{name}": Sum(name) for name in names}
-    sums |= {f"lately_{name}": Sum(name, filter=lately, default=0) for name in names}
-    rows = PersonDay.objects.filter(project=project, checks__gt=0, **only).values("user").annotate(**sums)
+    days = PersonDay.objects.filter(project=project, checks__gt=0, **only)
+    lately = Q(day__gte=measures.first_day(RECENT_DAYS))
+    rows = days.values_list("user").annotate(
+        ever=Sum("checks"),
+        ever_passed=Sum("checks_passed"),
+        recent=Sum("checks", filter=lately, default=0),
+        recent_passed=Sum("checks_passed", filter=lately, default=0),
+    )
     return {
-        row["user"]: figures.standing(
-            *({n: row[f"{span}_{n}"] for n in names} for span in ("ever", "lately"))
+        user: figures.standing(
+            {"checks": ever, "checks_passed": ever_passed}, {"checks": recent, "checks_passed": recent_passed}
         )
-        for row in rows
+        for user, ever, ever_passed, recent, recent_passed in rows
     }
 
 

@@ -26,7 +26,7 @@ class Work:
     edits: int = 0
     assists: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The conflicts that an adjudicator settled with no mark. Only a draft keeps them.
-    left_out: Sequence[Sequence[float]] = ()
+    left_out: Sequence[str] = ()
 
 
 def save_draft(seat: Seat, work: Work, version: int) -> int:

@@ -82,20 +82,20 @@ def _scan(run: Run, watch: Watch) -> None:
 def _settled_files(watch: Watch) -> list[tuple[Entry, WatchedFile]]:
     """Bring the record of the location up to date, and give the files that have held still."""
     # Not as model instances: this runs every few seconds, over all that a line has ever produced.
-    rows = watch.files.values_list("name", "stamp", "id", "is_taken", "stamped_at")
-    known = {(name, stamp): rest for name, stamp, *rest in rows}
+    rows = watch.files.values_list("name", "stamp", "id", "is_taken", "stamped_at", named=True)
+    known = {(row.name, row.stamp): row for row in rows}
     settled_by = timezone.now() - SETTLE
     ready, new = [], []
     for entry, stamp in location_at(watch.location).listing():
         if entry.name.lower().endswith(UNFINISHED):
             continue
-        id, is_taken, stamped_at = known.pop((entry.name, stamp), (None, False, None))
-        if stamped_at is None:
+        file = known.pop((entry.name, stamp), None)
+        if file is None:
             new.append(WatchedFile(watch=watch, name=entry.name, stamp=stamp))
-        elif not is_taken and stamped_at <= settled_by:
-            ready.append((entry, WatchedFile(pk=id)))
+        elif not file.is_taken and file.stamped_at <= settled_by:
+            ready.append((entry, WatchedFile(pk=file.id)))
     # What is left has gone or changed.
-    for outdated in in_turns([id for id, *_ in known.values()]):
+    for outdated in in_turns([file.id for file in known.values()]):
         watch.files.filter(pk__in=outdated).delete()
     for batch in in_turns(new):
         WatchedFile.objects.bulk_create(batch)
