@@ -3,28 +3,31 @@
     python -m benchmarks.crowd [--images 10000 100000]
 
 Each scripted annotator spends about 15 seconds on an image, and does what the editor does: takes it,
-fetches its preview and pixels, saves three drafts and submits.
+fetches its preview and pixels, saves three drafts and submits. The work is the same at every size, and the
+dearest kind: each image is rendered anew, and each answer is the last of its round.
 """
 
-import random
+import os
 import time
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from benchmarks.installation import Api, Installation, wait_until
-from benchmarks.support import report
+from benchmarks.support import option_parser, report
 
 ANNOTATORS, DRAFTS, SECONDS_AN_IMAGE = 100, 3, 15
 TRAINING_GOLD = 20
+# Half of them wait for a last answer, which is enough for a minute.
+OPEN_ROUNDS = 1000
 
 
-def annotate(api: Api, until: float, times: dict[str, list[float]]) -> None:
+def annotate(api: Api, random: Random, until: float, times: dict[str, list[float]]) -> None:
     def timed(name: str, method: str, path: str, body: object = None) -> Any:
         start = time.perf_counter()
         response = api.request(method, path, json=body)
@@ -55,18 +58,21 @@ def measure(images: int, seconds: float, folder: Path) -> dict[str, Any]:
         site.run("project", "create", "training")
         site.run("simulate", folder / "gold", "--count", TRAINING_GOLD, "--seed", 1)
         site.run("import", "training", folder / "gold", "--as", "gold")
-        site.evaluate(f"from benchmarks.seeding import seed; seed('crowd', {images})")
+        site.evaluate(f"from benchmarks.seeding import seed; seed('crowd', {images}, {OPEN_ROUNDS})")
         admin, *crowd = site.accounts(
             "crowd", admin="admin", **{f"annotator{n}": "annotator" for n in range(ANNOTATORS)}
         ).values()
         site.serve()
+        # Neither the review that new members set off nor writing out the seeded rows is what is measured.
+        admin.settle("crowd")
+        os.sync()
         training = admin.call("POST", "projects/training/models/", {"steps": 100_000})["job"]
         steps_before = wait_until(lambda: admin.call("GET", f"jobs/{training['id']}/")["done"], 300)
 
         times: dict[str, list[float]] = defaultdict(list)
         until = time.monotonic() + seconds
         with ThreadPoolExecutor(ANNOTATORS) as pool:
-            list(pool.map(lambda api: annotate(api, until, times), crowd))
+            list(pool.map(lambda n: annotate(crowd[n], Random(n), until, times), range(ANNOTATORS)))
         steps = admin.call("GET", f"jobs/{training['id']}/")["done"] - steps_before
     every = [seconds for named in times.values() for seconds in named]
     return {
@@ -83,7 +89,7 @@ def _p95(times: list[float]) -> float:
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--seconds", type=float, default=45)
     options = parser.parse_args()

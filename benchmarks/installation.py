@@ -47,6 +47,12 @@ class Api(requests.Session):
 
         return wait_until(ended, seconds)
 
+    def settle(self, slug: str, seconds: float = 300) -> None:
+        """Wait for a project's jobs, none of which may fail."""
+        wait_until(lambda: not self.call("GET", f"projects/{slug}/jobs/?active=true"), seconds)
+        if errors := [job["error"] for job in self.call("GET", f"projects/{slug}/jobs/") if job["error"]]:
+            raise RuntimeError(errors[0])
+
 
 class Installation:
     def __init__(self, home: Path, environment: Mapping[str, str] | None = None) -> None:
@@ -68,13 +74,26 @@ class Installation:
         for process in self._processes:
             kill_tree(process)
 
+    def output(self, *arguments: object) -> str:
+        """What a command that must succeed prints."""
+        done = subprocess.run(
+            self._command(*arguments),
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            stdin=subprocess.DEVNULL,
+        )
+        if done.returncode:
+            raise RuntimeError(f"{' '.join(map(str, arguments))} failed:\n{done.stderr}")
+        return done.stdout
+
     def run(self, *arguments: object) -> list[dict[str, Any]]:
         """The `--json` rows of a command that must succeed."""
-        return [json.loads(line) for line in self._output(self._command(*arguments, "--json")).splitlines()]
+        return [json.loads(line) for line in self.output(*arguments, "--json").splitlines()]
 
     def evaluate(self, code: str) -> str:
         """What Python code prints, with Django set up on this installation's database."""
-        return self._output(self._command("shell", "--no-imports", "--command", code))
+        return self.output("shell", "--no-imports", "--command", code)
 
     def start(self, *arguments: object, **environment: str) -> subprocess.Popen[bytes]:
         """A command in the background, until the installation is closed."""
@@ -107,14 +126,6 @@ class Installation:
     def _command(self, *arguments: object) -> list[str]:
         return [sys.executable, "-m", "annotation", *map(str, arguments)]
 
-    def _output(self, command: list[str]) -> str:
-        done = subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, stdin=subprocess.DEVNULL
-        )
-        if done.returncode:
-            raise RuntimeError(f"{' '.join(command[3:])} failed:\n{done.stderr}")
-        return done.stdout
-
 
 def kill_tree(process: subprocess.Popen[bytes]) -> None:
     """SIGKILL a process and all that it started."""
@@ -127,7 +138,9 @@ def kill_tree(process: subprocess.Popen[bytes]) -> None:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """Left in TIME_WAIT: a server can bind it, but for a minute the kernel gives it to no parallel test."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return int(probe.getsockname()[1])
 
 

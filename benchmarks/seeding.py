@@ -44,12 +44,13 @@ from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
 
 DAYS = 365
+GOLD_SHARE = 0.86
 ANNOTATORS, REVIEWERS = 20, 10
 SCORED_IMAGES = 200
 
 
-def seed(slug: str, images: int, gold_share: float = 0.86) -> Project:
-    """Two in a hundred are in a round, one is set aside, and the rest that is not gold waits in the pool.
+def seed(slug: str, images: int, in_round: int | None = None) -> Project:
+    """Most are gold, and by default two in a hundred are in a round. The rest are in the pool or set aside.
 
     A gold image has 3.5 answers on average. The members are `SLUG-annotator1` and so on; no model runs.
     """
@@ -58,9 +59,10 @@ def seed(slug: str, images: int, gold_share: float = 0.86) -> Project:
     # While a row refers to a later one, SQLite would search the tables at every insert.
     with connection.constraint_checks_disabled(), transaction.atomic():
         seeder = Seeder(project)
-        gold = round(images * gold_share)
+        gold = round(images * GOLD_SHARE)
+        started = gold + (images // 50 if in_round is None else in_round)
         for number in range(images):
-            seeder.add_image(number, gold)
+            seeder.add_image(number, gold, started)
         seeder.tables.finish()
     wait_for(project.jobs.filter(pk=enqueue("score_rounds", project).pk))
     _repeat_tallies(project)
@@ -87,7 +89,8 @@ class Seeder:
         self.frames = [self._frame(seed) for seed in range(4)]
         self.model = project.trained_models.create(number=1, origin="trained")
 
-    def add_image(self, number: int, gold: int) -> None:
+    def add_image(self, number: int, gold: int, started: int) -> None:
+        """The first `gold` images are gold, and the others of the first `started` are in a round."""
         add, chance, frame = self.tables.add, self.random.random, self.random.choice(self.frames)
         self.frame, self.sample = frame, self.tables.next_id(Sample)
         self.is_scored = number < gold - SCORED_IMAGES
@@ -101,7 +104,7 @@ class Seeder:
         )
         if number < gold:
             fields = self._gold(uncertainty)
-        elif (turn := number - gold) % 14 < 2 and turn < gold / 6:
+        elif number < started:
             fields = {"state": self._open_round()}
         else:
             fields = {"state": Sample.State.SET_ASIDE if number % 100 == 99 else Sample.State.POOL}

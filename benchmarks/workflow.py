@@ -9,7 +9,6 @@ runs first, and the ratios are reported too. Both use eight `requests` clients o
 import json
 import subprocess
 import time
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +16,7 @@ from typing import Any
 
 from benchmarks.export import import_seconds, made_up_shapes
 from benchmarks.installation import Api, Installation
-from benchmarks.support import DATA, report
+from benchmarks.support import DATA, option_parser, report
 from labeling.shapes import to_json
 
 CLIENTS = 8
@@ -84,7 +83,7 @@ def theirs(python: str, images: int, folder: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, default=10_000)
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--label-studio", metavar="PYTHON")
