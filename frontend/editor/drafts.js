@@ -1,5 +1,5 @@
 import { api, ApiError, sessionEvents } from "../lib/api.js";
-import { Store } from "../viewer/store.js";
+import { Store } from "../lib/store.js";
 
 /**
  * @typedef {import("../work/types.js").Work} Work
@@ -29,6 +29,7 @@ export class Drafts extends Store {
   rival = null;
   /** @type {Error | undefined} Why the server does not have the latest work. */
   error;
+  isKeptHere = true;
   /** @type {Work | null} */
   #unconfirmed = null;
   /** @type {Work | null} */
@@ -127,7 +128,8 @@ export class Drafts extends Store {
     if (error.code === "draft_conflict" && error.body.draft) this.rival = /** @type {any} */ (error.body);
     // A server restored from a backup has an older version, but no draft to choose.
     else if (error.code === "draft_conflict") this.#version = error.body.draft_version;
-    else if (error.status === 409 && !this.seat.isOver) this.seat.fail(error);
+    // A seat that is being finished learns this from its own request.
+    else if (error.status === 409 && !this.seat.busy) this.seat.fail(error);
     // Work that the server calls invalid did not land, and must not hold up its correction.
     else if (error.status === 400 && this.#unsent) this.#unconfirmed = null;
   }
@@ -139,8 +141,14 @@ export class Drafts extends Store {
 
   #store() {
     if (!this.isSaved) {
-      this.#stored = JSON.stringify([this.#version, this.#unconfirmed, this.#unsent, Date.now()]);
-      localStorage.setItem(this.#key, this.#stored);
+      const copy = JSON.stringify([this.#version, this.#unconfirmed, this.#unsent, Date.now()]);
+      try {
+        localStorage.setItem(this.#key, copy);
+        [this.#stored, this.isKeptHere] = [copy, true];
+      } catch {
+        // The browser's storage is full. That must not keep the work from the server.
+        this.isKeptHere = false;
+      }
     } else if (localStorage.getItem(this.#key) === this.#stored) localStorage.removeItem(this.#key);
     this.changed();
   }

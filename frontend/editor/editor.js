@@ -1,7 +1,7 @@
 import { moveWithin, shifted } from "../geometry/plane.js";
+import { Store } from "../lib/store.js";
 import { toolFor } from "../tools/tools.js";
 import { toast } from "../ui/toast.js";
-import { Store } from "../viewer/store.js";
 import { Viewer } from "../viewer/viewer.js";
 import { Drafts } from "./drafts.js";
 import { History } from "./history.js";
@@ -10,7 +10,7 @@ import { marksOf, MAX_MARKS, reshaped, workOf } from "./marks.js";
 /**
  * @typedef {import("./marks.js").Mark} Mark
  * @typedef {import("../work/types.js").Work} Work
- * @typedef {{marks: Mark[], attributes: string[], leftOut: number[]}} State `leftOut` numbers conflicts.
+ * @typedef {{marks: Mark[], attributes: string[], leftOut: string[]}} State `leftOut` names conflicts.
  * @typedef {{marks?: Mark[], path?: number[][], closed?: boolean}} Sketch A gesture that is under way.
  */
 
@@ -69,8 +69,9 @@ export class Editor extends Store {
 
   /** @returns {Work} */
   get work() {
-    const { marks, attributes } = this.state;
-    return { ...workOf(marks), attributes, edits: this.edits, active_seconds: this.seat.activeSeconds };
+    const { marks, attributes, leftOut } = this.state;
+    const effort = { edits: this.edits, active_seconds: this.seat.activeSeconds };
+    return { ...workOf(marks), attributes, left_out: leftOut, ...effort };
   }
 
   /**
@@ -172,7 +173,10 @@ export class Editor extends Store {
     // Saving first finds out whether another tab holds newer work that this answer would bury.
     return this.seat.finish("answer", work, () => {
       drafts.keep(work);
-      return drafts.save();
+      // If the reply to this very answer was lost, sending it again succeeds.
+      return drafts.save().catch((error) => {
+        if (error.code !== "already_answered") throw error;
+      });
     });
   }
 
@@ -181,7 +185,8 @@ export class Editor extends Store {
    * @returns {State}
    */
   #stateOf(work) {
-    return { marks: marksOf(work, this.seat.task.prelabel), attributes: work.attributes, leftOut: [] };
+    const marks = marksOf(work, this.seat.task.prelabel);
+    return { marks, attributes: work.attributes, leftOut: work.left_out ?? [] };
   }
 
   #edited() {

@@ -9,7 +9,7 @@
  * @property {number} [score] The model's confidence, until someone touches the mark.
  */
 
-import { classColour } from "../lib/palette.js";
+import { classColour, className } from "../lib/project.js";
 
 export const MAX_MARKS = 2000;
 
@@ -51,9 +51,6 @@ export function workOf(marks) {
     Object.fromEntries(keys.map((key) => [key, marks.filter((mark) => mark.key === key).map(value)]));
   return { shapes: byClass((mark) => mark.shape), assists: byClass((mark) => mark.assist) };
 }
-
-/** @type {(project: import("../lib/types.js").Project, key: string) => string} */
-export const className = (project, key) => project.classes.find((entry) => entry.key === key)?.name ?? key;
 
 /** @type {(project: import("../lib/types.js").Project, mark: Mark) => import("../tools/tools.js").Style} */
 export const classStyle = (project, { key }) => ({

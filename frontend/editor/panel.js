@@ -2,9 +2,10 @@
 
 import { words } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { classColour } from "../lib/palette.js";
+import { classColour } from "../lib/project.js";
+import { Icon } from "../ui/icon.js";
 import { ACTIONS } from "../work/actions.js";
-import { ActionButton, Icon, Key } from "../work/controls.js";
+import { ActionButton, Key } from "../work/controls.js";
 
 /** @typedef {{editor: import("./editor.js").Editor, commands: import("../work/actions.js").Commands}} Props */
 

@@ -1,13 +1,11 @@
 /** The editor on the workbench. Labeling uses it as it is, and adjudication adds to it. */
 
 import { centreOf } from "../geometry/plane.js";
-import { counted } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { Dialog } from "../ui/dialog.js";
+import { useStore } from "../lib/store.js";
 import { useLayoutEffect, useMemo, useState } from "../vendor/hooks.js";
 import { polyline, SELECTED, trace } from "../viewer/ink.js";
 import { preferences } from "../viewer/preferences.js";
-import { useStore } from "../viewer/store.js";
 import { ActionButton } from "../work/controls.js";
 import { Question } from "../work/dialogs.js";
 import { Workbench } from "../work/workbench.js";
@@ -16,6 +14,7 @@ import { Editor } from "./editor.js";
 import { handlersFor } from "./gestures.js";
 import { classStyle } from "./marks.js";
 import { Attributes, Classes } from "./panel.js";
+import { RivalDraft, SaveStatus } from "./saving.js";
 import { Walk } from "./walk.js";
 
 /** @typedef {import("../lib/html.js").Children} Children */
@@ -63,7 +62,7 @@ export function EditorScreen({
   const commands = {
     ...editingCommands(editor, walk),
     ...issues.commands,
-    submit: () => (doubt || !editor.marks.length ? setAsking(true) : editor.submit()),
+    submit: () => (doubt || isEmpty ? setAsking(true) : editor.submit()),
     ...more,
   };
 
@@ -134,37 +133,4 @@ export function EditorScreen({
       ${doubt || "Your answer will say that there is nothing to mark."}
     <//>`}
     <${RivalDraft} editor=${editor} />`;
-}
-
-/** @param {{drafts: import("./drafts.js").Drafts}} props */
-function SaveStatus({ drafts }) {
-  useStore(drafts);
-  const { error, isSaved, seat } = drafts;
-  return html`<span class="save-status ${error ? "warn" : "muted"}" title=${error?.message}>
-    ${error
-      ? "Kept in this browser; not on the server yet"
-      : !isSaved
-        ? "Saving…"
-        : seat.hasWork && "Draft saved"}
-  </span>`;
-}
-
-/** @param {{editor: Editor}} props */
-function RivalDraft({ editor }) {
-  useStore(editor.drafts);
-  const theirs = editor.drafts.rival?.draft;
-  if (!theirs) return null;
-  /** @param {number} count */
-  const marks = (count) => counted(count, editor.tool.noun, editor.tool.plural);
-  return html`<${Dialog} title="This image was edited somewhere else">
-    <p class="muted">
-      Another tab or computer of yours saved a different draft. Which do you want to go on with?
-    </p>
-    <div class="row">
-      <button onClick=${() => editor.settleRival(theirs)}>
-        The other (${marks(Object.values(theirs.shapes).flat().length)})
-      </button>
-      <button onClick=${() => editor.settleRival(null)}>This one (${marks(editor.marks.length)})</button>
-    </div>
-  <//>`;
 }

@@ -19,7 +19,6 @@ export class Walk {
     const known = new Set(this.#route);
     if (editor.visible.some((mark) => !known.has(mark.id))) {
       const ordered = editor.tool.ordered(editor.visible);
-
       this.#route = [...new Set([...editor.doubtful, ...ordered])].map((mark) => mark.id);
       this.#place = -1;
     }

@@ -1,5 +1,5 @@
 import { api } from "../lib/api.js";
-import { moment, number, percent, words } from "../lib/format.js";
+import { counted, moment, number, percent, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { Dialog } from "../ui/dialog.js";
@@ -73,7 +73,7 @@ export function Releases({ slug, gold, releases, onMade }) {
       : html`<${Empty} title="No release yet">Make one before you train elsewhere or publish a figure.<//>`}
     ${naming &&
     html`<${Dialog} title="New release" onClose=${() => setNaming(false)}>
-      <${Form} onSubmit=${make} submit="Freeze ${number(gold)} images" onCancel=${() => setNaming(false)}>
+      <${Form} onSubmit=${make} submit="Freeze ${counted(gold, "image")}" onCancel=${() => setNaming(false)}>
         <${Field} label="Name" name="name" required maxlength="64" defaultValue="v${releases.length + 1}" />
         <${Field} label="Note" hint="It opens the dataset card.">
           <textarea name="note" rows="3" maxlength="5000" />
@@ -107,7 +107,7 @@ export function Comparison({ slug, releases }) {
 
   /** @param {Record<string, {count: number, examples: {id: number, name: string}[]}>} found */
   const columns = (found) =>
-    html`<div class="release-changes">
+    html`<div class="even">
       ${Object.entries(CHANGES).map(([key, label]) => {
         const { count, examples } = found[key];
         return html`<div class="stack">

@@ -33,7 +33,7 @@ export function Splits({ slug, splits: { gold, ...shares }, onSaved }) {
     title="Splits"
     lead="An image keeps its split. Views of one cell, and copies, share one."
   >
-    <div class="split-counts">
+    <div class="even">
       ${SPLITS.map((split) => html`<${Figure} label=${words(split)} value=${number(gold[split])} />`)}
     </div>
     ${gold.unassigned > 0 &&

@@ -3,9 +3,10 @@
 import { words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
+import { useQuery } from "../lib/router.js";
 import { Check, Field, Select } from "../ui/forms.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
-import { STATES, TERMS, useQuery } from "./parts.js";
+import { STATES, TERMS } from "./parts.js";
 
 const LISTS = ["state", "attribute"];
 const SINGLES = [
@@ -21,6 +22,7 @@ const DOUBTS = {
   any: "Any suspect",
   model: "A model disagrees",
   structure: "Odd structure",
+  flagged: "Flagged in a check",
 };
 
 /**

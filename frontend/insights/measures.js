@@ -3,18 +3,12 @@
 import { counted, number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { Chart } from "../ui/chart.js";
+import { Choice } from "../ui/forms.js";
 import { Card, Empty } from "../ui/layout.js";
+import { FigureTable } from "../ui/table.js";
 import { useState } from "../vendor/hooks.js";
-import {
-  charted,
-  Choice,
-  daySeconds,
-  FigureTable,
-  SmallPeriods,
-  SmallSampleNote,
-  UNITS,
-  Value,
-} from "./parts.js";
+import { SmallSampleNote, UNITS, Value } from "./parts.js";
+import { charted, daySeconds, SmallPeriods } from "./periods.js";
 
 /** @typedef {{base: string, data: import("./types.js").Overview}} Props */
 

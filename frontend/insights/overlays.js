@@ -2,10 +2,10 @@
 
 import { moment, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { classColour, PALETTE } from "../lib/palette.js";
+import { classColour, PALETTE } from "../lib/project.js";
+import { Choice } from "../ui/forms.js";
 import { Picture } from "../ui/picture.js";
 import { useState } from "../vendor/hooks.js";
-import { Choice } from "./parts.js";
 import { predictionName, roundName } from "./record.js";
 
 /** @typedef {import("../ui/picture.js").Layer & {key: string, name: string, note: string, spots?: number[][]}} Overlay */

@@ -5,9 +5,11 @@ import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { Chart } from "../ui/chart.js";
 import { Dialog } from "../ui/dialog.js";
+import { Choice } from "../ui/forms.js";
 import { Empty, Loaded } from "../ui/layout.js";
 import { useState } from "../vendor/hooks.js";
-import { charted, Choice, daySeconds, Definitions, SmallPeriods, UNITS, Value } from "./parts.js";
+import { Definitions, UNITS, Value } from "./parts.js";
+import { charted, daySeconds, SmallPeriods } from "./periods.js";
 
 /** @typedef {import("./types.js").Person} Person */
 

@@ -85,6 +85,7 @@ const BLOCKERS = {
   too_few_people: ["with too few people left to label or vote", "Add members or shrink the panels in Settings, and they go on by themselves. Or adjudicate them.", "team", "Team"],
   stalled_labeling: ["begun over a day ago and still short of answers", "Each needs an annotator who has not answered it yet.", "images?state=labeling", "See images"],
   stalled_voting: ["begun over a day ago and still short of votes", "Each needs a reviewer who did not label it.", "images?state=voting", "See images"],
+  flagged_gold: ["of the gold set flagged during a check", "Read the note, then reopen the image or mark its gold as right.", "images?suspect=flagged", "See images"],
   unscreened: ["waiting for screening, which is not running", "Start screening again.", "screening", "Screening"],
 };
 
@@ -99,6 +100,13 @@ function explained({ cause, count, detail }) {
       "Run platemark serve, or platemark worker if you use Redis.",
     ];
   if (cause === "failed_job") return ["A background job failed", words(detail)];
+  if (cause === "failing_checks")
+    return [
+      `${counted(count, "person is", "people are")} failing their checks on known gold`,
+      detail,
+      "people",
+      "People",
+    ];
   if (cause === "learning_paused")
     return [
       `Training is paused after ${counted(count, "round")} without gain`,

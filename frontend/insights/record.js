@@ -2,8 +2,10 @@
 
 import { counted, duration, moment, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { attributeNames } from "../lib/project.js";
 import { Card } from "../ui/layout.js";
-import { FigureTable, StateBadge, UNITS } from "./parts.js";
+import { FigureTable } from "../ui/table.js";
+import { StateBadge, UNITS } from "./parts.js";
 
 /** @typedef {import("./types.js").History} History */
 /** @typedef {import("./types.js").Round} Round */
@@ -30,13 +32,6 @@ export function roundName({ rounds }, id) {
   const index = rounds.filter(({ is_check }) => !is_check).findIndex((round) => round.id === id);
   return index < 0 ? "Check on known gold" : `Round ${index + 1}`;
 }
-
-/**
- * @param {Project} project
- * @param {string[]} keys
- */
-export const attributeNames = (project, keys) =>
-  project.attributes.flatMap(({ key, name }) => (keys.includes(key) ? name : [])).join(", ");
 
 /**
  * How a label became gold.

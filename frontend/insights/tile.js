@@ -15,8 +15,9 @@ const ODDITIES = { gap: "a gap", double: "a doubled mark", alternation: "plates 
  * Why gold is suspect, in sentences.
  * @param {import("./types.js").Suspicion} suspicion
  */
-export const doubts = ({ faults, oddities }) =>
+export const doubts = ({ faults, oddities, is_flagged }) =>
   [
+    is_flagged && "Flagged during a check on known gold.",
     faults > 0 && `A model that never saw it disagrees on ${counted(faults, "mark")}.`,
     oddities.length > 0 && `Odd structure: ${oddities.map((type) => ODDITIES[type]).join(", ")}.`,
   ]
@@ -39,7 +40,9 @@ function facts(project, { state, count, overhang, uncertainty, shapes_from, reas
 /** @param {{project: Project, image: Image, isChosen: boolean, onChoose: (event: MouseEvent) => void, marks: boolean}} props */
 export function Tile({ project, image, isChosen, onChoose, marks }) {
   const { id, name, state, shapes, shapes_from, priority, suspicion } = image;
-  const layers = marks && shapes ? [{ shapes, outline: shapes_from === "prediction" }] : [];
+  // At this size, rings around points would run together.
+  const outline = shapes_from === "prediction" && project.geometry === "box";
+  const layers = marks && shapes ? [{ shapes, outline }] : [];
   const line = facts(project, image);
   return html`<li class="tile ${isChosen ? "chosen" : ""}">
     <a href="/p/${project.slug}/images/${id}" title=${name}>

@@ -21,7 +21,7 @@
  * @typedef {Measures & {bias: Measures}} Work
  * @typedef {{id: number, username: string, role: string | null, work: Work, left_by_audit: Figure, standing: string, concerns: string[]}} Person
  *
- * @typedef {{model_shapes: Shapes | null, faults: number, oddities: string[], spots: number[][]}} Suspicion
+ * @typedef {{model_shapes: Shapes | null, faults: number, oddities: string[], is_flagged: boolean, spots: number[][]}} Suspicion
  *
  * @typedef {object} Image
  * @property {number} id

@@ -1,6 +1,7 @@
 /** Sending any number of files, a batch to a request, and adding up what became of them. */
 
-import { ApiError, api, upload } from "../lib/api.js";
+import { api, ApiError, upload } from "../lib/api.js";
+import { jobPause } from "../lib/polling.js";
 import { isActive } from "../ui/job.js";
 
 /**
@@ -24,7 +25,6 @@ const BATCH_FILES = 200;
 const BATCH_BYTES = 64e6;
 // The server's limits, checked here too so that the refusal comes before the wait.
 const MAX_GB = { image: 1, zip: 50 };
-const POLL_MS = 300;
 const RETRY_MS = [500, 2000];
 
 /** @param {number} milliseconds */
@@ -60,7 +60,7 @@ async function patiently(call) {
     try {
       return await call();
     } catch (error) {
-      if (!(error instanceof ApiError) || ![0, 502, 503, 504].includes(error.status)) throw error;
+      if (!(error instanceof ApiError) || !error.isPassing) throw error;
       await pause(wait);
     }
   }
@@ -97,13 +97,13 @@ export async function sendFiles(slug, picked, onChange) {
    * @param {import("../lib/types.js").Job} job
    */
   async function follow(batch, job) {
-    const before = tally.readBytes;
+    const [before, since] = [tally.readBytes, performance.now()];
     for (;;) {
       job = await patiently(() => api.get(`jobs/${job.id}/`));
       tally.readBytes = before + weight(batch) * (isActive(job) ? job.done / (job.total || 1) : 1);
       if (!isActive(job)) break;
       show();
-      await pause(POLL_MS);
+      await pause(jobPause(since));
     }
     if (job.status !== "done") throw new Error(job.error || "The job was cancelled.");
     for (const key of /** @type {const} */ (["added", "known", "ignored", "refused"]))

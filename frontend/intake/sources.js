@@ -70,10 +70,10 @@ export function Watches({ slug, mayEdit }) {
   <//>`;
 }
 
-/** @param {{slug: string, imageCount?: number}} props */
-export function SerialPattern({ slug, imageCount }) {
+/** @param {{slug: string, added: number}} props */
+export function SerialPattern({ slug, added }) {
   const path = `projects/${slug}/serial-pattern/`;
-  const serials = useResource(`${path}?images=${imageCount}`);
+  const serials = useResource(path, { stamp: added });
 
   /** @param {{pattern: string}} values */
   async function save(values) {
@@ -93,7 +93,8 @@ export function SerialPattern({ slug, imageCount }) {
           spellcheck=${false}
         />
       <//>
-      ${examples.map(
+      ${pattern &&
+      examples.map(
         ({ name, serial }) =>
           html`<div class="serial-example small">
             <span class="muted truncate" title=${name}>${name}</span><span>${serial || "none"}</span>

@@ -21,10 +21,14 @@ export const setAsideCount = (screening) => Object.values(screening.set_aside).r
 
 /**
  * @param {string} slug
+ * @param {number} [added] How many images the page has added.
  * @returns {import("../lib/resource.js").Resource<Screening>}
  */
-export const useScreening = (slug) =>
-  useResource(`projects/${slug}/screening/`, { every: (data) => (isRunning(data) ? 700 : 5000) });
+export const useScreening = (slug, added) =>
+  useResource(`projects/${slug}/screening/`, {
+    every: (data) => (isRunning(data) ? 700 : 5000),
+    stamp: added,
+  });
 
 /**
  * The screening job's progress, its warning, and a way to start it again.

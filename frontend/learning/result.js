@@ -3,6 +3,7 @@
 import { number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { Card, Figure } from "../ui/layout.js";
+import { FigureTable } from "../ui/table.js";
 import { useState } from "../vendor/hooks.js";
 
 /**
@@ -51,7 +52,7 @@ export function ResultCard({ name, result }) {
         <image href=${overlay} width=${width} height=${height} preserveAspectRatio="none" />
       </svg>
       <div class="stack">
-        <div class="model-figures">
+        <div class="even">
           <${Figure}
             label="Verdict"
             value=${html`<span class=${result.verdict === "OK" ? "good" : "bad"}>${result.verdict}</span>`}
@@ -86,21 +87,6 @@ function Measurements({ result: { boxes, overhangs_px: px = [], overhangs_mm: mm
     ]);
   if (!rows.length) return null;
   return html`<div class="measurements" tabindex="0" role="region" aria-label="Measurements">
-    <table>
-      <thead>
-        <tr>
-          ${head.map((title, column) => html`<th class=${column ? "number" : ""}>${title}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows.map(
-          ([first, ...rest]) =>
-            html`<tr>
-              <th scope="row">${first}</th>
-              ${rest.map((cell) => html`<td class="number">${cell}</td>`)}
-            </tr>`,
-        )}
-      </tbody>
-    </table>
+    <${FigureTable} head=${head} rows=${rows} />
   </div>`;
 }

@@ -26,7 +26,7 @@ export function Status({ base, learning, models, reload }) {
   const isBehind = predicting?.status === "failed" || predicting?.status === "cancelled";
 
   return html`<${Card} title="Now">
-    <div class="model-figures">
+    <div class="even">
       <${Figure}
         label="In use"
         value=${active?.name ?? (hasStarter ? "Starter" : "No model")}

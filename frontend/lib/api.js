@@ -11,10 +11,20 @@ export class ApiError extends Error {
     this.code = body.code;
     this.body = body;
   }
+
+  /** Whether the server was away, so that the same call may work in a moment. */
+  get isPassing() {
+    return [0, 502, 503, 504].includes(this.status);
+  }
 }
 
 /** Fires "expired" when the server no longer knows us, and "renewed" once we have signed in again. */
 export const sessionEvents = new EventTarget();
+
+const SIGN_IN_PATHS = ["session/", "setup/"];
+let isExpired = false;
+sessionEvents.addEventListener("expired", () => (isExpired = true));
+sessionEvents.addEventListener("renewed", () => (isExpired = false));
 
 const unreachable = () => new ApiError(0, { code: "offline", detail: "The server cannot be reached." });
 const csrfToken = () => document.cookie.match(/(?:^|; )platemark_csrf=([^;]*)/)?.[1] ?? "";
@@ -41,6 +51,10 @@ function failure(status, text) {
  * @param {RequestInit} [options]
  */
 export async function request(path, options = {}) {
+  // A refusal of the old login that arrived just after the new one would sign us out again.
+  if (isExpired && !SIGN_IN_PATHS.includes(path)) {
+    throw new ApiError(401, { code: "signed_out", detail: "You were signed out." });
+  }
   const headers = { "X-CSRFToken": csrfToken(), ...options.headers };
   const response = await fetch(`/api/${path}`, { ...options, headers }).catch((error) => {
     throw error.name === "AbortError" ? error : unreachable();

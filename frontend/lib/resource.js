@@ -1,7 +1,10 @@
 /** Hooks that tie components to the API. */
 
-import { useCallback, useEffect, useState } from "../vendor/hooks.js";
-import { api, sessionEvents } from "./api.js";
+import { useCallback, useEffect, useLayoutEffect, useState } from "../vendor/hooks.js";
+import { api, ApiError, sessionEvents } from "./api.js";
+import { whenWatched } from "./polling.js";
+
+const RETRY_MS = 3000;
 
 /**
  * @template T
@@ -11,17 +14,20 @@ import { api, sessionEvents } from "./api.js";
 /**
  * GET a path, and again when it changes. Old data stays on show while only the query changes.
  * @param {string | null} path Null fetches nothing.
- * @param {{every?: number | ((data: any) => number)}} [options] Milliseconds between refreshes; 0 for none.
+ * @param {object} [options]
+ * @param {number | ((data: any) => number)} [options.every] Milliseconds between refreshes; 0 for none.
+ * @param {unknown} [options.stamp] A change in this also means that the data is out of date.
  * @returns {Resource<any>}
  */
-export function useResource(path, { every = 0 } = {}) {
+export function useResource(path, { every = 0, stamp } = {}) {
   const subject = path?.split("?")[0];
   const [state, setState] = useState(/** @type {{subject?: string, data?: any, error?: Error}} */ ({}));
   const [turn, setTurn] = useState(0);
   const reload = useCallback(() => setTurn((count) => count + 1), []);
   const { data, error } = state.subject === subject ? state : { data: undefined, error: undefined };
 
-  useEffect(() => {
+  // A plain effect would wait for a frame to be painted first.
+  useLayoutEffect(() => {
     if (path === null) return;
     let wanted = true;
     api.get(path).then(
@@ -35,14 +41,11 @@ export function useResource(path, { every = 0 } = {}) {
       wanted = false;
       sessionEvents.removeEventListener("renewed", reload);
     };
-  }, [path, turn]);
+  }, [path, turn, stamp]);
 
-  const delay = typeof every === "number" ? every : data === undefined ? 0 : every(data);
-  useEffect(() => {
-    if (!delay) return;
-    const timer = setTimeout(reload, delay);
-    return () => clearTimeout(timer);
-  }, [state, delay]);
+  const usual = typeof every === "number" ? every : data === undefined ? 0 : every(data);
+  const delay = error instanceof ApiError && error.isPassing ? RETRY_MS : usual;
+  useEffect(() => (delay ? whenWatched(delay, reload) : undefined), [state, delay > 0]);
 
   return { data, error, reload };
 }

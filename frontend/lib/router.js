@@ -1,6 +1,6 @@
 /** The address bar as state. Plain links to the app's own pages navigate without a reload. */
 
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
 
 /**
  * @param {string} url
@@ -8,6 +8,7 @@ import { useEffect, useState } from "../vendor/hooks.js";
  */
 export function navigate(url, { replace = false } = {}) {
   const samePage = new URL(url, location.href).pathname === location.pathname;
+  history.replaceState({ scrollY }, "");
   history[replace ? "replaceState" : "pushState"](null, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
   if (!samePage) scrollTo(0, 0);
@@ -16,13 +17,38 @@ export function navigate(url, { replace = false } = {}) {
 /** The current address. The component renders again when it changes. */
 export function useLocation() {
   const [, setHref] = useState(location.href);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = () => setHref(location.href);
     addEventListener("popstate", update);
     update();
     return () => removeEventListener("popstate", update);
   }, []);
   return new URL(location.href);
+}
+
+/** The address's query, and a way to change parts of it. An empty value removes its part. */
+export function useQuery() {
+  const query = useLocation().searchParams;
+  /** @param {Record<string, string | string[]>} changes */
+  function change(changes) {
+    const url = new URL(location.href);
+    for (const [name, values] of Object.entries(changes)) {
+      url.searchParams.delete(name);
+      for (const value of [values].flat()) if (value) url.searchParams.append(name, value);
+    }
+    if (url.href !== location.href) navigate(url.href);
+  }
+  return { query, change };
+}
+
+/**
+ * On the way back to a long page, return to the same place in it. The browser tries before the data is there.
+ * @param {boolean} isShown
+ */
+export function useScrollRestored(isShown) {
+  useLayoutEffect(() => {
+    if (isShown && history.state) scrollTo(0, history.state.scrollY);
+  }, [isShown]);
 }
 
 /**

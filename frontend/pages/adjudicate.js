@@ -3,7 +3,7 @@ import { mean } from "../geometry/plane.js";
 import { counted } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { drawDisputed, issueOf, Letter, letterOf, marksIn } from "../review/conflicts.js";
-import { marksByConflict, settle } from "../review/settling.js";
+import { settle, settledIn } from "../review/settling.js";
 import { Dialog } from "../ui/dialog.js";
 import { Field, Form } from "../ui/forms.js";
 import { useMemo, useState } from "../vendor/hooks.js";
@@ -48,11 +48,7 @@ function Adjudication(screen) {
   });
   const [ruling, setRuling] = useState("");
 
-  const { state } = editor;
-  const settled = useMemo(
-    () => marksByConflict(editor, review).map((marks, n) => marks.length > 0 || state.leftOut.includes(n)),
-    [state],
-  );
+  const settled = useMemo(() => settledIn(editor, review), [editor.state]);
   const open = conflicts.flatMap((_, n) => (settled[n] ? [] : n));
   const issues = useIssues(editor.viewer, [
     ...conflicts.map((conflict, n) => ({ ...issueOf(project, conflict), settled: settled[n] })),
@@ -100,16 +96,15 @@ function Adjudication(screen) {
       drawMore=${drawOpen}
       submit="Make gold"
       hint=${open.length
-        ? "You start from the marks that all agree on. Settle each disagreement."
+        ? "You start from the marks that all agree on. Press J, and settle each disagreement."
         : "What you submit becomes gold."}
       doubt=${open.length ? `${counted(open.length, "open disagreement")} will be left without a mark.` : ""}
       moreAnswers=${html`<div class="pair">
-          <${ActionButton} commands=${commands} action="setAside" /><${ActionButton}
-            commands=${commands}
-            action="relabel"
-          />
-        </div>
-        <${ActionButton} commands=${commands} action="resume" />`}
+        <${ActionButton} commands=${commands} action="setAside" /><${ActionButton}
+          commands=${commands}
+          action="relabel"
+        />
+      </div>`}
     >
       <section>
         <p class="muted">${IMPASSES[review.impasse]}</p>

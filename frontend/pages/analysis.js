@@ -1,14 +1,17 @@
-import { FigureTable, TERMS } from "../insights/parts.js";
-import { counted, number, words } from "../lib/format.js";
+import { TERMS } from "../insights/parts.js";
+import { counted, number, percent, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { classColour, className } from "../lib/project.js";
 import { useResource } from "../lib/resource.js";
 import { Chart } from "../ui/chart.js";
 import { Card, Empty, Loaded, Page } from "../ui/layout.js";
+import { FigureTable } from "../ui/table.js";
 
 /**
  * @typedef {{start: number, width: number, images: number[]}} Bins
  * @typedef {{keys: (string | null)[], images: number, having: number[]}} Stratum
  * @typedef {{groups: string[], free: string[], strata: Stratum[], together: number[][]}} Composition
+ * @typedef {{key: string, shapes: number, images: number}} ClassTally
  * @typedef {import("../lib/types.js").Project} Project
  */
 
@@ -17,14 +20,15 @@ export default function Analysis({ project }) {
   const analysis = useResource(`projects/${project.slug}/analysis/`);
   const { plural } = TERMS[project.geometry];
 
-  /** @param {{gold: number, attributes: Composition} & Record<"count" | "overhang" | "resolution", Bins | null>} data */
-  const content = ({ gold, attributes, count, overhang, resolution }) =>
+  /** @param {{gold: number, attributes: Composition, classes: ClassTally[] | null} & Record<"count" | "overhang" | "resolution", Bins | null>} data */
+  const content = ({ gold, attributes, classes, count, overhang, resolution }) =>
     gold
       ? html`<div class="histograms">
             <${Histogram} title="Count" of="${words(plural)} in an image" bins=${count} />
             <${Histogram} title="Overhang" of="Shortest in an image, px" bins=${overhang} />
             <${Histogram} title="Resolution" of="Longer side, px" bins=${resolution} />
           </div>
+          ${classes && html`<${Classes} project=${project} classes=${classes} gold=${gold} />`}
           ${project.attributes.length > 0 && html`<${Attributes} project=${project} ...${attributes} />`}`
       : html`<${Empty} title="No gold yet"
           >Label some images, or <a href="/p/${project.slug}/import">import labels</a>.<//
@@ -52,6 +56,34 @@ function Histogram({ title, of, bins }) {
       height=${170}
       bars
     />
+  <//>`;
+}
+
+/** @param {{project: Project, classes: ClassTally[], gold: number}} props */
+function Classes({ project, classes, gold }) {
+  const most = Math.max(1, ...classes.map(({ shapes }) => shapes));
+  const rows = classes.map(({ key, shapes, images }) => [
+    className(project, key),
+    html`<span
+      class="bar"
+      style=${{ width: percent(shapes / most, 1), color: classColour(project, key) }}
+    />`,
+    number(shapes),
+    number(images),
+    percent(images / gold),
+  ]);
+  const head = [
+    "Class",
+    html`<span class="visually-hidden">Bar</span>`,
+    words(TERMS[project.geometry].plural),
+    "Images",
+    "Of all images",
+  ];
+  return html`<${Card}
+    title="Classes"
+    lead="A model learns a rare class badly. Short bars show what to collect next."
+  >
+    <div class="class-bars"><${FigureTable} head=${head} rows=${rows} /></div>
   <//>`;
 }
 

@@ -1,10 +1,11 @@
 import { useActions } from "../insights/actions.js";
 import { filterOf, Filters } from "../insights/filters.js";
-import { TERMS, useQuery } from "../insights/parts.js";
+import { TERMS } from "../insights/parts.js";
 import { Tile } from "../insights/tile.js";
 import { counted, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
+import { useQuery, useScrollRestored } from "../lib/router.js";
 import { Check, Select } from "../ui/forms.js";
 import { Empty, Loaded, Page } from "../ui/layout.js";
 import { Pager } from "../ui/pager.js";
@@ -39,6 +40,8 @@ export default function Gallery({ project }) {
   );
   /** @type {{images: Image[], total: number, page: number, pages: number}} */
   const { images, total, page, pages } = gallery.data ?? { images: [], total: 0, page: 1, pages: 1 };
+
+  useScrollRestored(gallery.data !== undefined);
 
   const selection = useSelection(`${search}`, images);
   const count = selection.isAll ? total : selection.chosen.length;

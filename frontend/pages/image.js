@@ -1,10 +1,11 @@
 import { useActions } from "../insights/actions.js";
 import { Overlays } from "../insights/overlays.js";
 import { Definitions, StateBadge, TERMS, UNITS } from "../insights/parts.js";
-import { attributeNames, provenance, RoundCard, Timeline } from "../insights/record.js";
+import { provenance, RoundCard, Timeline } from "../insights/record.js";
 import { doubts } from "../insights/tile.js";
 import { moment, number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { attributeNames } from "../lib/project.js";
 import { useResource } from "../lib/resource.js";
 import { Card, Loaded, Page } from "../ui/layout.js";
 

@@ -111,7 +111,7 @@ export default function Import({ project, reloadProject }) {
     title="Import labels"
     lead="You see what would happen first. Then everything goes in, or nothing does."
   >
-    <fieldset class="stack bare ${held ? "holding" : ""}" disabled=${busy}>
+    <fieldset class="stack" disabled=${busy}>
       <div class="row bottom">
         <${Field} label="Import as">
           <${Select}
@@ -132,6 +132,7 @@ export default function Import({ project, reloadProject }) {
       <${Dropzone}
         onFiles=${(/** @type {Picked[]} */ picked) => action.run(() => add(picked))}
         disabled=${busy}
+        slim=${held !== null}
       >
         ${held
           ? html`<span
@@ -155,7 +156,7 @@ export default function Import({ project, reloadProject }) {
     ${report &&
     held &&
     html`<${Card} title="${titles[report.format]} labels" lead="Nothing has been imported yet.">
-      <fieldset class="stack bare" disabled=${busy}>
+      <fieldset class="stack" disabled=${busy}>
         <${ReportView} project=${project} report=${report} options=${options} choose=${choose} />
         <div class="row">
           <button

@@ -40,11 +40,9 @@ export default function Inspect({ project }) {
       >Save CSV</a
     >`}
   >
-    <div class=${outcomes.length ? "slim-dropzone" : ""}>
-      <${Dropzone} onFiles=${inspect.run} disabled=${inspect.busy}>
-        <strong role="status">${inspect.busy ? "Inspecting…" : "Drop images here"}</strong>
-      <//>
-    </div>
+    <${Dropzone} onFiles=${inspect.run} disabled=${inspect.busy} slim=${outcomes.length > 0}>
+      <strong role="status">${inspect.busy ? "Inspecting…" : "Drop images here"}</strong>
+    <//>
     <${ErrorNotice} error=${inspect.error} />
     ${outcomes.length > 1 &&
     html`<div class="row outcomes">

@@ -25,8 +25,8 @@ export default function ModelPage({ project, params }) {
   const resource = useResource(path, { every: ({ job }) => (job && isActive(job) ? BUSY_POLL_MS : 0) });
   /** @type {Model | undefined} */
   const model = resource.data;
-  // The query only makes it load again when the round ends.
-  const { data: learning } = useResource(`projects/${project.slug}/learning/?at=${model?.job?.status}`);
+  const isUnderWay = Boolean(model?.job && isActive(model.job));
+  const { data: learning } = useResource(`projects/${project.slug}/learning/`, { stamp: isUnderWay });
   const activate = useAction(() => api.post(`${path}activate/`).then(() => navigate(list)));
 
   const actions =
@@ -81,6 +81,8 @@ function lineage({ origin, preset, parent, created_at, options }, list) {
 
 /** @param {Model} model */
 function routing({ threshold, calibration }) {
+  if (!calibration.length)
+    return "Nothing counts as confident until the model has been scored on validation gold.";
   if (threshold === null) {
     return `Nothing counts as confident: the evidence of ${counted(calibration.length, "validation image")} does not reach the project's target.`;
   }

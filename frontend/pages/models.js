@@ -8,7 +8,7 @@ import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
 import { isActive } from "../ui/job.js";
 import { ErrorNotice, Loaded, Page } from "../ui/layout.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../learning/types.js").Learning} Learning */
 
@@ -24,13 +24,10 @@ const pollDelay = (learning) =>
 export default function Models({ project }) {
   const base = `projects/${project.slug}`;
   const state = useResource(`${base}/learning/`, { every: pollDelay });
-  const models = useResource(`${base}/models/`);
-  useEffect(models.reload, [
-    state.data?.job?.id,
-    state.data?.job?.status,
-    state.data?.active,
-    state.data?.settings.confident_target,
-  ]);
+  const { job, active, settings } = state.data ?? {};
+  const models = useResource(state.data ? `${base}/models/` : null, {
+    stamp: String([job?.id, job?.status, active, settings?.confident_target]),
+  });
   const [uploading, setUploading] = useState(false);
   const start = useAction(() => api.post(`${base}/models/`, {}).finally(state.reload));
   const blocked = start.busy || !state.data || isBusy(state.data);

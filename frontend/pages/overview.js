@@ -1,5 +1,5 @@
 import { Audit, ModelQuality, Routes, Trend } from "../insights/measures.js";
-import { usePeriod } from "../insights/parts.js";
+import { usePeriod } from "../insights/periods.js";
 import { Blockers, Flow } from "../insights/progress.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";

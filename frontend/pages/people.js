@@ -1,9 +1,11 @@
-import { Definitions, FigureTable, SmallSampleNote, UNITS, usePeriod, Value } from "../insights/parts.js";
+import { Definitions, SmallSampleNote, UNITS, Value } from "../insights/parts.js";
+import { usePeriod } from "../insights/periods.js";
 import { advice, Bias, PersonDialog } from "../insights/person.js";
 import { number, percent, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { Card, Empty, Loaded, Page } from "../ui/layout.js";
+import { FigureTable } from "../ui/table.js";
 import { useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../insights/types.js").Person} Person */
@@ -18,7 +20,7 @@ const MEANINGS = {
   "Votes won": "Of their answers that were voted on, those that were chosen or that agree with the gold.",
   "Wrong pre-labels left": "Of the pre-labels that the others showed to be wrong, those that this person left as they were.",
   "By audit": "The same, estimated from how often predictions prove wrong in the blind audit. It also catches what a whole panel missed.",
-  "Checks passed": "Answers on known gold that agreed with it. Four in five qualifies, after at least five checks.",
+  "Checks passed": "Answers on known gold that agreed with it. Four in five qualifies, after at least five checks. While checks are on, only qualified people refine a confident pre-label alone.",
 };
 
 /** @type {Record<string, string>} */

@@ -1,12 +1,12 @@
 import { api } from "../lib/api.js";
-import { words } from "../lib/format.js";
+import { number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { navigate } from "../lib/router.js";
 import { POLICY_PRESETS } from "../settings/policy.js";
 import { Dialog } from "../ui/dialog.js";
 import { Field, Form, Select } from "../ui/forms.js";
-import { Empty, Loaded, Page } from "../ui/layout.js";
+import { Empty, Figure, Loaded, Page } from "../ui/layout.js";
 import { useState } from "../vendor/hooks.js";
 
 /** @type {Record<string, string>} */
@@ -23,15 +23,8 @@ export default function Projects({ user }) {
   /** @param {import("../lib/types.js").Project[]} list */
   const content = (list) =>
     list.length
-      ? html`<div class="tiles">
-          ${list.map(
-            (project) =>
-              html`<a class="card" href="/p/${project.slug}">
-                <h2 class="prose">${project.name}</h2>
-                <p class="muted">${KINDS[project.kind]}</p>
-                <p><span class="badge">${words(project.role)}</span></p>
-              </a>`,
-          )}
+      ? html`<div class="projects">
+          ${list.map((project) => html`<${Tile} key=${project.slug} project=${project} />`)}
         </div>`
       : html`<${Empty} title="No projects yet">
           ${user.is_site_admin
@@ -44,22 +37,37 @@ export default function Projects({ user }) {
   <//>`;
 }
 
+/** @param {{project: import("../lib/types.js").Project}} props */
+function Tile({ project }) {
+  /** @type {Record<string, number>} */
+  const waiting = useResource(`projects/${project.slug}/queues/`).data ?? {};
+  return html`<a class="card" href="/p/${project.slug}">
+    <div>
+      <div class="row spread">
+        <h2 class="prose">${project.name}</h2>
+        <span class="badge">${words(project.role)}</span>
+      </div>
+      <p class="muted">${KINDS[project.kind]}</p>
+    </div>
+    <div class="even">
+      ${Object.entries(waiting).map(
+        ([task, count]) => html`<${Figure} label="To ${task}" value=${number(count)} />`,
+      )}
+    </div>
+  </a>`;
+}
+
+/** @param {string} name */
+function slugOf(name) {
+  const unaccented = name.normalize("NFKD").replace(/\p{M}/gu, "");
+  return (unaccented.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 64);
+}
+
 /** @param {{onClose: () => void}} props */
 function NewProject({ onClose }) {
   const [suggestion, setSuggestion] = useState("");
   /** @param {InputEvent & {currentTarget: HTMLInputElement}} event */
-  const suggest = (event) =>
-    setSuggestion(
-      (
-        event.currentTarget.value
-          .normalize("NFKD")
-          .toLowerCase()
-          .replace(/\p{M}/gu, "")
-          .match(/[a-z0-9]+/g) ?? []
-      )
-        .join("-")
-        .slice(0, 64),
-    );
+  const suggest = (event) => setSuggestion(slugOf(event.currentTarget.value));
   /** @param {Record<string, string>} values */
   async function create(values) {
     const project = await api.post("projects/", { ...values, slug: values.slug || suggestion });

@@ -1,6 +1,6 @@
-import { number } from "../lib/format.js";
+import { number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { useResource } from "../lib/resource.js";
+import { useWaiting } from "../shell/waiting.js";
 import { Card, Figure, Loaded, Page } from "../ui/layout.js";
 
 /** @type {Record<string, {title: string, purpose: string}>} */
@@ -13,26 +13,27 @@ const QUEUES = {
 /** @param {import("../lib/types.js").PageProps} props */
 export default function Queues({ project }) {
   const base = `/p/${project.slug}`;
-  const queues = useResource(`projects/${project.slug}/queues/`, { every: 5000 });
+  const waiting = useWaiting();
 
   /** @param {Record<string, number>} counts */
   const content = (counts) =>
-    html`<div class="tiles">
+    html`<div class="queues">
         ${Object.entries(counts).map(
           ([task, count]) =>
             html`<a class="card" href="${base}/${task}">
               <${Figure} label=${QUEUES[task].title} value=${number(count)} note=${QUEUES[task].purpose} />
+              <span class="button ${count ? "primary" : ""}">${words(task)}</span>
             </a>`,
         )}
       </div>
       ${project.role === "admin" &&
       !Object.values(counts).some(Boolean) &&
       html`<p class="muted">
-        Nothing waits for you. <a href="${base}/upload">Add images</a>, or see the
+        Nothing waits for you. <a href="${base}/upload">Add images</a>, or see the${" "}
         <a href="${base}/overview">overview</a>.
       </p>`}`;
   return html`<${Page} title=${project.name} lead="What is waiting for you.">
-    <${Loaded} resource=${queues}>${content}<//>
+    <${Loaded} resource=${waiting}>${content}<//>
     ${project.guidelines && html`<${Card} title="Guidelines"><p class="prose">${project.guidelines}</p><//>`}
   <//>`;
 }

@@ -11,7 +11,7 @@ import { Empty, ErrorNotice, Loaded, Page } from "../ui/layout.js";
 import { Pager } from "../ui/pager.js";
 import { Picture } from "../ui/picture.js";
 import { toast } from "../ui/toast.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../intake/set-aside.js").Screened} Screened */
 /** @typedef {import("../intake/set-aside.js").Cluster} Cluster */
@@ -81,8 +81,8 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
     verdict === "duplicate"
       ? `${base}/clusters/?page=${page}`
       : `${base}/set-aside/?verdict=${verdict}&page=${page}`,
+    { stamp: count },
   );
-  useEffect(list.reload, [count]);
 
   /** @param {{ids: number[]} | {verdict: string}} which */
   async function restore(which) {
@@ -137,7 +137,7 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
 /** @param {{project: Project, images: Screened[], onClose: () => void}} props */
 const Enlarged = ({ project, images, onClose }) =>
   html`<${Dialog} wide title=${images.at(-1)?.reason || "The kept copy"} onClose=${onClose}>
-    <div class="enlarged">
+    <div class="even">
       ${images.map(
         (image) =>
           html`<div class="stack">

@@ -3,9 +3,10 @@ import { SerialPattern, Watches } from "../intake/sources.js";
 import { ScreeningStatus, setAsideCount, useScreening } from "../intake/status.js";
 import { counted, number, percent } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { useWaiting } from "../shell/waiting.js";
 import { Dropzone } from "../ui/dropzone.js";
 import { Card, ErrorNotice, Figure, Page } from "../ui/layout.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../intake/sending.js").Tally} Tally */
 /** @typedef {import("../ui/dropzone.js").Picked} Picked */
@@ -15,8 +16,8 @@ const SHOWN_ERRORS = 500;
 /** @param {import("../lib/types.js").PageProps} props */
 export default function Upload({ project: { slug }, user }) {
   const [tally, setTally] = useState(/** @type {Tally | undefined} */ (undefined));
-  const { data: screening, error, reload } = useScreening(slug);
-  useEffect(reload, [tally?.added]);
+  const { data: screening, error, reload } = useScreening(slug, tally?.added || 0);
+  const toLabel = useWaiting().data?.label;
 
   /** @param {Picked[]} files */
   async function send(files) {
@@ -26,11 +27,15 @@ export default function Upload({ project: { slug }, user }) {
     await sendFiles(slug, files, setTally).finally(() => removeEventListener("beforeunload", warn));
   }
 
-  return html`<${Page} title="Add images" lead="Spoiled frames and duplicates are set aside, never deleted.">
+  return html`<${Page}
+    title="Add images"
+    lead="Spoiled frames and duplicates are set aside, never deleted."
+    actions=${Boolean(toLabel) && html`<a class="button primary" href="/p/${slug}/label">Start labeling</a>`}
+  >
     <${Dropzone} onFiles=${send} disabled=${tally?.busy}>
       <strong>Drop files, folders or zips here</strong>
       <span class="muted"
-        >PNG, JPEG, BMP, TIFF and DICOM, at any depth. Up to 150 megapixels and 1 GB each.</span
+        >PNG, JPEG, BMP, TIFF and DICOM, 8 or 16 bits. Up to 150 megapixels and 1 GB each.</span
       >
     <//>
     ${tally && html`<${Result} tally=${tally} resend=${send} />`}
@@ -43,7 +48,7 @@ export default function Upload({ project: { slug }, user }) {
       </p>`}
     <div class="columns">
       <${Watches} slug=${slug} mayEdit=${user.is_site_admin} />
-      <${SerialPattern} slug=${slug} imageCount=${screening?.accepted} />
+      <${SerialPattern} slug=${slug} added=${tally?.added || 0} />
     </div>
   <//>`;
 }

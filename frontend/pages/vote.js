@@ -1,13 +1,14 @@
-import { className, classStyle, marksOf } from "../editor/marks.js";
+import { classStyle, marksOf } from "../editor/marks.js";
 import { html } from "../lib/html.js";
-import { classColour } from "../lib/palette.js";
+import { attributeNames, classColour, className } from "../lib/project.js";
+import { useStore } from "../lib/store.js";
 import { drawDisputed, issueOf, Letter, letterOf } from "../review/conflicts.js";
 import { toolFor } from "../tools/tools.js";
+import { Icon } from "../ui/icon.js";
 import { useMemo } from "../vendor/hooks.js";
 import { preferences } from "../viewer/preferences.js";
-import { useStore } from "../viewer/store.js";
 import { Viewer } from "../viewer/viewer.js";
-import { ActionButton, Icon } from "../work/controls.js";
+import { ActionButton } from "../work/controls.js";
 import { IssueList, useIssues } from "../work/issues.js";
 import { QueuePage } from "../work/screen.js";
 import { Workbench } from "../work/workbench.js";
@@ -125,11 +126,7 @@ function Voting(screen) {
             ${!isRefinement && html`<${Letter} n=${n} />`}
             <div>
               <${Counts} project=${project} shapes=${shapes} named />
-              <p class="muted small">
-                ${project.attributes
-                  .flatMap(({ key, name }) => (attributes.includes(key) ? name : []))
-                  .join(", ")}
-              </p>
+              <p class="muted small">${attributeNames(project, attributes)}</p>
             </div>
           </div>`,
       )}

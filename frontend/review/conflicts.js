@@ -1,9 +1,9 @@
 /** Disagreements between answers, as reviewers see them. */
 
-import { className, newMark } from "../editor/marks.js";
+import { newMark } from "../editor/marks.js";
 import { boundsOf } from "../geometry/plane.js";
 import { html } from "../lib/html.js";
-import { PALETTE } from "../lib/palette.js";
+import { className, PALETTE } from "../lib/project.js";
 import { toolFor } from "../tools/tools.js";
 
 /** @typedef {import("../work/types.js").Conflict} Conflict */

@@ -15,12 +15,25 @@ const REACH = 0.02;
 /** @type {(a: number[], b: number[]) => number} */
 const apart = (a, b) => Math.max(...a.map((value, n) => Math.abs(value - b[n])));
 
+/** @param {import("../work/types.js").Conflict} conflict */
+const nameOf = ({ label, at }) => `${label} ${at.map((value) => value.toFixed(1))}`;
+
+/**
+ * For each conflict, whether it has a mark or has been left out.
+ * @param {Editor} editor
+ * @param {Review} review
+ */
+export const settledIn = (editor, review) =>
+  marksByConflict(editor, review).map(
+    (marks, n) => marks.length > 0 || editor.state.leftOut.includes(nameOf(review.conflicts[n])),
+  );
+
 /**
  * For each conflict, the marks that are nearer to it than to any other, or to anything agreed.
  * @param {Editor} editor
  * @param {Review} review
  */
-export function marksByConflict(editor, { conflicts, agreed }) {
+function marksByConflict(editor, { conflicts, agreed }) {
   const anchors = [
     ...Object.entries(agreed).flatMap(([key, rows]) => rows.map((shape) => ({ key, shape, n: -1 }))),
     ...conflicts.flatMap((conflict, n) =>
@@ -58,9 +71,8 @@ export function settle(editor, review, choices) {
   );
   editor.commit({
     marks: [...editor.state.marks.filter((mark) => !replaced.has(mark)), ...chosen],
-    leftOut: [
-      ...editor.state.leftOut.filter((n) => !choices.has(n)),
-      ...[...choices.keys()].filter((n) => !choices.get(n)),
-    ],
+    leftOut: review.conflicts
+      .map(nameOf)
+      .filter((name, n) => (choices.has(n) ? !choices.get(n) : editor.state.leftOut.includes(name))),
   });
 }

@@ -22,7 +22,7 @@ const FIELDS = [
   { name: "box_tolerance", label: "Tolerance of box edges", hint: "As a share of the box's size.", geometry: "box" },
   { name: "tolerance_floor_px", label: "Least tolerance", hint: "In pixels." },
   { name: "audit_share", label: "Blind audit", hint: "Share labeled without the pre-label, 0 to 1." },
-  { name: "check_share", label: "Known-gold checks", hint: "Share of tasks, 0 to 0.5." },
+  { name: "check_share", label: "Known-gold checks", hint: "Share of tasks, 0 to 0.5. Newcomers get more." },
   { name: "lease_minutes", label: "Lease", hint: "Idle minutes before an image is passed on." },
 ];
 

@@ -73,9 +73,15 @@ export const points = {
       stack.unevenSteps.some((step) => Math.abs(dot(minus(step.at, at), stack.across)) < stack.pitch);
     return [...stack.unevenSteps, ...alternation.filter((oddity) => !isExplained(oddity))]
       .sort((a, b) => dot(minus(a.at, b.at), stack.across))
-      .map(({ type, at }) => ({ text: WARNINGS[type], at }));
+      .map(({ type, at }) => ({ text: WARNINGS[type], where: whereIn(stack, at), at }));
   },
 };
+
+/** @type {(stack: import("../geometry/stack.js").Stack, at: number[]) => string} */
+function whereIn({ anodes, across }, at) {
+  const before = anodes.filter((anode) => dot(minus(at, anode), across) > 0).length;
+  return before ? `after anode ${before}` : "at the start";
+}
 
 /** @type {(editor: Editor, at: number[], snap: boolean) => void} */
 function place(editor, at, snap) {

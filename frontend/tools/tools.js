@@ -5,7 +5,7 @@
  * @typedef {import("../editor/editor.js").Editor} Editor
  * @typedef {import("../viewer/pointer.js").Pointer} Pointer
  * @typedef {import("../viewer/camera.js").Camera} Camera
- * @typedef {{text: string, at: number[]}} Warning
+ * @typedef {{text: string, where: string, at: number[]}} Warning
  *
  * @typedef {object} Style
  * @property {string} colour

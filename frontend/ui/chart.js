@@ -1,12 +1,12 @@
 import { html } from "../lib/html.js";
-import { PALETTE } from "../lib/palette.js";
-import { useEffect, useRef } from "../vendor/hooks.js";
+import { PALETTE } from "../lib/project.js";
+import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import uPlot from "../vendor/uplot.js";
 
 /**
  * @typedef {object} ChartProps
  * @property {string} label What the chart shows, for screen readers.
- * @property {number[]} x Ascending; days, in seconds since 1970, if `time` is set.
+ * @property {number[]} x Ascending whole numbers; days, in seconds since 1970, if `time` is set.
  * @property {string} xLabel
  * @property {{label: string, values: (number | null)[]}[]} series
  * @property {boolean} [bars]
@@ -14,14 +14,20 @@ import uPlot from "../vendor/uplot.js";
  * @property {number} [height]
  */
 
-const AXIS = { stroke: "#9ba8b8", grid: { stroke: "#232b36", width: 1 }, ticks: { show: false } };
+const AXIS = {
+  font: "12px Inter, system-ui, sans-serif",
+  stroke: "#9ba8b8",
+  grid: { stroke: "#232b36", width: 1 },
+  ticks: { show: false },
+};
 const DAY = 86400;
 const DAY_STEPS = [1, 2, 7, 15, 30, 60, 90, 180, 365].map((days) => days * DAY);
+const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
 
 /** @param {ChartProps} props */
 export function Chart({ label, x, xLabel, series, bars = false, time = false, height = 200 }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const host = /** @type {HTMLDivElement} */ (ref.current);
     const margin = (x.length > 1 ? (x[x.length - 1] - x[0]) / (x.length - 1) : time ? DAY : 1) / 2;
     const padded = bars || x.length === 1;
@@ -37,7 +43,13 @@ export function Chart({ label, x, xLabel, series, bars = false, time = false, he
           },
           y: { range: (_, low, high) => [Math.min(low, 0), high * 1.08 || 1] },
         },
-        axes: [time ? { ...AXIS, incrs: DAY_STEPS } : AXIS, AXIS],
+        axes: [
+          time
+            ? { ...AXIS, incrs: DAY_STEPS, space: 70, values: "{MMM} {D}" }
+            : { ...AXIS, incrs: WHOLE_STEPS },
+          // Bars are counts.
+          bars ? { ...AXIS, incrs: WHOLE_STEPS } : AXIS,
+        ],
         series: [
           { label: xLabel, ...(time && { value: "{MMM} {D}, {YYYY}" }) },
           ...series.map(({ label }, index) => seriesStyle(label, index, bars)),

@@ -7,10 +7,29 @@ import { useLayoutEffect, useRef } from "../vendor/hooks.js";
  */
 export function Dialog({ title, onClose, wide, children }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
-  useLayoutEffect(() => ref.current?.showModal(), []);
-  // Browsers let a second Escape through whatever the page says.
-  const closed = () => (onClose ? onClose() : ref.current?.showModal());
-  return html`<dialog ref=${ref} class=${wide ? "wide" : ""} aria-label=${title} onClose=${closed}>
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    // Closing gives the focus back to where it was.
+    return () => dialog?.close();
+  }, []);
+
+  /** @param {Event} event Escape's "cancel" comes at once. Its "close" comes later, when another may be open. */
+  function dismiss(event) {
+    const dialog = /** @type {HTMLDialogElement} */ (event.currentTarget);
+    if (event.target !== dialog || !dialog.isConnected) return;
+    if (onClose) return onClose();
+    event.preventDefault();
+    // Browsers let a second Escape through whatever the page says.
+    if (!dialog.open) dialog.showModal();
+  }
+  return html`<dialog
+    ref=${ref}
+    class=${wide ? "wide" : ""}
+    aria-label=${title}
+    onCancel=${dismiss}
+    onClose=${dismiss}
+  >
     <div class="stack">
       <h2>${title}</h2>
       ${children}

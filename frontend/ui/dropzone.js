@@ -39,9 +39,9 @@ async function droppedFiles(transfer) {
 
 /**
  * A place to drop files and folders, or to choose them. The children say what belongs there.
- * @param {{onFiles: (files: Picked[]) => void, disabled?: boolean, children?: import("../lib/html.js").Children}} props
+ * @param {{onFiles: (files: Picked[]) => void, disabled?: boolean, slim?: boolean, children?: import("../lib/html.js").Children}} props
  */
-export function Dropzone({ onFiles, disabled = false, children }) {
+export function Dropzone({ onFiles, disabled = false, slim = false, children }) {
   const [hovering, setHovering] = useState(false);
   const [problem, setProblem] = useState("");
   const fileInput = useRef(/** @type {HTMLInputElement | null} */ (null));
@@ -76,7 +76,7 @@ export function Dropzone({ onFiles, disabled = false, children }) {
   }
 
   return html`<div
-    class="dropzone ${hovering ? "hovering" : ""}"
+    class="dropzone ${slim ? "slim" : ""} ${hovering ? "hovering" : ""}"
     onDragOver=${hover}
     onDragLeave=${hover}
     onDrop=${drop}

@@ -8,7 +8,7 @@ import { ErrorNotice } from "./layout.js";
  * A form's named controls: checkboxes as booleans, numbers as numbers (null when empty), the rest as text.
  * @param {HTMLFormElement} form
  */
-export function valuesOf(form) {
+function valuesOf(form) {
   /** @type {Record<string, any>} */
   const values = Object.fromEntries(new FormData(form));
   for (const input of form.querySelectorAll("input")) {
@@ -63,3 +63,17 @@ export const Select = ({ options, initial, ...select }) =>
       ([value, text]) => html`<option value=${value} defaultSelected=${value === initial}>${text}</option>`,
     )}
   </select>`;
+
+/**
+ * Buttons of which one is pressed.
+ * @param {{label: string, options: Record<string, string>, value: string, onChange: (value: string) => void}} props
+ */
+export const Choice = ({ label, options, value, onChange }) =>
+  html`<div class="row choice" role="group" aria-label=${label}>
+    ${Object.entries(options).map(
+      ([key, text]) =>
+        html`<button type="button" class="quiet" aria-pressed=${key === value} onClick=${() => onChange(key)}>
+          ${text}
+        </button>`,
+    )}
+  </div>`;

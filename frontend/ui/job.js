@@ -1,13 +1,12 @@
 import { api } from "../lib/api.js";
 import { number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { jobPause } from "../lib/polling.js";
 import { useAction, useResource } from "../lib/resource.js";
-import { useEffect } from "../vendor/hooks.js";
+import { useLayoutEffect, useMemo } from "../vendor/hooks.js";
 import { ErrorNotice } from "./layout.js";
 
 /** @typedef {import("../lib/types.js").Job} Job */
-
-const POLL_MS = 400;
 
 /** @param {Job} job */
 export const isActive = (job) => job.status === "queued" || job.status === "running";
@@ -19,10 +18,11 @@ export const isActive = (job) => job.status === "queued" || job.status === "runn
  * @returns {Job | undefined}
  */
 export function useJob(id, onEnd) {
+  const since = useMemo(() => performance.now(), [id]);
   const { data: job } = useResource(id ? `jobs/${id}/` : null, {
-    every: (job) => (isActive(job) ? POLL_MS : 0),
+    every: (job) => (isActive(job) ? jobPause(since) : 0),
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (job && !isActive(job)) onEnd?.(job);
   }, [job?.id, job?.status]);
   return job;

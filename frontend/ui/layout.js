@@ -64,5 +64,5 @@ export const ErrorNotice = ({ error }) =>
 export function Loaded({ resource: { data, error }, children }) {
   return html`<${ErrorNotice} error=${error} /> ${data !== undefined
       ? children(data)
-      : !error && html`<p class="muted" role="status">Loading…</p>`}`;
+      : !error && html`<p class="muted late" role="status">Loading…</p>`}`;
 }

@@ -1,7 +1,7 @@
 /** A sample's image with marks drawn over it. */
 
 import { html } from "../lib/html.js";
-import { classColour } from "../lib/palette.js";
+import { classColour } from "../lib/project.js";
 import { useState } from "../vendor/hooks.js";
 
 /**
@@ -13,7 +13,6 @@ import { useState } from "../vendor/hooks.js";
  * @typedef {object} PictureProps
  * @property {import("../lib/types.js").Project} project
  * @property {{id: number, name?: string, width: number, height: number, region?: number[] | null}} image
- * @property {import("../lib/types.js").Shapes | null} [shapes] Short for one plain layer.
  * @property {Layer[]} [layers]
  * @property {number[][]} [spots] Places [x, y] to draw attention to.
  * @property {boolean} [large] The preview in place of the thumbnail.
@@ -22,7 +21,7 @@ import { useState } from "../vendor/hooks.js";
  */
 
 /** @param {PictureProps} props */
-export function Picture({ project, image, shapes, layers = [], spots = [], large, zone, view }) {
+export function Picture({ project, image, layers = [], spots = [], large, zone, view }) {
   const [missing, setMissing] = useState("");
   const whole = [0, 0, image.width, image.height];
   const region = zone ? image.region : null;
@@ -30,7 +29,7 @@ export function Picture({ project, image, shapes, layers = [], spots = [], large
   const file = large ? "preview/" : region ? "thumbnail/?zone=1" : "thumbnail/";
   const href = `/api/samples/${image.id}/${file}`;
   const dot = large ? 6 : 3;
-  const ring = Math.max(0.75 * (shown[2] - shown[0]), shown[3] - shown[1]) / (large ? 95 : 70);
+  const ring = Math.max(0.75 * (shown[2] - shown[0]), shown[3] - shown[1]) / 95;
   return html`<div class="picture ${large ? "large" : ""}">
     <svg viewBox=${Object.values(rectangle(shown)).join(" ")} role="img" aria-label=${image.name ?? "Image"}>
       <image
@@ -39,7 +38,7 @@ export function Picture({ project, image, shapes, layers = [], spots = [], large
         preserveAspectRatio="none"
         onError=${() => setMissing(href)}
       />
-      ${[...(shapes ? [{ shapes }] : []), ...layers].map((layer) => drawn(project, layer, dot, ring))}
+      ${layers.map((layer) => drawn(project, layer, dot, ring))}
       <path class="spots" d=${spots.map(trace).join("")} stroke-width=${dot * 4.5} />
     </svg>
     ${missing === href && html`<span class="muted small">The image cannot be shown.</span>`}

@@ -10,7 +10,7 @@ import { clamp, clipped, sizeOf } from "../geometry/plane.js";
  * @property {import("./tone.js").Surroundings | null} surroundings Set for local contrast.
  */
 
-export const BACKDROP = "#0b0e12";
+const BACKDROP = "#0b0e12";
 // From this zoom, pixels are squares.
 const CRISP_ZOOM = 8;
 // Local contrast gives every neighbourhood this share of the window as its spread, up to a gain.

@@ -1,4 +1,4 @@
-import { Store } from "./store.js";
+import { Store } from "../lib/store.js";
 
 const KEY = "platemark.preferences.1";
 

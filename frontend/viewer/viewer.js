@@ -1,9 +1,9 @@
 import { boundsOf, centreOf, clamp, clipped, sizeOf } from "../geometry/plane.js";
 import { directionAcross } from "../geometry/ribbon.js";
+import { Store } from "../lib/store.js";
 import { Camera } from "./camera.js";
 import { samplerOf } from "./pixels.js";
 import { preferences } from "./preferences.js";
-import { Store } from "./store.js";
 import { shadesFor, surroundingsOf, windowFor } from "./tone.js";
 
 /** @typedef {import("../geometry/plane.js").Coordinates} Coordinates */

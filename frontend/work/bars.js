@@ -3,10 +3,11 @@
 import { contains } from "../geometry/plane.js";
 import { number } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { useStore } from "../lib/store.js";
+import { Icon } from "../ui/icon.js";
 import { preferences } from "../viewer/preferences.js";
-import { useStore } from "../viewer/store.js";
 import { ACTIONS } from "./actions.js";
-import { Icon, keyName } from "./controls.js";
+import { keyName } from "./controls.js";
 
 /**
  * @typedef {import("../lib/html.js").Children} Children

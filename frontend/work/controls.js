@@ -32,16 +32,3 @@ export function ActionButton({ commands, action, n = 0, children, ...button }) {
     html`<button onClick=${click} ...${button}>${children ?? title}<${Key} of=${keys[n]} /></button>`
   );
 }
-
-/** @param {{path: string, colour?: string, size?: number}} props */
-export const Icon = ({ path, colour, size = 20 }) =>
-  html`<svg
-    class="icon"
-    aria-hidden="true"
-    width=${size}
-    height=${size}
-    viewBox="0 0 ${size} ${size}"
-    style=${{ color: colour }}
-  >
-    <path d=${path} />
-  </svg>`;

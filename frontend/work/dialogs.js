@@ -103,15 +103,15 @@ export function FlagForm({ seat }) {
   </div>`;
 }
 
-/** @param {{seat: Seat, work?: () => object}} props */
-export function LostSeat({ seat, work }) {
-  const file = work && seat.hasWork && `data:application/json,${encodeURIComponent(JSON.stringify(work()))}`;
-  return html`<${Dialog} title="This image is no longer yours">
-    <p class="muted">${seat.lost?.message}</p>
+/** @param {{title: string, name: string, work?: object, onNext: () => void, children: import("../lib/html.js").Children}} props */
+export function LostWork({ title, name, work, onNext, children }) {
+  const file = work && `data:application/json,${encodeURIComponent(JSON.stringify(work))}`;
+  // The focus starts on the words, so that an Enter meant for the image does not dismiss them.
+  return html`<${Dialog} title=${title}>
+    <p class="muted prose" tabindex="-1" autofocus>${children}</p>
     <div class="row">
-      <button class="primary" onClick=${() => seat.end(false)}>Next image</button>
-      ${file &&
-      html`<a class="button" href=${file} download="${seat.task.image.name}.json">Download my marks</a>`}
+      <button class="primary" onClick=${onNext}>Go on</button>
+      ${file && html`<a class="button" href=${file} download="${name}.json">Download my marks</a>`}
     </div>
   <//>`;
 }

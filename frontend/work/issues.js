@@ -7,7 +7,7 @@ import { drawPin } from "../viewer/ink.js";
 import { Key } from "./controls.js";
 
 /**
- * @typedef {{text: string, at: number[], settled?: boolean}} Issue `at` is a point or a rectangle.
+ * @typedef {{text: string, where?: string, at: number[], settled?: boolean}} Issue `at` is a point or a rectangle.
  * @typedef {ReturnType<typeof useIssues>} Issues
  */
 
@@ -54,13 +54,13 @@ export function IssueList({ title, issues: { all, index, go }, none }) {
       ${all
         .slice(0, Math.max(50, index + 10))
         .map(
-          ({ text, settled }, n) =>
+          ({ text, where, settled }, n) =>
             html`<button
               class="quiet ${settled ? "settled" : ""}"
               aria-pressed=${n === index}
               onClick=${() => go(n)}
             >
-              <span class="truncate">${text}</span>${settled &&
+              <span class="truncate">${text}</span>${where && html`<small>${where}</small>`}${settled &&
               html`<span class="visually-hidden">, settled</span>`}
             </button>`,
         )}

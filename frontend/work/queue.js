@@ -1,10 +1,12 @@
 import { api, sessionEvents } from "../lib/api.js";
+import { whenWatched } from "../lib/polling.js";
+import { Store } from "../lib/store.js";
 import { fetchPicture } from "../viewer/pixels.js";
-import { Store } from "../viewer/store.js";
 import { Seat } from "./seat.js";
 
 /**
  * @typedef {import("./types.js").Task} Task
+ * @typedef {{name: string, draft: import("./types.js").Work}} Lost
  * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number}} Taken
  */
 
@@ -24,12 +26,14 @@ export class Queue extends Store {
   /** @type {Error | undefined} */
   error;
   done = 0;
+  /** @type {Lost[]} Drafts whose images went to others while this person was away, until they have been told. */
+  lost = [];
 
   /** @type {Taken | null} */
   #ahead = null;
   #asking = Promise.resolve();
   #lifetime = new AbortController();
-  #poll = 0;
+  #stopPolling = () => {};
 
   /**
    * @param {string} slug
@@ -50,12 +54,12 @@ export class Queue extends Store {
 
   close() {
     this.#lifetime.abort();
-    clearTimeout(this.#poll);
+    this.#stopPolling();
     this.#handBack();
   }
 
   async advance() {
-    clearTimeout(this.#poll);
+    this.#stopPolling();
     /** @type {Seat | null} */
     let seat = null;
     // The last screen stays up if the next image comes quickly.
@@ -87,22 +91,16 @@ export class Queue extends Store {
   async #next() {
     const ahead = this.#ahead;
     this.#ahead = null;
-    if (ahead && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
-    const { task, preparing } = await this.#ask([]);
+    // The server reports each loss once. One that was seen as it happened is collected now, and not shown again.
+    const seen = this.seat?.lost && this.seat.task.image.name;
+    if (ahead && !seen && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
+    const { task, preparing, lost } = await this.#ask([]);
+    this.lost.push(...lost.filter(({ name }) => name !== seen));
     if (task) return this.#take(task, ahead);
     const state = preparing ? "preparing" : "empty";
     this.set({ state, seat: null, picture: null });
-    this.#lookAgain(POLL_MS[state]);
+    if (!this.#lifetime.signal.aborted) this.#stopPolling = whenWatched(POLL_MS[state], () => this.advance());
     return null;
-  }
-
-  /**
-   * A forgotten tab must not take seats from people who are at work.
-   * @param {number} delay
-   */
-  #lookAgain(delay) {
-    if (this.#lifetime.signal.aborted) return;
-    this.#poll = setTimeout(() => (document.hidden ? this.#lookAgain(delay) : this.advance()), delay);
   }
 
   /** @param {Task} current */
@@ -116,7 +114,7 @@ export class Queue extends Store {
     if (this.#lifetime.signal.aborted) release(task);
   }
 
-  /** @type {(holding: number[]) => Promise<{task: Task | null, preparing: boolean}>} */
+  /** @type {(holding: number[]) => Promise<{task: Task | null, preparing: boolean, lost: Lost[]}>} */
   #ask = (holding) => api.post(`projects/${this.slug}/next/`, { task: this.kind, holding });
 
   /** @type {(task: Task, known: Taken | null) => Taken} */

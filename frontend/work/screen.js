@@ -1,13 +1,14 @@
 /** The page around a task's screen: takes work from the queue, and shows the states between images. */
 
+import { api } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useAction } from "../lib/resource.js";
-import { api } from "../lib/api.js";
+import { useStore } from "../lib/store.js";
 import { Empty, ErrorNotice, useTitle } from "../ui/layout.js";
 import { useEffect, useLayoutEffect, useMemo, useState } from "../vendor/hooks.js";
-import { useStore } from "../viewer/store.js";
 import { TopBar } from "./bars.js";
+import { LostWork } from "./dialogs.js";
 import { Queue } from "./queue.js";
 
 const PREVIEW_AFTER_MS = 1000;
@@ -25,16 +26,24 @@ export function QueuePage({ project, reloadProject, kind, title, nothing, Screen
   useEffect(() => void (queue.done && reloadProject()), [queue.done]);
 
   const { state, seat, picture, done } = queue;
-  if (state === "ready" && seat) {
-    return html`<${Screen}
-      key=${seat}
-      project=${project}
-      seat=${seat}
-      picture=${picture}
-      title=${title}
-      done=${done}
-    />`;
-  }
+  const [lost, ...rest] = queue.lost;
+  return html`${state === "ready"
+    ? html`<${Screen} key=${seat} ...${{ project, seat, picture, title, done }} />`
+    : html`<${Interlude} ...${{ project, queue, title, nothing }} />`}
+  ${lost &&
+  html`<${LostWork}
+    title="An unfinished image is no longer yours"
+    name=${lost.name}
+    work=${lost.draft}
+    onNext=${() => queue.set({ lost: rest })}
+  >
+    ${`While you were away, ${lost.name} was taken over or settled by others. Your draft was not used.`}
+  <//>`}`;
+}
+
+/** @param {{project: import("../lib/types.js").Project, queue: Queue, title: string, nothing: string}} props */
+function Interlude({ project, queue, title, nothing }) {
+  const { state, seat, done } = queue;
   const states = {
     loading: html`<${Loading} image=${seat?.task.image} />`,
     preparing: html`<${Empty} title="Images are being prepared"
@@ -63,23 +72,25 @@ function Loading({ image }) {
     return () => clearTimeout(timer);
   }, []);
   return html`${isSlow && image && html`<img src="/api/samples/${image.id}/preview/" alt="" />`}
-    <p class="muted" role="status">Loading the image…</p>`;
+    <p class="muted late" role="status">Loading the image…</p>`;
 }
 
 /** @param {{queue: Queue}} props */
 function Failure({ queue }) {
   const task = queue.seat?.task;
-  const flag = useAction(async () => {
-    await api.post(`seats/${task?.id}/${queue.kind === "adjudicate" ? "skip" : "flag"}/`, {
-      note: `The image did not open. ${queue.error?.message}`,
-    });
+  const isAdmins = queue.kind === "adjudicate";
+  const pass = useAction(async () => {
+    const note = `The image did not open. ${queue.error?.message}`;
+    if (isAdmins) await api.post(`seats/${task?.id}/ruling/`, { action: "set_aside", note });
+    else await api.post(`seats/${task?.id}/flag/`, { note });
     await queue.advance();
   });
   return html`<${Empty} title=${task ? `${task.image.name} did not open` : "No work could be fetched"}>
-    <${ErrorNotice} error=${flag.error ?? queue.error} />
+    <${ErrorNotice} error=${pass.error ?? queue.error} />
     <div class="row">
       <button class="primary" onClick=${() => queue.advance()}>Try again</button>
-      ${task && html`<button onClick=${flag.run}>Pass it to an admin</button>`}
+      ${task &&
+      html`<button onClick=${pass.run}>${isAdmins ? "Set it aside" : "Pass it to an admin"}</button>`}
     </div>
   <//>`;
 }

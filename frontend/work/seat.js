@@ -1,5 +1,5 @@
 import { api, ApiError } from "../lib/api.js";
-import { Store } from "../viewer/store.js";
+import { Store } from "../lib/store.js";
 
 // A longer silence than this is a break, of which only this much counts as looking.
 const IDLE_SECONDS = 20;
@@ -71,7 +71,7 @@ export class Seat extends Store {
 
   /** @param {boolean} answered */
   end(answered) {
-    this.set({ busy: true, isOver: true, lost: undefined });
+    this.set({ busy: true, isOver: true });
     this.leave(answered);
   }
 }

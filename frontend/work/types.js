@@ -10,6 +10,7 @@
  * @property {Record<string, string[]>} [assists]
  * @property {number} [active_seconds]
  * @property {number} [edits]
+ * @property {string[]} [left_out] The conflicts that an adjudicator settled with no mark.
  *
  * @typedef {object} Review
  * @property {Work[]} candidates

@@ -1,7 +1,9 @@
 /** What labeling, voting and adjudication share: the frame, the view's commands, skipping and flagging. */
 
-import { clamp, clipped, DIRECTIONS, sizeOf } from "../geometry/plane.js";
+import { cheapest, clamp, clipped, DIRECTIONS, sizeOf } from "../geometry/plane.js";
+import { range } from "../geometry/series.js";
 import { html } from "../lib/html.js";
+import { useStore } from "../lib/store.js";
 import { toolFor } from "../tools/tools.js";
 import { ErrorNotice } from "../ui/layout.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
@@ -9,11 +11,10 @@ import { drawPin } from "../viewer/ink.js";
 import { Pane } from "../viewer/pane.js";
 import { panning } from "../viewer/pointer.js";
 import { preferences } from "../viewer/preferences.js";
-import { useStore } from "../viewer/store.js";
 import { useKeys } from "./actions.js";
 import { StatusBar, Toolbar, TopBar } from "./bars.js";
 import { ActionButton } from "./controls.js";
-import { FlagForm, Guidelines, KeySheet, LostSeat, Question } from "./dialogs.js";
+import { FlagForm, Guidelines, KeySheet, LostWork, Question } from "./dialogs.js";
 
 /**
  * @typedef {import("../lib/html.js").Children} Children
@@ -21,8 +22,10 @@ import { FlagForm, Guidelines, KeySheet, LostSeat, Question } from "./dialogs.js
  * @typedef {import("./actions.js").Commands} Commands
  */
 
-// A zone this much wider than tall is larger in panes one above another.
-const WIDE = 2;
+// The stage's width over its height, on common screens.
+const STAGE_SHAPE = 1.5;
+// What an empty place among the panes is worth in size.
+const GAP_PRICE = 0.85;
 const ZOOM_STEP = Math.SQRT2;
 const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 
@@ -41,7 +44,6 @@ const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 export function Workbench({ screen, viewer, commands: own, panes, hint, status, children, answer, work }) {
   const { project, seat } = screen;
   const [dialog, setDialog] = useState("");
-  const [width, height] = sizeOf(viewer.home);
   const close = () => setDialog("");
   useStore(seat);
   useLayoutEffect(() => seat.startClock(), []);
@@ -70,7 +72,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
       <${ActionButton} class="quiet" commands=${commands} action="help" />
     <//>
     <${Toolbar} viewer=${viewer} commands=${commands} />
-    <main class="stage ${width > WIDE * height ? "stacked" : ""}">
+    <main class="stage" style=${{ "--columns": columnsFor(panes.length, viewer.home) }}>
       ${panes.map(
         ({ label, layer, heading }, n) =>
           html`<div class="bay">
@@ -94,6 +96,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
               <div class="pair">
                 <${ActionButton} commands=${commands} action="skip" />
                 <${ActionButton} commands=${commands} action="flag" />
+                <${ActionButton} commands=${commands} action="resume" />
               </div>`}
       </div>
     </aside>
@@ -114,8 +117,29 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
     >
       Your marks on it will not be used.
     <//>`}
-    ${seat.lost && html`<${LostSeat} seat=${seat} work=${work} />`}
+    ${seat.lost &&
+    !seat.isOver &&
+    html`<${LostWork}
+      title="This image is no longer yours"
+      name=${seat.task.image.name}
+      work=${seat.hasWork && work?.()}
+      onNext=${() => seat.end(false)}
+      >${seat.lost.message}<//
+    >`}
   </div>`;
+}
+
+/**
+ * The number of panes in a row that shows the zone largest.
+ * @param {number} panes
+ * @param {number[]} zone
+ */
+function columnsFor(panes, zone) {
+  const [width, height] = sizeOf(zone);
+  return cheapest(range(1, panes + 1), (columns) => {
+    const zoom = Math.min(STAGE_SHAPE / columns / width, 1 / Math.ceil(panes / columns) / height);
+    return -zoom * (panes % columns ? GAP_PRICE : 1);
+  });
 }
 
 /**

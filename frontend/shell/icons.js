@@ -1,0 +1,25 @@
+/**
+ * The sidebar's icons by title, as SVG paths in a square of 16.
+ * @type {Record<string, string>}
+ */
+export const ICONS = {
+  Projects: "M2 3h4l2 2h6v8H2z",
+  Accounts: "M2 3h12v10H2zM6.5 6.5a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0M5 13a3 2.5 0 0 1 6 0",
+  "API reference": "M5.5 4L2 8l3.5 4M10.5 4L14 8l-3.5 4",
+  Queues: "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.5h3l1-1.5H14",
+  Label: "M4 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M8 1.5V5M8 11v3.5M1.5 8H5M11 8h3.5",
+  Vote: "M2.5 2.5h11v11h-11zM5.5 8l2 2 3-4",
+  Adjudicate: "M8 2v12M5 14h6M3.5 4h9M3.5 4l-2 5.5h4zM12.5 4l-2 5.5h4z",
+  Overview: "M1.5 8h3l2-5 3 10 2-5h3",
+  Images: "M2 3h12v10H2zM2 11l3.5-4L9 11l2-2 3 3",
+  People: "M5.5 5a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0M3 14a5 4 0 0 1 10 0",
+  Analysis: "M2 14h12M4 11V8M8 11V2M12 11V5",
+  "Add images": "M2.5 2.5h11v11h-11zM8 5.5v5M5.5 8h5",
+  Screening: "M2 3h12L9.5 8.5v5l-3-1.5V8.5z",
+  "Import labels": "M8 2v8M5 7l3 3 3-3M2.5 11v2.5h11V11",
+  Export: "M8 10V2M5 5l3-3 3 3M2.5 11v2.5h11V11",
+  Models: "M8 1.5l6 3v7l-6 3-6-3v-7zM2 4.5l6 3 6-3M8 7.5v7",
+  Inspect: "M2 7a5 5 0 1 0 10 0A5 5 0 1 0 2 7M10.5 10.5L14 14",
+  Team: "M4 5.5a2 2 0 1 0 4 0a2 2 0 1 0-4 0M1.5 13.5a4.5 3.5 0 0 1 9 0M11 3.5a2 2 0 0 1 0 4M12.5 10.5a3.5 3.5 0 0 1 2 3",
+  Settings: "M2 4.5h12M2 11.5h12M10.5 2.5v4M5.5 9.5v4",
+};
