@@ -7,7 +7,6 @@ result. The image is a simulated 3000 × 4000 16-bit PNG with 151 points, and th
 before. A cold open also has an empty browser cache, and lasts until the exact pixels are on show.
 """
 
-import argparse
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,10 +20,10 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from benchmarks.chromium import chromium
+from benchmarks.chromium import chromium, session_cookie, signed_in
 from benchmarks.installation import Installation
 from benchmarks.strokes import loose_stroke, tips_found
-from benchmarks.support import DATA, report
+from benchmarks.support import DATA, option_parser, report
 from benchmarks.workbench import Workbench
 from labeling.shapes import Coordinates, to_json
 from labeling.simulation.products import Product
@@ -57,7 +56,7 @@ SCRIPT_BYTES = """performance.getEntriesByType("resource")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, default=25, help="how many large images to go through")
     count = max(parser.parse_args().images, SETTLED_IMAGE + 1)
     listed = DATA / "xray" / "anode_tips.json"
@@ -70,17 +69,15 @@ def main() -> None:
         plan |= {"large": [large] * (count + 2), "real": [real_frame(*entry) for entry in tips.items()]}
         (Path(folder) / "plan.json").write_text(json.dumps(plan))
         site.serve("--no-worker")
-        seed = f"from benchmarks.editor_seed import print_cookie; print_cookie({folder + '/plan.json'!r})"
-        cookie = json.loads(site.evaluate(seed))
+        site.evaluate(f"from benchmarks.editor_seed import seed; seed({folder + '/plan.json'!r})")
+        cookie = session_cookie(site, "annotator1")
 
         @contextmanager
         def editor(slug: str) -> Iterator[Workbench]:
-            with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-                context.set_default_timeout(120_000)
-                context.add_cookies([{**cookie, "url": site.url}])
+            with signed_in(browser, site, cookie) as context:
                 context.add_init_script(STOPWATCH)
                 page = context.new_page()
-                page.goto(f"{site.url}/p/{slug}/label")
+                page.goto(f"/p/{slug}/label")
                 yield Workbench(page)
 
         opens = []
@@ -120,7 +117,7 @@ def timed(bench: Workbench, name: str, count: int) -> list[float]:
 
 def wait_for_next_image(bench: Workbench, done: int) -> None:
     """Nobody finishes an image sooner than the next one arrives."""
-    bench.wait_for_pixels(done + 2)
+    bench.wait_for_replies("/pixels/", done + 2)
     bench.page.wait_for_timeout(200)
 
 

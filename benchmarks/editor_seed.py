@@ -5,9 +5,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from django.conf import settings
-from django.test import Client
-
 from annotation import storage
 from annotation.models import Prediction, Sample, User
 from annotation.services import projects
@@ -15,7 +12,7 @@ from labeling.imaging.decoding import page_sizes
 from labeling.policy import PRESETS
 
 
-def print_cookie(plan: str) -> None:
+def seed(plan: str) -> None:
     """`plan` is a JSON file that maps each project to its images: `path`, `region` and `shapes`."""
     user = User.objects.create(username="annotator1", password="!")
     for slug, images in json.loads(Path(plan).read_text()).items():
@@ -39,7 +36,3 @@ def print_cookie(plan: str) -> None:
             if image["shapes"]:
                 sample.prediction = Prediction.objects.create(sample=sample, shapes=image["shapes"])
                 sample.save()
-    client = Client()
-    client.force_login(user)
-    name = settings.SESSION_COOKIE_NAME
-    print(json.dumps({"name": name, "value": client.cookies[name].value}))

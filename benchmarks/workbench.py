@@ -12,8 +12,6 @@ Button = Literal["left", "middle", "right"]
 
 # Two frames on, whatever was asked for has been painted.
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-
-
 # The screens take the same key again, sooner than this, for a slip of the finger.
 ECHO_SECONDS = 0.4
 
@@ -100,10 +98,10 @@ class Workbench:
         self.surface.wait_for()
         return [int(text) for text in self.page.locator(".class-row strong").all_inner_texts()]
 
-    def wait_for_pixels(self, count: int) -> None:
-        """Until this many images have arrived, counting the one fetched ahead."""
+    def wait_for_replies(self, ending: str, count: int) -> None:
+        """Until this many requests to paths with this ending have been answered in full."""
         self.page.evaluate("performance.setResourceTimingBufferSize(10_000)")
-        arrived = "performance.getEntries().filter((entry) => entry.name.endsWith('/pixels/'))"
+        arrived = f"performance.getEntries().filter((entry) => entry.name.endsWith({ending!r}))"
         self.page.wait_for_function(f"() => {arrived}.length >= {count}", polling=50)
 
     def megabytes_held(self) -> float:

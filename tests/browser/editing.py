@@ -8,8 +8,10 @@ from benchmarks.workbench import Workbench
 
 
 def open_bench(visit, name="annotator1", task="label", slug="line", **context_options):
+    """With an image open, and the request for the one after it answered."""
     bench = Workbench(visit(name, f"/p/{slug}/{task}", **context_options))
     bench.image_id()
+    bench.wait_for_replies("/next/", 2)
     return bench
 
 

@@ -13,6 +13,11 @@ from tests.browser.editing import answers, assert_shapes, open_bench, saved_draf
 from tests.cast import PASSWORD
 
 FIRST, SECOND, THIRD = (50, 50), (60, 100), (70, 150)
+FILL_STORAGE = """() => {
+  for (let size = 2 ** 23; size >= 1; size /= 2) {
+    try { localStorage.setItem(size, "x".repeat(size)) } catch {}
+  }
+}"""
 
 
 @pytest.fixture
@@ -25,6 +30,24 @@ def another_tab(bench):
     page = bench.page.context.new_page()
     page.goto("/p/line/label")
     return Workbench(page)
+
+
+def lose_replies(bench, pattern):
+    """Requests reach the server, but its replies are lost until the returned function is called."""
+    is_losing = True
+
+    def handle(route):
+        if not is_losing:
+            return route.continue_()
+        route.fetch()
+        return route.abort()
+
+    def restore():
+        nonlocal is_losing
+        is_losing = False
+
+    bench.page.route(pattern, handle)
+    return restore
 
 
 def let_leases_run_out():
@@ -60,15 +83,33 @@ def test_a_draft_survives_a_reload_a_lost_network_and_a_closed_tab(bench):
 
 
 def test_a_lost_reply_is_not_taken_for_another_tab(bench):
-    def lose_reply(route):
-        route.fetch()
-        route.abort()
-
-    bench.page.route("**/draft/", lose_reply, times=1)
+    restore = lose_replies(bench, "**/draft/")
     bench.click(FIRST)
     expect(bench.page.locator(".save-status")).to_contain_text("Kept in this browser")
     bench.click(SECOND)
+    restore()
     assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST, SECOND]})
+
+
+def test_an_answer_whose_reply_was_lost_can_be_submitted_again(bench):
+    restore = lose_replies(bench, "**/answer/")
+    bench.click(FIRST)
+    bench.press("Enter")
+    expect(bench.page.get_by_role("alert")).to_contain_text("cannot be reached")
+    restore()
+    bench.press("Enter")
+    expect(bench.page.get_by_text("You finished 1 image")).to_be_visible()
+    assert len(answers()) == 1
+
+
+def test_work_reaches_the_server_when_the_browsers_storage_is_full(bench):
+    bench.page.evaluate(FILL_STORAGE)
+    bench.page.context.set_offline(True)
+    bench.click(FIRST)
+    expect(bench.page.locator(".save-status")).to_have_text("Not saved; keep this tab open")
+    bench.page.context.set_offline(False)
+    bench.finish()
+    assert_shapes(answers()[0].shapes, {"anode": [FIRST]})
 
 
 def test_a_draft_is_sent_again_to_a_server_that_has_lost_it(bench):
@@ -105,7 +146,7 @@ def test_a_second_tab_gives_a_choice_and_overwrites_nothing(bench, axe):
     other.finish()
     assert_shapes(answers()[0].shapes, {"anode": [THIRD]})
 
-    bench.press("Enter")
+    bench.click(FIRST)
     expect(bench.page.get_by_role("dialog")).to_contain_text("already submitted")
 
 
@@ -122,8 +163,31 @@ def test_an_expired_lease_is_renewed_or_else_the_work_is_offered(bench, cast):
     with bench.page.expect_download() as download:
         bench.page.get_by_role("link", name="Download my marks").click()
     assert_shapes(json.loads(download.value.path().read_text())["shapes"], {"anode": [FIRST, SECOND]})
-    bench.page.get_by_role("button", name="Next image").click()
+    bench.page.get_by_role("button", name="Go on").click()
     expect(bench.page.get_by_text("Nothing to label")).to_be_visible()
+    expect(bench.page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_draft_whose_seat_was_taken_while_the_tab_was_closed_is_offered(bench, cast, axe):
+    bench.click(FIRST)
+    saved_draft(bench)
+    bench.page.close()
+    let_leases_run_out()
+    for name in "annotator2", "annotator3", "reviewer1":
+        cast.next(name)
+    following = cast.sample()
+
+    reopened = another_tab(bench)
+    page = reopened.page
+    assert reopened.image_id() == following.pk
+    reopened.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("While you were away, cell-0.png was taken over")
+    assert axe(page) == []
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download my marks").click()
+    assert_shapes(json.loads(download.value.path().read_text())["shapes"], {"anode": [FIRST]})
+    page.get_by_role("button", name="Go on").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_skipping_asks_before_dropping_work_and_a_flag_is_pinned(cast, visit):

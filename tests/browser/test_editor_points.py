@@ -150,7 +150,9 @@ def test_tab_takes_doubtful_points_first_and_warnings_never_block(cast, visit, a
         bench.press("Tab", "ArrowRight", "ArrowLeft")
         assert centre() == pytest.approx(tip)
     expect(page.get_by_text("Shortest 40.0 px")).to_be_visible()
-    expect(page.locator(".issues button")).to_have_text(["Missing plate?", "Broken alternation"])
+    expect(page.locator(".issues button")).to_have_text(
+        ["Missing plate?after anode 4", "Broken alternationafter anode 7"]
+    )
     page.get_by_role("button", name="Missing plate?").click()
     assert centre() == pytest.approx(missing)
     assert axe(page) == []

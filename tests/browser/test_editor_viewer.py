@@ -124,12 +124,18 @@ def test_an_image_that_does_not_open_does_not_block_the_queue(cast, visit, axe):
     assert Workbench(page).image_id() == sound.pk
     assert Flag.objects.get().round.sample == broken
 
+    admin = visit("admin", "/p/line/adjudicate")
+    admin.get_by_role("button", name="Set it aside").click()
+    expect(admin.get_by_text("Nothing to adjudicate")).to_be_visible()
+    broken.refresh_from_db()
+    assert (broken.state, broken.reason[:23]) == ("set_aside", "The image did not open.")
+
 
 def test_the_next_image_is_fetched_ahead_and_handed_back(cast, visit):
     first, second, third = (cast.sample(prelabel=plates()) for _ in range(3))
     bench = open_bench(visit)
     page = bench.page
-    bench.wait_for_pixels(2)
+    bench.wait_for_replies("/pixels/", 2)
     page.route(f"**/samples/{second.pk}/pixels/", lambda route: route.abort())
     with page.expect_request(f"**/samples/{third.pk}/pixels/"):
         page.keyboard.down("Enter")
@@ -149,7 +155,7 @@ def test_memory_stays_flat_from_image_to_image(cast, visit):
     for number in range(9):
         bench.finish()
         if number in (1, 8):
-            bench.wait_for_pixels(number + 3)
+            bench.wait_for_replies("/pixels/", number + 3)
             held.append(bench.megabytes_held())
     # Each image's pixels take 3.8 MB.
     assert held[1] - held[0] < 3.8

@@ -90,6 +90,17 @@ def test_filters_stay_in_the_address_and_actions_reach_all_that_match(cast, visi
     assert cast.project.samples.exclude(state="set_aside").get().label.attributes == ["P"]
 
 
+def test_going_back_from_an_image_returns_to_the_same_place_in_the_gallery(cast, visit):
+    for _ in range(20):
+        cast.sample()
+    page = visit("admin", "/p/line/images")
+    last = page.get_by_role("link", name="cell-0.png")
+    last.click()
+    expect(page.get_by_role("heading", name="cell-0.png")).to_be_visible()
+    page.go_back()
+    expect(last).to_be_in_viewport()
+
+
 def test_analysis_leads_to_the_images_and_serves_boxes_too(cast, visit, axe):
     cast.gold(name="both.png", attributes=["clear", "close", "T", "SI"])
     cast.gold(attributes=["clear", "close", "P"])
@@ -102,6 +113,8 @@ def test_analysis_leads_to_the_images_and_serves_boxes_too(cast, visit, axe):
 
     page.goto("/p/casings/analysis")
     expect(page.get_by_text("Boxes in an image")).to_be_visible()
+    expect(page.get_by_role("row", name="Dirt").get_by_role("cell")).to_have_text(["", "1", "1", "100%"])
+    assert axe(page) == []
     page.get_by_role("link", name="Images", exact=True).click()
     expect(page.locator(".gallery li")).to_contain_text("1 box")
     expect(page.locator(".picture .boxes")).to_have_attribute("d", "M10 10H60V40H10Z")

@@ -84,6 +84,8 @@ def test_an_adjudicator_settles_each_conflict(cast, visit, axe):
     bench.press("Control+z", "j", "Shift+M")
     lacking = page.get_by_role("button", name="Cathode missing in").inner_text()[-1]
     bench.press("Shift+B" if lacking == "A" else "Shift+A", "Shift+N")
+    page.reload()
+    expect(page.locator(".issues .settled")).to_have_count(3)
     bench.finish()
 
     expected = plates()

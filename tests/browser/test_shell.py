@@ -57,6 +57,16 @@ def test_an_expired_login_asks_again_and_keeps_what_was_typed(visit, cast):
     assert Project.objects.get().guidelines == "Mark every tip."
 
 
+def test_a_page_that_could_not_reach_the_server_recovers_once_it_is_in_view(visit):
+    page = visit("admin", "/p/line")
+    page.route("**/members/", lambda route: route.abort(), times=1)
+    page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
+    page.get_by_role("link", name="Team").click()
+    expect(page.get_by_role("alert")).to_have_text("The server cannot be reached.")
+    page.evaluate("setInterval(() => document.dispatchEvent(new Event('visibilitychange')), 100)")
+    expect(page.get_by_label("Role of reviewer1")).to_be_visible()
+
+
 def test_an_annotator_is_offered_only_their_pages(visit):
     page = visit("annotator1", "/p/line/settings")
     expect(page.get_by_text("This page needs the admin role.")).to_be_visible()
@@ -83,8 +93,8 @@ def test_pages_are_accessible(visit, axe, path, text):
     assert axe(page) == []
 
 
-def test_the_api_reference_needs_no_network(visit, live_server):
+def test_the_api_reference_needs_no_network(visit, server_url):
     page = visit("annotator1", "/api/docs/")
     expect(page.get_by_text("/api/tokens/", exact=True).first).to_be_visible()
     fetched = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
-    assert all(url.startswith(live_server.url) for url in fetched)
+    assert all(url.startswith(server_url) for url in fetched)
