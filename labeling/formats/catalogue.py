@@ -1,10 +1,14 @@
 """`images.tsv`: what every export says about its images and no label format has room for."""
 
-from labeling.formats.dataset import Item
+from unicodedata import normalize
+
+from labeling.errors import InputError
+from labeling.formats.dataset import GRADES, Item
 from labeling.formats.files import Files, base_name, folder_of, read_text
-from labeling.formats.names import split_suffix
-from labeling.formats.records import Found, stated_size
+from labeling.formats.names import split_named, split_suffix
+from labeling.formats.records import Found, Record, stated_size
 from labeling.formats.tables import Table, from_text, quoted
+from labeling.splits import SPLITS
 
 NAME = "images.tsv"
 COLUMNS = ("image", "original", "sha256", "page", "width", "height", "attributes", "split", "grade")
@@ -27,19 +31,25 @@ def line(item: Item, original: str) -> bytes:
 def apply(files: Files, found: Found) -> None:
     """Add what the catalogues know to the records that lie beside or below them."""
     for entry in files.ending(".tsv"):
-        if base_name(entry.name) != NAME:
-            continue
-        with found.reading(entry.name):
+        if base_name(entry.name) == NAME:
             folder = folder_of(entry.name)
             records = {record.stem: record for record in found.records if record.file.startswith(folder)}
-            table = Table(read_text(entry), {column: [column] for column in COLUMNS})
-            for _, row in table.rows():
-                image, original, sha256, page, width, height, attributes, split, grade = (
-                    from_text(row[place].strip()) for place in table.places
-                )
-                if record := records.get(split_suffix(image)[0]):
-                    record.aliases = [*record.aliases, original]
-                    record.origin = (sha256, int(page)) if sha256 else None
-                    record.size = record.size or stated_size(width, height)
-                    record.attributes = attributes.split()
-                    record.split, record.grade = split or record.split, grade or record.grade
+            with found.reading(entry.name):
+                _apply_table(Table(read_text(entry), {column: [column] for column in COLUMNS}), records)
+
+
+def _apply_table(table: Table, records: dict[str, Record]) -> None:
+    rows = {line: [from_text(row[place].strip()) for place in table.places] for line, row in table.rows()}
+    numbers = table.numbers([cell for row in rows.values() for cell in row[3:6]], list(rows)).reshape(-1, 3)
+    for row, (page, width, height) in zip(rows.values(), numbers.tolist(), strict=True):
+        image, original, sha256, *_, attributes, split, grade = row
+        if record := records.get(split_suffix(normalize("NFC", image))[0]):
+            record.aliases = [*record.aliases, original]
+            record.origin = (sha256, int(page)) if sha256 else None
+            record.size = record.size or stated_size(width, height)
+            record.attributes = attributes.split()
+            if split and not split_named(split):
+                raise InputError(f"{split!r} is not a split; use {', '.join(SPLITS)}.")
+            if grade and grade.lower() not in GRADES:
+                raise InputError(f"{grade!r} is not a grade; use {', '.join(GRADES)}.")
+            record.split, record.grade = split_named(split) or record.split, grade.lower() or record.grade

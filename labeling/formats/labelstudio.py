@@ -24,6 +24,8 @@ UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 CONTROLS = {"point": "KeyPointLabels", "box": "RectangleLabels"}
 # A keypoint's width is only the size of its marker.
 MARKER_PERCENT = 0.3
+# Results that say something about an image or a region, and are no shape themselves.
+REMARKS = ("labels", "choices", "textarea", "taxonomy", "rating", "number", "datetime", "relation")
 
 
 class Value(msgspec.Struct, frozen=True, gc=False):
@@ -137,12 +139,11 @@ def _read_task(task: Task, file: str, marks: Marks) -> Record:
     for result in results:
         value = result.value
         named = value.keypointlabels or value.rectanglelabels or value.polygonlabels or labels.get(result.id)
-        if result.type in ("keypointlabels", "keypoint"):
-            marks.point(named[0] if named else "", value.x, value.y)
-        elif result.type.startswith(("rectangle", "polygon", "ellipse", "brush")):
-            _add_area(
-                marks, result.type.removesuffix("labels"), value, named[0] if named else "", size or (1, 1)
-            )
+        label, kind = named[0] if named else "", result.type.removesuffix("labels")
+        if kind == "keypoint":
+            marks.point(label, value.x, value.y)
+        elif result.type not in REMARKS:
+            _add_area(marks, kind, value, label, size or (1, 1))
 
     name = _image_name(task.data)
     plain = UPLOAD_PREFIX.sub("", name.rpartition("/")[2])

@@ -35,7 +35,7 @@ def split_suffix(name: str) -> tuple[str, str]:
 
 
 def clean_text(value: object) -> str:
-    """A label on one line, as it would be typed."""
+    """A label or a name on one line, as it would be typed."""
     return CONTROL.sub(
         "", " ".join(unicodedata.normalize("NFC", "" if value is None else str(value)).split())
     )
@@ -96,7 +96,7 @@ class ExportNames:
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    *folders, last = unicodedata.normalize("NFC", name).strip().casefold().replace("\\", "/").split("/")
+    *folders, last = clean_text(name).casefold().replace("\\", "/").split("/")
     return (*(folder for folder in folders if folder not in ROLE_FOLDERS), split_suffix(last)[0])
 
 

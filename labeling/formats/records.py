@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -54,7 +55,8 @@ class Record:
     embedded: Entry | None = None
 
     def __post_init__(self) -> None:
-        self.name = CONTROL.sub("", self.name)
+        # macOS writes accents as separate characters.
+        self.name = CONTROL.sub("", normalize("NFC", self.name))
 
     @property
     def stem(self) -> str:

@@ -11,7 +11,7 @@ from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, base_name, read_text, read_xml, without_suffix
-from labeling.formats.names import split_named, split_suffix
+from labeling.formats.names import clean_text, split_named, split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, stated_size
 from labeling.splits import VALIDATION
@@ -39,7 +39,7 @@ class Voc(Format):
                 root = read_xml(entry)
                 if root.tag == "annotation":
                     record = _read_file(root, entry.name, Marks(found.geometry))
-                    record.split = splits.get(record.stem, "")
+                    record.split = splits.get(clean_text(record.stem), "")
                     found.records.append(record)
 
     def image_folder(self, split: str) -> str:
@@ -79,7 +79,7 @@ def _listed_splits(files: Files, found: Found) -> dict[str, str]:
     for entry in files.ending(".txt"):
         if "ImageSets/Main/" in entry.name and (split := split_named(without_suffix(base_name(entry.name)))):
             with found.reading(entry.name):
-                splits |= {line.strip(): split for line in read_text(entry).splitlines()}
+                splits |= {clean_text(line): split for line in read_text(entry).splitlines()}
     return splits
 
 

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from labeling.formats.tables import as_text, from_text
@@ -73,7 +73,6 @@ def test_boxes_under_their_common_headings():
     assert shapes_in({"labels.csv": text}, "box") == {"dirt": [[1, 2, 3, 4]]}
 
 
-@settings(derandomize=True)
 @given(st.text("'=+-@ \ta1"))
 def test_escaped_text_is_never_a_formula_and_comes_back(text):
     assert not as_text(text).lstrip(" ").startswith(("=", "+", "-", "@", "\t"))

@@ -16,7 +16,7 @@ SPLINTERS = st.sampled_from(
     [b"", b"0", b"-", b"1e999", b"nan", b'"', b",", b"\n", b"\0", b"\xff", b"<", b"[]"]
 )
 STRAYS = st.sampled_from([None, True, -1, 1e30, "", "x", [], {}, [[]], [None], [1], {"a": 1}])
-seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+seeded = settings(max_examples=60)
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import pytest
 
 from labeling.errors import InputError
 from labeling.formats import read
+from labeling.formats.catalogue import HEADER
 from tests.unit.formats.support import complaint, picture, read_files, shapes_in
 
 
@@ -232,6 +233,47 @@ def test_label_studio_uploads_carry_a_prefix_and_are_url_encoded():
 def test_label_studio_turns_rectangles_about_their_first_corner():
     box = answer({"x": 50, "y": 20, "width": 20, "height": 20, "rotation": 90}, "rectanglelabels")
     assert shapes_in(tasks(box), "box") == {"anode": [[40, 10, 50, 30]]}
+
+
+def test_label_studio_counts_shapes_that_it_cannot_read_and_not_remarks():
+    drawn, chosen = (read_files(tasks(answer({}, kind)), "box") for kind in ("bitmasklabels", "choices"))
+    assert (drawn.records[0].ignored, chosen.records[0].ignored) == (["bitmask"], [])
+
+
+@pytest.mark.parametrize("typed", ["de\u0301cran 1.png", "décran\xa01.png"])
+def test_names_match_however_accents_and_spaces_are_typed(typed):
+    found = read_files({"labels.csv": f"image,label,x,y\n{typed},anode,1,2", "décran 1.png": b""})
+    assert found.records[0].image.name == "décran 1.png"
+
+
+def with_catalogue(page="0", width="2000", split="test", grade="tough"):
+    row = f"e\u0301.png\tb.png\tab\t{page}\t{width}\t50\tblur\t{split}\t{grade}"
+    return read_files({"labels.csv": "image,label,x,y\né.png,anode,1,2", "images.tsv": HEADER + row.encode()})
+
+
+@pytest.mark.parametrize(
+    "cells", [{"page": "0.0"}, {"width": "2\xa0000"}, {"split": "Test", "grade": "Tough"}]
+)
+def test_a_catalogue_that_a_spreadsheet_saved(cells):
+    [record] = with_catalogue(**cells).records
+    assert (record.origin, record.size, record.split, record.grade) == (
+        ("ab", 0),
+        (2000, 50),
+        "test",
+        "tough",
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        ({"width": "2.000"}, "thousands mark"),
+        ({"split": "holdout"}, "not a split"),
+        ({"grade": "x"}, "not a grade"),
+    ],
+)
+def test_what_is_wrong_in_a_catalogue_is_named(cells, reason):
+    assert reason in with_catalogue(**cells).problems[0].reason
 
 
 def test_two_formats_at_once_need_a_choice():

@@ -191,7 +191,7 @@ def test_pbd5k_repeats_test_labels_under_their_grade(tmp_path):
         assert [(record.split, record.grade) for record in found.records] == [("test", "tough")]
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.integers(1, 5000), st.lists(st.floats(0, 1), min_size=2, max_size=2, unique=True))
 def test_yolo_never_writes_a_value_or_an_edge_out_of_range(tmp_path_factory, side, ends):
     low, high = (end * side for end in sorted(ends))
