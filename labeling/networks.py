@@ -53,7 +53,7 @@ NETWORKS = {
         options=(
             Option("attention", "Dual coordinate attention", (True, False)),
             Option("feedback", "Small-object loss feedback", (True, False)),
-            Option("tta", "Average over a mirrored view", (True, False)),
+            Option("tta", "Average over a view turned by half", (True, False)),
         ),
     ),
 }

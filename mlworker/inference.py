@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from PIL import Image
 
 from labeling.errors import InputError
-from labeling.imaging.decoding import page_sizes, read_image
+from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
-from labeling.imaging.sources import Entry
+from labeling.imaging.sources import Entry, Page, pages_of
 from labeling.imaging.tone import to_8bit
 from labeling.inspection import Setup, inspect
 from labeling.overlay import overlay_jpeg
@@ -62,20 +62,19 @@ def predict_each(
             images = [pixels for _, pixels in batch if not isinstance(pixels, InputError)]
             predictions = iter(predictor.predict(images) if images else [])
             for item, pixels in batch:
-                yield (
-                    item,
-                    pixels if isinstance(pixels, InputError) else (pixels, _only(next(predictions), classes)),
-                )
+                if isinstance(pixels, InputError):
+                    yield item, pixels
+                else:
+                    yield item, (pixels, _only(next(predictions), classes))
 
 
 def inspect_entries(setup: Setup, entries: Iterable[Entry], overlay: bool) -> Iterator[dict[str, Any]]:
     """A result for each page of each file, or its `file` and `page` with an `error`."""
-    pages = ((entry, page) for entry in entries for page in range(_page_count(entry)))
-    for (entry, page), outcome in predict_each(_predictor_for(setup), pages, _read_page, setup.classes):
+    for page, outcome in predict_each(_predictor_for(setup), pages_of(entries), Page.pixels, setup.classes):
         found = (
             {"error": str(outcome)} if isinstance(outcome, InputError) else _result(setup, *outcome, overlay)
         )
-        yield {"file": entry.name, "page": page + 1} | found
+        yield {"file": page.entry.name, "page": page.index + 1} | found
 
 
 def inspect_file(setup: Setup, path: Path, page: int, overlay: bool) -> dict[str, Any]:
@@ -103,20 +102,6 @@ def _result(setup: Setup, pixels: Pixels, prediction: Prediction, overlay: bool)
     if overlay:
         result["overlay"] = overlay_jpeg(Image.fromarray(to_8bit(pixels)), result)
     return result
-
-
-def _page_count(entry: Entry) -> int:
-    try:
-        with entry.open() as file:
-            return len(page_sizes(file))
-    except InputError:
-        return 1  # reading it gives the cause
-
-
-def _read_page(place: tuple[Entry, int]) -> Pixels:
-    entry, page = place
-    with entry.open() as file:
-        return read_image(file, page)
 
 
 def _attempt(read: Callable[[Item], Pixels], item: Item) -> Pixels | InputError:

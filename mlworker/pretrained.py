@@ -41,9 +41,7 @@ def weights_file(name: str) -> Path:
         # A firewall that drops packets would keep the download retrying for minutes.
         hub.get_session().head(hub.constants.ENDPOINT, timeout=PROBE_SECONDS)
         return Path(hub.hf_hub_download(repository, HUB_FILE))
-    except (
-        Exception
-    ) as error:  # The hub passes on its HTTP library's errors, which share no base with its own.
+    except Exception as error:  # The hub passes on its HTTP library's errors, which share no base.
         raise WeightsUnavailable(
             f"The pretrained weights {name} could not be downloaded. On a connected machine, save "
             f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE} as {name}.safetensors, put it in "

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -11,8 +11,9 @@ from typing import BinaryIO
 from labeling.errors import InputError
 from labeling.imaging import limits
 from labeling.imaging.archives import Archives, Opener
-from labeling.imaging.decoding import has_image_suffix, image_format
+from labeling.imaging.decoding import has_image_suffix, image_format, page_sizes, read_image
 from labeling.imaging.names import clean_name, decode_name, is_archive, is_junk
+from labeling.imaging.pixels import Pixels
 
 # A zip that is still listed could not be opened.
 UNSUPPORTED = (".zip", ".rar", ".7z", ".tar", ".gz", ".gif", ".webp", ".heic", ".avif", ".jp2", ".raw")
@@ -38,6 +39,28 @@ class Entry:
                 return image_format(file) is not None
         except InputError:
             return not PurePosixPath(self.name).suffix
+
+
+@dataclass(frozen=True)
+class Page:
+    """One image of a file."""
+
+    entry: Entry
+    # From 0.
+    index: int
+
+    def pixels(self) -> Pixels:
+        with self.entry.open() as file:
+            return read_image(file, self.index)
+
+
+def pages_of(entries: Iterable[Entry]) -> Iterator[Page]:
+    """A file that cannot be read has one page, whose `pixels` raises the cause."""
+    for entry in entries:
+        count = 1
+        with suppress(InputError), entry.open() as file:
+            count = len(page_sizes(file))
+        yield from (Page(entry, index) for index in range(count))
 
 
 @contextmanager

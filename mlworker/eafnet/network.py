@@ -1,6 +1,6 @@
 """EAF-Net: EfficientDet-D1 with dual coordinate attention on each level before the BiFPN.
 
-Departures from the paper, which docs/casings.md explains: each cell predicts one box instead of nine
+Departures from the paper, which docs/departures.md explains: each cell predicts one box instead of nine
 anchors, a score is the expected overlap with a true box, the pyramid and the heads have residual
 connections, and the attention follows the reduction to the pyramid's width.
 """

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from labeling.errors import InputError
-from labeling.imaging.decoding import page_sizes, read_image
 from labeling.imaging.pixels import Pixels
-from labeling.imaging.sources import Entry
+from labeling.imaging.sources import Entry, pages_of
 from labeling.imaging.verdicts import Report
 from mlworker.screening.integrity import JUDGES
 from mlworker.screening.screener import Screener
@@ -15,14 +13,12 @@ class FileLibrary:
     """A key is a place in `reports`."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self.pages = [(entry, page) for entry in entries for page in range(_page_count(entry))]
-        self.reports = [Report(entry.name, page=page + 1) for entry, page in self.pages]
+        self.pages = list(pages_of(entries))
+        self.reports = [Report(page.entry.name, page=page.index + 1) for page in self.pages]
         self.sketches: dict[int, bytes] = {}
 
     def pixels(self, key: int) -> Pixels:
-        entry, page = self.pages[key]
-        with entry.open() as file:
-            return read_image(file, page)
+        return self.pages[key].pixels()
 
     def sketch(self, key: int) -> bytes:
         return self.sketches[key]
@@ -51,11 +47,3 @@ def screen_files(
             kept = keepers[kept]
         reports[key].mark_copy_of(reports[kept].image)
     return reports, screener.warning
-
-
-def _page_count(entry: Entry) -> int:
-    try:
-        with entry.open() as file:
-            return len(page_sizes(file))
-    except InputError:  # Reading its one page will give the cause.
-        return 1
