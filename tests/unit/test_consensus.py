@@ -30,7 +30,7 @@ def sloppy(truth, rng, error):
     return answer
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(
     case=st.sampled_from([(ENDPOINTS, plates(12)), (ENDPOINTS, plates(2)), (DEFECTS, BOXES)]),
     seed=st.integers(0, 2**32),

@@ -20,7 +20,7 @@ policies = st.builds(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(policy=policies, route=st.sampled_from(Route), team=st.integers(0, 18), data=st.data())
 def test_every_sequence_of_answers_ends(policy, route, team, data):
     progress, left = Progress(route, 1), team
@@ -50,7 +50,6 @@ def test_every_sequence_of_answers_ends(policy, route, team, data):
     raise AssertionError("the image is still open")
 
 
-@settings(derandomize=True)
 @given(votes=st.lists(st.none() | st.integers(0, 2), max_size=5), data=st.data())
 def test_the_order_of_votes_changes_nothing(votes, data):
     def agree(group):

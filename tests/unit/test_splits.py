@@ -77,7 +77,7 @@ def test_a_test_image_found_to_show_a_training_cell_leaves_the_test_set():
     }
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.sets(st.integers(0, 15), max_size=2), max_size=40), st.randoms())
 def test_ties_never_span_splits_and_order_does_not_matter(ties, rng):
     members = [Member(number, held) for number, held in enumerate(ties)]
