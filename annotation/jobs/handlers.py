@@ -55,4 +55,5 @@ CHORES = [
     Chore("annotation.services.uploads.remove_finished_uploads", 300),
     Chore("annotation.services.imports.uploads.remove_old_uploads", 3600),
     Chore("annotation.services.exports.remove_old_archives", 3600),
+    Chore("annotation.jobs.table.remove_old_jobs", 3600),
 ]

@@ -11,10 +11,13 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotation.bulk import in_turns
 from annotation.jobs.handlers import HANDLERS
-from annotation.models import Job, Project, User
+from annotation.models import Job, Project, TrainedModel, User
 
 logger = logging.getLogger(__name__)
+
+KEPT_FOR = timedelta(days=7)
 
 
 @transaction.atomic
@@ -97,3 +100,13 @@ def sweep() -> None:
         elif settings.REDIS_URL:
             Job.objects.filter(pk=job.pk).update(seen_at=timezone.now())
             send(job)
+
+
+def remove_old_jobs() -> None:
+    """A watched line adds thousands a day. One that made a model stays, as part of that model's record."""
+    old = Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR)
+    ids = old.exclude(pk__in=TrainedModel.objects.exclude(job=None).values("job")).values_list(
+        "id", flat=True
+    )
+    for batch in in_turns(list(ids)):
+        Job.objects.filter(pk__in=batch).only("id").delete()

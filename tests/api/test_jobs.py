@@ -3,10 +3,11 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from annotation.jobs import table
 from annotation.jobs.execution import run_job
-from annotation.jobs.handlers import HANDLERS, Handler
+from annotation.jobs.handlers import CHORES, HANDLERS, Handler
 from annotation.jobs.run import Run, Stopped
 from annotation.models import Job
 from labeling.errors import InputError
@@ -86,3 +87,20 @@ def test_cancelling_stops_the_handler_at_its_next_report(cast):
     assert cast.client("admin").post(f"/api/jobs/{run.job.pk}/cancel/").json()["status"] == "cancelled"
     with pytest.raises(Stopped):
         run.progress(1, 2)
+
+
+def test_old_jobs_are_removed_unless_they_made_a_model(cast):
+    recent, old, training = (
+        cast.project.jobs.create(kind="note", status="done", finished_at=timezone.now() - timedelta(days))
+        for days in (6, 8, 8)
+    )
+    waiting = cast.project.jobs.create(kind="note", created_at=old.finished_at)
+    for number, job in enumerate((None, training)):
+        cast.project.trained_models.create(number=number, origin="trained", job=job)
+    table.remove_old_jobs()
+    assert set(Job.objects.all()) == {recent, training, waiting}
+
+
+def test_every_handler_of_this_package_and_every_chore_exists():
+    paths = [entry.path for entry in (*HANDLERS.values(), *CHORES) if entry.path.startswith("annotation.")]
+    assert all(callable(import_string(path)) for path in paths)
