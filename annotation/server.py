@@ -18,7 +18,7 @@ from annotation import telemetry
 from annotation.processes import Supervisor
 from labeling.errors import InputError
 
-THREADS, BACKLOG = 8, 1024
+THREADS, BACKLOG, IDLE_SECONDS = 8, 1024, 30
 # A request gives up the interpreter at each query, and waits this long to have it back from a busy thread.
 SWITCH_SECONDS = 0.001
 EVERYWHERE = ("0.0.0.0", "::")
@@ -50,7 +50,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         # First without sharing, which fails if any other server has the port.
         socket.create_server((host, port), family=family).close()
-        return socket.create_server((host, port), family=family, backlog=BACKLOG, reuse_port=True)
+        return _shared_listener((host, port), family)
     except OSError as error:
         cause = "that is no address of this machine" if (error.errno or 0) < 0 else error.strerror
         raise InputError(f"Cannot listen on {host} port {port}: {cause}. See --host and --port.") from None
@@ -72,19 +72,15 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
     connections.close_all()
     shared = telemetry.share_between_processes()
     processes = processes or min(os.cpu_count() or 1, 8)
-    alike: dict[str, Any] = {"family": listener.family, "backlog": BACKLOG, "reuse_port": True}
-    listeners = [
-        listener,
-        *(socket.create_server(listener.getsockname(), **alike) for _ in range(processes - 1)),
-    ]
+    others = [_shared_listener(listener.getsockname(), listener.family) for _ in range(processes - 1)]
     options = {
-        "bind": [f"fd://{each.detach()}" for each in listeners],
+        "bind": [f"fd://{each.detach()}" for each in (listener, *others)],
         "workers": processes,
         "pre_fork": _give_own_listener,
         "worker_class": "gthread",
         "threads": THREADS,
         "preload_app": True,
-        "keepalive": 30,
+        "keepalive": IDLE_SECONDS,
         "graceful_timeout": 5,
         "loglevel": "warning",
         "control_socket_disable": True,
@@ -95,6 +91,14 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         worker = Supervisor("annotation.jobs.embedded")
         options["post_fork"] = lambda _arbiter, _forked: worker.disown()
     Server(options).run()
+
+
+def _shared_listener(address: tuple[Any, ...], family: socket.AddressFamily) -> socket.socket:
+    listener = socket.create_server(address, family=family, backlog=BACKLOG, reuse_port=True)
+    if sys.platform == "linux":
+        # Browsers open connections that they may never use, and gunicorn gives each a thread for 5 seconds.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, IDLE_SECONDS)
+    return listener
 
 
 def _give_own_listener(arbiter: Any, worker: Any) -> None:
