@@ -1,5 +1,7 @@
 """The `platemark` command: Django's commands, behind a help page that lists ours and starts at once."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -32,6 +34,8 @@ def usage() -> str:
 
 
 def main() -> None:
+    # With torch loaded, the interpreter's last collections would be a quarter of a short command.
+    atexit.register(gc.freeze)
     try:
         _run(sys.argv[1:])
     except KeyboardInterrupt:
