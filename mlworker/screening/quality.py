@@ -12,7 +12,7 @@ AREA_MARGIN = 1.12
 LEVELS_MARGIN = 1.06
 GRAIN_MARGIN = 1.15
 # Noise leaves the original's grain in place, at this slope. Compression scrambles it and blur shrinks it.
-INTACT_GRAIN = (0.88, 1.12)
+INTACT_GRAIN = (0.93, 1.12)
 
 
 def second_is_better(pair: alignment.Pair) -> bool:

@@ -51,6 +51,13 @@ def test_a_cropped_copy_never_displaces_its_original(cut):
     assert duplicates(files) == duplicates(dict(reversed(files.items()))) == {"cropped": "whole"}
 
 
+def test_light_compression_is_not_taken_for_the_original_of_a_noisy_copy(shared_data):
+    image = read_image(next((shared_data / "xray/img").glob("16-58-06_*")))
+    for quality in range(70, 91, 4):
+        copy = cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], 0)
+        assert not second_is_better(Pair(image, copy)), quality
+
+
 def test_many_copies_make_one_cluster(rng):
     files = {"best": frame(2)} | {f"copy{n}": noisy(frame(2), rng) for n in range(12)}
     assert list(duplicates(files).values()) == ["best"] * 12
