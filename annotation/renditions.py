@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 
 from django.conf import settings
@@ -18,6 +19,10 @@ from labeling.imaging.pixels import Pixels
 # Large renditions are wanted while an image's round is open, so only the latest are kept.
 RECENT_BYTES = 2**30
 RECENT_FILES = 500
+# Trimming reads the whole folder, so a process does it at its first new file and then at every so many.
+TRIM_EVERY = 16
+
+_kept = count()
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Rendition:
         # A full disk must not keep anyone from seeing an image.
         with suppress(OSError):
             storage.write_whole(BytesIO(b"".join(sent)), path)
-            if not self.is_small:
+            if not self.is_small and next(_kept) % TRIM_EVERY == 0:
                 _trim(path.parent)
 
 
@@ -73,7 +78,7 @@ def exact(sample: Sample) -> Rendition:
 def _trim(folder: Path) -> None:
     files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda file: -file[0].st_mtime)
     total = 0
-    for count, (status, path) in enumerate(files):
+    for number, (status, path) in enumerate(files):
         total += status.st_size
-        if total > RECENT_BYTES or count >= RECENT_FILES:
+        if total > RECENT_BYTES or number >= RECENT_FILES:
             path.unlink(missing_ok=True)

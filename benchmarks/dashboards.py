@@ -6,7 +6,6 @@ It uses the database in PLATEMARK_DATABASE_URL, which must be empty, or else SQL
 A figure is the median of several requests to a real server, in milliseconds.
 """
 
-import argparse
 import os
 import time
 from pathlib import Path
@@ -14,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.installation import Api, Installation
-from benchmarks.support import report
+from benchmarks.support import option_parser, report
 
 SLUG = "scale"
 TARGET_MS = 200
@@ -65,9 +64,7 @@ def milliseconds(api: Api, path: str) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, default=100_000)
     images = parser.parse_args().images
     url = os.environ.get("PLATEMARK_DATABASE_URL", "")

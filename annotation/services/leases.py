@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from annotation.bulk import update_rows, update_where
 from annotation.errors import Conflict
-from annotation.models import Project, Round, Seat, User
-from annotation.queries import tasks
-from annotation.services import checks, rounds
+from annotation.models import Project, Round, Sample, Seat, User
+from annotation.queries import checks, tasks
+from annotation.services import rounds
 from labeling.workflow import Route
 
 # The image in hand and the one fetched ahead, in each of two tabs.
@@ -43,10 +43,11 @@ def take_seat(
             resume(seat)
     if sum(seat.status == Seat.Status.HELD for seat in seats) >= MAX_HELD:
         return None
+    known_gold = checks.draw_gold(project, user) if task == Seat.Task.LABEL else None
     while True:
         # The same person's other request may have taken a seat in the round a moment earlier.
         with suppress(IntegrityError):
-            if claimed := _claim(project, user, task):
+            if claimed := _claim(project, user, task, known_gold):
                 return claimed
         # A claim passes over rounds that are being written, and those may be all that is left.
         if not (busy := tasks.open_seats_for(project.pk, user.pk, task).select_related("round").first()):
@@ -125,9 +126,11 @@ def revoke(seats: QuerySet[Seat]) -> None:
 
 
 @transaction.atomic
-def _claim(project: Project, user: User, task: str) -> Seat | None:
+def _claim(project: Project, user: User, task: str, known_gold: Sample | None) -> Seat | None:
     """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
-    seats = _to_label(project, user) if task == Seat.Task.LABEL else []
+    seats = rounds.open_check(project, known_gold) if known_gold else []
+    if task == Seat.Task.LABEL:
+        seats = seats or tasks.lock_seat_ahead(project.pk, user.pk) or _open_next_round(project, user)
     seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
     if not seats:
         return None
@@ -136,14 +139,6 @@ def _claim(project: Project, user: User, task: str) -> Seat | None:
     seat.status, seat.lease_until = Seat.Status.HELD, _lease_end(project)
     update_rows([seat], ["user", "status", "lease_until"])
     return seat
-
-
-def _to_label(project: Project, user: User) -> list[Seat]:
-    return (
-        checks.draw_check(project, user)
-        or tasks.lock_seat_ahead(project.pk, user.pk)
-        or _open_next_round(project, user)
-    )
 
 
 def _open_next_round(project: Project, user: User) -> list[Seat]:

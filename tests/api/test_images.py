@@ -67,6 +67,7 @@ def test_members_can_revalidate_and_outsiders_get_nothing(cast, what):
 def test_only_the_latest_large_renditions_stay_on_disk(cast, settings, tmp_path, monkeypatch):
     settings.HOME = tmp_path
     monkeypatch.setattr(renditions, "RECENT_FILES", 2)
+    monkeypatch.setattr(renditions, "TRIM_EVERY", 1)
     for _ in range(4):
         fetch(cast, cast.sample(), "pixels/").getvalue()
     assert len(list((tmp_path / "cache/renditions/recent").iterdir())) == 2

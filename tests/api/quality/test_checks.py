@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from annotation.models import PersonDay, Sample
-from annotation.services import checks, rounds
+from annotation.queries import checks
+from annotation.services import rounds
 from tests.api.quality.test_gallery import act
 from tests.api.quality.test_overview import causes
 from tests.api.quality.test_people import people
