@@ -49,7 +49,7 @@ export function Releases({ slug, gold, releases, onMade }) {
     </tr>`;
   }
 
-  const headings = ["Images", ...SPLITS.map(words), "Regular · difficult · tough", "Agreed at once"];
+  const headings = ["Images", ...SPLITS.map(words), "Test: regular · difficult · tough", "Agreed at once"];
   return html`<${Card}
     title="Releases"
     lead="A release freezes the gold set. Its export has the same bytes every time, with checksums and a dataset card."

@@ -93,11 +93,11 @@ export function SerialPattern({ slug, added }) {
           spellcheck=${false}
         />
       <//>
-      ${pattern &&
-      examples.map(
+      ${examples.map(
         ({ name, serial }) =>
           html`<div class="serial-example small">
-            <span class="muted truncate" title=${name}>${name}</span><span>${serial || "none"}</span>
+            <span class="muted truncate" title=${name}>${name}</span
+            ><span>${pattern && (serial || "No match")}</span>
           </div>`,
       )}`;
 

@@ -35,7 +35,7 @@ export default function Upload({ project: { slug }, user }) {
     <${Dropzone} onFiles=${send} disabled=${tally?.busy}>
       <strong>Drop files, folders or zips here</strong>
       <span class="muted"
-        >PNG, JPEG, BMP, TIFF and DICOM, 8 or 16 bits. Up to 150 megapixels and 1 GB each.</span
+        >PNG, JPEG, BMP, TIFF and DICOM, at full bit depth. Up to 150 megapixels and 1 GB each.</span
       >
     <//>
     ${tally && html`<${Result} tally=${tally} resend=${send} />`}
