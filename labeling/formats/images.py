@@ -5,22 +5,14 @@ from typing import BinaryIO
 import numpy as np
 
 from labeling.formats.names import split_suffix
-from labeling.imaging.decoding import SUFFIXES, image_format, read_image
+from labeling.imaging.decoding import SUFFIXES, image_format, is_portable, read_image
 from labeling.imaging.pixels import Pixels
 
 
 def portable(name: str, file: BinaryIO, page: int) -> tuple[str, bytes | BinaryIO]:
-    """The name and content under which every tool sees the pixels that were labeled.
-
-    Tools disagree about EXIF rotation, TIFF polarity, pages and DICOM, so those become upright PNGs of
-    full depth. Anything else keeps its bytes.
-    """
-    from labeling.imaging.readers.raster import BmpReader, JpegReader, PngReader
-
-    plain = {"png": PngReader, "jpeg": JpegReader, "bmp": BmpReader}
+    """The name and content under which every tool sees the labeled pixels: the file, or a PNG of full depth."""
     stem, suffix = split_suffix(name)
-    content = image_format(file)
-    if content in plain and plain[content](file).orientation == 1:
+    if (content := image_format(file)) and is_portable(file):
         return (name if suffix.lower() in SUFFIXES[content] else stem + SUFFIXES[content][0]), file
     return f"{stem}.png", png(read_image(file, page))
 

@@ -50,6 +50,12 @@ def page_sizes(source: Path | BinaryIO) -> list[tuple[int, int]]:
         return reader.sizes()
 
 
+def is_portable(source: Path | BinaryIO) -> bool:
+    """Tools disagree about EXIF rotation, TIFF polarity, pages and DICOM, and few can open a 12-bit JPEG."""
+    with _reading(source) as reader:
+        return reader.is_portable
+
+
 def read_image(source: Path | BinaryIO, page: int = 0) -> Pixels:
     with _reading(source) as reader:
         return _page(reader, page)

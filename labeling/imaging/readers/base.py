@@ -11,6 +11,9 @@ WHITE = 65535
 
 
 class Reader(Protocol):
+    # Whether other tools see the same pixels in the file as we do.
+    is_portable: bool
+
     def __init__(self, file: BinaryIO) -> None: ...
 
     def sizes(self) -> list[tuple[int, int]]:

@@ -31,6 +31,8 @@ PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 
 
 class DicomReader:
+    is_portable = False
+
     def __init__(self, file: BinaryIO) -> None:
         _check_inflated_size(file)
         self.dataset = pydicom.dcmread(file, force=True, defer_size="1 MB")

@@ -23,6 +23,7 @@ class RasterReader:
         self.image = self.plugin(file)
         # The base method reads headers only; PNG's own would decode the whole image.
         self.orientation = Image.Image.getexif(self.image).get(ExifTags.Base.Orientation, 1)
+        self.is_portable = self.orientation == 1
 
     def sizes(self) -> list[tuple[int, int]]:
         return [upright_size(*self.image.size, self.orientation)]
@@ -45,6 +46,7 @@ class JpegReader(RasterReader):
         at = _precision_offset(data)
         self.deep = data if data[at] != 8 else None
         super().__init__(BytesIO(data[:at] + b"\x08" + data[at + 1 :] if self.deep else data))
+        self.is_portable &= not self.deep
 
     def _stored(self) -> Pixels:
         return unsigned(decode_deep_jpeg(self.deep)) if self.deep else super()._stored()

@@ -17,6 +17,8 @@ MAX_CHANNELS = 5
 
 
 class TiffReader:
+    is_portable = False
+
     def __init__(self, file: BinaryIO) -> None:
         self.tiff = TiffFile(file, name="image.tif")
         pages = [page.aspage() for page in islice(self.tiff.pages, MAX_PAGES + 1)]

@@ -3,6 +3,7 @@ import io
 import json
 import zipfile
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -150,6 +151,14 @@ def test_a_page_is_exported_alone_at_full_depth(tmp_path):
     tifffile.imwrite(file, pages, photometric="minisblack")
     write("coco", dataset("box", [item({}, "stack.tif", file.getvalue(), (8, 6), page=1)]), tmp_path / "out")
     np.testing.assert_array_equal(read_image(tmp_path / "out/images/default/stack.png"), pages[1])
+
+
+def test_a_twelve_bit_jpeg_is_exported_as_a_png_that_other_tools_open(tmp_path):
+    content = imagecodecs.jpeg8_encode(np.arange(48, dtype=np.uint16).reshape(6, 8) * 80, bitspersample=12)
+    write("yolo", dataset("box", [item({}, "deep.jpg", content, (8, 6))]), tmp_path / "out")
+    np.testing.assert_array_equal(
+        Image.open(tmp_path / "out/images/deep.png"), read_image(io.BytesIO(content))
+    )
 
 
 def test_pbd5k_crops_and_masks_give_the_points_back(tmp_path):
