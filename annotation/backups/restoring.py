@@ -1,5 +1,6 @@
 import zlib
 from collections.abc import Iterator, Sequence
+from io import BufferedReader
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -7,15 +8,19 @@ from zipfile import BadZipFile, ZipFile
 
 import orjson
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation import storage
 from annotation.backups import APP, FORMAT_VERSION, MANIFEST
+from annotation.bulk import insert_rows
 from annotation.models import Project, User
 from labeling.errors import InputError
 
 ROWS_AT_ONCE = 2000
+SAME_IN_JSON = (
+    models.IntegerField | models.FloatField | models.BooleanField | models.CharField | models.ForeignKey
+)
 
 
 def restore_backup(path: Path) -> dict[str, int]:
@@ -48,9 +53,10 @@ def _restore(archive: ZipFile, manifest: dict[str, Any]) -> dict[str, int]:
     tables = {past.get_model(APP, name): table for name, table in manifest["tables"].items()}
     with transaction.atomic(), connection.cursor() as cursor:
         for model, table in tables.items():
-            rows = _rows(archive, model, table["columns"])
+            fields = [model._meta.get_field(column) for column in table["columns"]]
+            rows = _rows(archive, model, fields)
             while batch := list(islice(rows, ROWS_AT_ONCE)):
-                model._base_manager.bulk_create(batch)
+                insert_rows(model, [field.column for field in fields], batch)
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables)):
             cursor.execute(statement)
     executor = MigrationExecutor(connection)
@@ -58,9 +64,12 @@ def _restore(archive: ZipFile, manifest: dict[str, Any]) -> dict[str, int]:
     return {"rows": sum(table["rows"] for table in tables.values()), "files": len(files)}
 
 
-def _rows(archive: ZipFile, model: type[models.Model], columns: Sequence[str]) -> Iterator[models.Model]:
-    fields = {field.attname: field for field in model._meta.concrete_fields}
+def _rows(archive: ZipFile, model: type[models.Model], fields: Sequence[Any]) -> Iterator[list[Any]]:
+    """As the database takes them."""
+    database = connections[DEFAULT_DB_ALIAS]
+    encoded = [(place, field) for place, field in enumerate(fields) if not isinstance(field, SAME_IN_JSON)]
     with archive.open(f"tables/{model._meta.model_name}.jsonl") as member:
-        for line in member:
-            values = zip(columns, orjson.loads(line), strict=True)
-            yield model(**{column: fields[column].to_python(value) for column, value in values})
+        for row in map(orjson.loads, BufferedReader(member)):  # type: ignore[type-var]
+            for place, field in encoded:
+                row[place] = field.get_db_prep_save(field.to_python(row[place]), database)
+            yield row
