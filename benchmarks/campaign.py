@@ -14,7 +14,7 @@ from typing import Any
 
 from benchmarks.crew import KIND, Crew, write_frames
 from benchmarks.installation import Installation
-from benchmarks.support import report
+from benchmarks.support import option_parser, report
 from labeling.consensus import compare
 from labeling.formats import read
 from labeling.kinds.base import Case
@@ -83,7 +83,7 @@ def campaign(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, default=100)
     parser.add_argument(
         "--rounds", type=int, nargs="*", default=[40], help="images started before each round"

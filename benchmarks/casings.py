@@ -8,7 +8,6 @@
 The held-out images are chosen by their number, 48 of each class. Nothing is selected or tuned on them.
 """
 
-import argparse
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +19,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from benchmarks.support import DATA, report
+from benchmarks.support import DATA, option_parser, report
 from labeling.formats import read
 from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
@@ -130,9 +129,7 @@ def inference_speed(model: Path, images: Sequence[Pixels]) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = option_parser(__doc__)
     parser.add_argument("--train", nargs="*", choices=VARIANTS, help="the variants to train (default: both)")
     parser.add_argument("--steps", type=int, help="in place of the default round's")
     parser.add_argument("--seconds", type=float, help="end a round early after this much training")

@@ -1,6 +1,5 @@
 """Scripted annotators at work in a running installation, through its API. System tests share this."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -16,7 +15,8 @@ from labeling.simulation.products import Product
 from labeling.simulation.radiographs import Radiograph, simulate
 
 KIND = kind_named("endpoints")
-POLL_SECONDS = 0.5
+# A round on a CPU may be among the jobs.
+LONGEST_WAIT_SECONDS = 3600
 TASKS = {"annotator": "label", "reviewer": "vote", "admin": "adjudicate"}
 
 
@@ -61,11 +61,7 @@ class Crew:
             pass
 
     def settle(self) -> None:
-        """Wait for the project's jobs, none of which may fail."""
-        while self.get("jobs/?active=true"):
-            time.sleep(POLL_SECONDS)
-        if errors := [job["error"] for job in self.get("jobs/") if job["error"]]:
-            raise RuntimeError(errors[0])
+        self.admin.settle(self.slug, LONGEST_WAIT_SECONDS)
 
     def configure(self, **settings: object) -> None:
         self.admin.call("PATCH", f"{self.url}/learning/", settings)

@@ -10,7 +10,7 @@ import json
 import resource
 import subprocess
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -27,7 +27,7 @@ import torch
 from benchmarks import screening_sets as sets
 from benchmarks.alterations import ALTERATIONS
 from benchmarks.spoiling import SPOILED, STILL_VALID
-from benchmarks.support import report
+from benchmarks.support import option_parser, report
 from labeling.imaging.decoding import read_image
 from labeling.imaging.sources import walk
 from labeling.imaging.tone import to_grey
@@ -208,7 +208,7 @@ def scratch() -> Iterator[Path]:
 
 def main() -> None:
     parts = {part.__name__: part for part in (real, copies, spoiled, poor, line)}
-    parser = ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--full", action="store_true")
     parser.add_argument("--peer", metavar="PYTHON")

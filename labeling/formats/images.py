@@ -10,7 +10,7 @@ from labeling.imaging.pixels import Pixels
 
 
 def portable(name: str, file: BinaryIO, page: int) -> tuple[str, bytes | BinaryIO]:
-    """The name and content under which every tool sees the labeled pixels: the file, or a PNG of full depth."""
+    """The name and content that show every tool the labeled pixels: the file, or a PNG of full depth."""
     stem, suffix = split_suffix(name)
     if (content := image_format(file)) and is_portable(file):
         return (name if suffix.lower() in SUFFIXES[content] else stem + SUFFIXES[content][0]), file

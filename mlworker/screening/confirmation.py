@@ -156,6 +156,5 @@ def _unexplained(ours: Plane, theirs: Plane, contrast: Plane) -> Plane:
     for slope, amount in zip(
         slopes, (right + wider * columns, down + taller * rows[:, None], blur_x, blur_y), strict=True
     ):
-        slope *= amount
-        residual -= slope
+        residual -= slope * amount
     return residual
