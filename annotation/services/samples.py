@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Case, QuerySet, Value, When
 from django.utils import timezone
 
-from annotation.bulk import batched, update_rows
+from annotation.bulk import batched, insert_rows, update_rows
 from annotation.models import Event, Label, Project, Round, Sample, Seat, User
 from annotation.prepared import Row
 from labeling.kinds.base import Summary
@@ -150,6 +150,10 @@ def _locking(samples: QuerySet[Sample, Row]) -> QuerySet[Sample, Row]:
 
 
 def _record(samples: Iterable[Sample], state: Sample.State, note: str, user: User | None) -> None:
-    Event.objects.bulk_create(
-        Event(sample_id=sample.pk, state=state, note=note, user=user) for sample in samples
+    event = (
+        str(state),
+        str(note),
+        user and user.pk,
+        connection.ops.adapt_datetimefield_value(timezone.now()),
     )
+    insert_rows(Event, ("sample_id", "state", "note", "user_id", "at"), [(one.pk, *event) for one in samples])
