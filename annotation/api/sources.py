@@ -99,9 +99,10 @@ class SerialPatternView(View):
 
 
 def _pattern_reply(project: Project) -> Response:
-    numbered = project.samples.exclude(serial="")
-    examples = (numbered if numbered.exists() else project.samples).order_by("-id")[:SHOWN_SERIALS]
-    reply = {"pattern": serials.pattern_of(project), "found": numbered.count(), "examples": examples}
+    pattern, numbered = serials.pattern_of(project), project.samples.exclude(serial="")
+    found = numbered.count() if pattern else 0
+    examples = (numbered if found else project.samples).order_by("-id")[:SHOWN_SERIALS]
+    reply = {"pattern": pattern, "found": found, "examples": examples}
     return Response(SerialPatternSerializer(reply).data)
 
 
