@@ -68,6 +68,7 @@ def time_commands(site: Installation, size: Size, seed: int, folder: Path, image
     timed, frames, found, backup = Stopwatch(), folder / "frames", folder / "found", folder / "backup.zip"
 
     def run(name: str, *arguments: object, at: Installation = site) -> None:
+        """Up to any comma, `name` is the command."""
         with timed(name):
             at.run(*name.partition(",")[0].split(), *arguments)
 
@@ -77,16 +78,8 @@ def time_commands(site: Installation, size: Size, seed: int, folder: Path, image
     run("simulate", frames, "--count", size.frames, "--seed", seed)
     run("screen", frames / "img")
     run("predict, one image", image)
-    run(
-        "predict",
-        frames / "img",
-        "--out",
-        found,
-        "--csv",
-        folder / "all.csv",
-        "--overlays",
-        folder / "marked",
-    )
+    outputs = ("--out", found, "--csv", folder / "all.csv", "--overlays", folder / "marked")
+    run("predict", frames / "img", *outputs)
     run("evaluate", frames, found)
     run("ingest", "line", frames / "img")
     site.run("project", "create", "gold")
@@ -142,10 +135,9 @@ def time_api(site: Installation, folder: Path, image: Path) -> dict[str, Any]:
         assert _result(api, f"projects/web/label-uploads/{upload['id']}/import/", options)["is_applied"]
     for name, slug in (("export with images", "gold"), ("export a year's labels", "year")):
         with timed(name):
-            url = _result(
-                api, f"projects/{slug}/exports/", {"format": "coco", "with_images": slug == "gold"}
-            )["url"]
-            api.get(url.removeprefix("/api/")).raise_for_status()
+            wanted = {"format": "coco", "with_images": slug == "gold"}
+            export = _result(api, f"projects/{slug}/exports/", wanted)
+            api.get(export["url"].removeprefix("/api/")).raise_for_status()
     with timed("release"):
         _result(api, "projects/year/releases/", {"name": "v2"})
     return timed.figures
