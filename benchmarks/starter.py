@@ -105,7 +105,7 @@ def simulated_frames(predictor: Predictor, threshold: Predictor, seeds: range) -
 
 def removed_plates(predictor: Predictor, seeds: range) -> dict[str, object]:
     """Reported: no point stands in for the plate, and the stack is found to be odd where it is missing."""
-    empty = reported = 0
+    outcomes = defaultdict(list)
     for seed in seeds:
         key = (ANODE, CATHODE)[seed % 2]
         frame = simulate(seed, defect=f"missing_{key}")
@@ -116,9 +116,13 @@ def removed_plates(predictor: Predictor, seeds: range) -> dict[str, object]:
         nearest = np.abs(row - place).min()
         left_empty = not (np.abs(stack.shapes[key] @ truth.across - place) < nearest / 2).any()
         odd = [abs(np.array(oddity.at) @ truth.across - place) / truth.pitch for oddity in stack.oddities()]
-        empty += left_empty
-        reported += left_empty and min(odd, default=np.inf) < 3
-    return {"frames": len(seeds), "not_filled_in": empty / len(seeds), "reported": reported / len(seeds)}
+        for group in ("all", "inner" if row.min() < place < row.max() else "outermost"):
+            outcomes[group].append((left_empty, left_empty and min(odd, default=np.inf) < 3))
+    return {
+        group: {"frames": len(rows), "not_filled_in": empty, "reported": reported}
+        for group, rows in outcomes.items()
+        for empty, reported in [np.mean(rows, axis=0).tolist()]
+    }
 
 
 def _case(frame: Radiograph, prediction: Prediction) -> Case:
@@ -137,8 +141,8 @@ def _auroc(scores: Coordinates, wrong: np.ndarray) -> float | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weights", type=Path, default=STARTER)
-    parser.add_argument("--frames", type=int, default=300, help="simulated frames")
-    parser.add_argument("--removals", type=int, default=100, help="simulated frames that lack a plate")
+    parser.add_argument("--frames", type=int, default=500, help="simulated frames")
+    parser.add_argument("--removals", type=int, default=200, help="simulated frames that lack a plate")
     parser.add_argument("--seed", type=int, default=1_000_000, help="the first simulated frame's")
     arguments = parser.parse_args()
     predictor = RECIPE.load(arguments.weights)

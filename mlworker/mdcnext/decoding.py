@@ -20,21 +20,24 @@ POLARITIES = (ANODE, CATHODE)
 
 # No point is placed on a peak lower than this, however well it would complete the stack.
 EVIDENCE = 0.06
-# A peak is worth its logit, up to this, and a little more: doubt about a plate's place also lowers its peak.
-# The prior's costs below are in the same units.
-CERTAIN, BENEFIT = 7.0, 0.3
+# A peak is worth its logit, up to this, less a toll. The prior's costs below are in the same units.
+CERTAIN, TOLL = 7.0, 0.4
 # For a step of so many pitches between neighbours of one polarity: a doubled mark, or missing plates.
-STEPS, STEP_COSTS = (0.1, 0.3, 0.5, 0.75, 1.3, 1.9, 6.0), (9.0, 4.0, 1.0, 0.0, 0.0, 2.0, 10.0)
+STEPS, STEP_COSTS = (0.1, 0.3, 0.5, 0.75, 1.3, 1.9, 6.0), (9.0, 1.5, 1.0, 0.0, 0.0, 1.5, 10.0)
 # The share of a jump along the plates that counts as a step across them.
-SLANT = 0.25
+SLANT = 0.2
 # Added for short steps where there are more anodes than the cathodes call for: they are likely forked tips.
 FORKS, FORK_COSTS = (0.65, 0.9), (4.0, 0.0)
-# For a step that is taken as passing over the vacant place of one missing plate.
-VACANCIES, VACANCY_COSTS = (1.2, 1.7, 2.6, 6.0), (9.0, 2.0, 2.0, 10.0)
+# For a step that is taken as passing over the vacant place of one missing plate. Cathodes end in the body,
+# where plates lie evenly, so a gap among them says more.
+VACANCIES = (1.2, 1.7, 2.6, 6.0)
+VACANCY_COSTS = {ANODE: (6.0, 2.5, 1.75, 10.0), CATHODE: (6.0, 1.5, 0.0, 8.0)}
 # For a jump of so many pitches along the plates. Small at first, because a short plate is a real defect.
-JUMPS, JUMP_COSTS = (0.7, 2.0, 5.0, 20.0), (0.0, 0.7, 1.2, 4.0)
+JUMPS, JUMP_COSTS = (0.7, 2.0, 5.0, 20.0), (0.0, 0.45, 1.0, 3.5)
+# A longer step, with a jump of these pitches more than half its length, leads into another cell.
+NEIGHBOUR_STEP, NEIGHBOUR_JUMP = 1.9, 2.0
 # For so many places more or fewer than n + 1 anodes around n cathodes, vacant ones included.
-IMBALANCES, IMBALANCE_COSTS = (0, 1, 2, 5), (0.0, 4.0, 7.0, 11.0)
+IMBALANCES, IMBALANCE_COSTS = (0, 1, 2, 5), (0.0, 3.3, 7.0, 11.0)
 # A passed-over peak within this many pitches of a chosen one, across the plates, is the same plate.
 LANE = 0.3
 
@@ -57,8 +60,8 @@ def decode_chains(maps: Map) -> Decoded:
     """Choose peaks as two evenly spaced chains that alternate. Strong evidence overrules both wishes."""
     peaks = [find_peaks(probabilities) for probabilities in maps]
     pitch = _pitch(peaks)
-    anodes, cathodes = (_Chains(row, pitch) for row in peaks)
-    unforked = _Chains(peaks[0], pitch, suspect_forks=True)
+    anodes, cathodes = (_Chains(key, row, pitch) for key, row in zip(POLARITIES, peaks, strict=True))
+    unforked = _Chains(ANODE, peaks[0], pitch, suspect_forks=True)
     anode_places, cathode_places = (np.indices(chain.worth.shape).sum(0) for chain in (anodes, cathodes))
     surplus = np.subtract.outer(anode_places, cathode_places) - 1
     worth = np.where(surplus > 0, *(np.add.outer(row.worth, cathodes.worth) for row in (unforked, anodes)))
@@ -93,10 +96,10 @@ DECODERS: dict[str, Callable[[Map], Decoded]] = {"chain": decode_chains, "thresh
 class _Chains:
     """The best chain of each length through one polarity's peaks, without and with a vacant place."""
 
-    def __init__(self, peaks: Peaks, pitch: float, suspect_forks: bool = False) -> None:
+    def __init__(self, key: str, peaks: Peaks, pitch: float, suspect_forks: bool = False) -> None:
         self._usable = np.flatnonzero(peaks.heights >= EVIDENCE)
-        gains, count = _logit(peaks.heights[self._usable]) + BENEFIT, len(self._usable)
-        self._plain, self._vacant = gains - _link_costs(peaks.points[self._usable], pitch, suspect_forks)
+        gains, count = _logit(peaks.heights[self._usable]) - TOLL, len(self._usable)
+        self._plain, self._vacant = gains - _link_costs(key, peaks.points[self._usable], pitch, suspect_forks)
         # _ending[k, v, j] is the worth of the best chain of k peaks and v vacancies that ends at peak j.
         self._ending = np.full((count + 1, 2, count), -np.inf)
         self._ending[1:2, 0] = gains
@@ -119,16 +122,19 @@ class _Chains:
         return self._usable[chain[::-1]]
 
 
-def _link_costs(points: Coordinates, pitch: float, suspect_forks: bool) -> Floats:
+def _link_costs(key: str, points: Coordinates, pitch: float, suspect_forks: bool) -> Floats:
     """The cost of peak j following peak i, at once and after a vacancy; infinite unless j is further down."""
     jumps = np.abs(points[:, 0] - points[:, :1]) / (pitch * PITCH_ALONG / PITCH)
     steps = (points[:, 1] - points[:, 1:]) / pitch
     # Slanting plates of unequal length can end side by side without being one plate.
     apart = np.maximum(steps, np.minimum(SLANT * jumps, 0.5))
-    costs = np.stack([np.interp(apart, STEPS, STEP_COSTS), np.interp(steps, VACANCIES, VACANCY_COSTS)])
+    costs = np.stack([np.interp(apart, STEPS, STEP_COSTS), np.interp(steps, VACANCIES, VACANCY_COSTS[key])])
     if suspect_forks:
         costs[0] += np.interp(steps, FORKS, FORK_COSTS)
-    return np.where(np.tri(len(points), dtype=bool), np.inf, costs + np.interp(jumps, JUMPS, JUMP_COSTS))
+    elsewhere = (steps > NEIGHBOUR_STEP) & (jumps > NEIGHBOUR_JUMP + steps / 2)
+    return np.where(
+        np.tri(len(points), dtype=bool) | elsewhere, np.inf, costs + np.interp(jumps, JUMPS, JUMP_COSTS)
+    )
 
 
 def _pitch(peaks: list[Peaks]) -> float:

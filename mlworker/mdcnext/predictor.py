@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from torch import Tensor
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
-from labeling.zones import Zone, clipped
+from labeling.shapes import Region, Shapes
+from labeling.zones import Zone, clipped, corners
 from mlworker.device import default_device, has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.decoding import DECODERS
 from mlworker.mdcnext.framing import Framed, Framing, PitchFraming, PublishedFraming
@@ -108,9 +109,7 @@ class EndpointPredictor:
             return first
         [logits], [features] = self.run(wider.crop.image[None])
         second = self._prediction(pixels, wider, logits, features)
-        if second.uncertainty >= first.uncertainty:
-            return first
-        return replace(second, region=clipped(Zone.around(second.shapes).region, *pixels.shape[1::-1]))
+        return second if second.uncertainty < first.uncertainty else first
 
     def _batches(self, frames: Sequence[Framed]) -> Iterator[list[int]]:
         """Only crops of one size go together: padding would make an answer depend on its neighbours."""
@@ -159,7 +158,13 @@ class EndpointPredictor:
             shapes,
             scores,
             uncertainty,
-            region=framed.region,
+            region=clipped(_holding(framed.region, shapes), *size),
             signals=signals,
             features=features.numpy().copy(),
         )
+
+
+def _holding(region: Region, shapes: Shapes) -> Region:
+    """The zone as it was detected or, if that leaves points out, the zone around them."""
+    points = np.concatenate(list(shapes.values()))
+    return region if (points == points.clip(*corners(region))).all() else Zone.around(shapes).region

@@ -11,7 +11,7 @@ from mlworker.mdcnext.peaks import Map
 # How far each doubt, on its own, can raise the uncertainty.
 WEIGHTS = {"local_range": 0.35, "margin": 0.9, "alternation": 0.45, "zone": 0.9}
 # Doubt from the decoder's margin falls by a factor of e over this many logits.
-MARGIN_SCALE = 3.0
+MARGIN_SCALE = 2.0
 
 
 def assess(decoded: Decoded, maps: Map, zone_doubt: float) -> tuple[float, dict[str, float]]:

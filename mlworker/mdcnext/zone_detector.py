@@ -12,6 +12,7 @@ from labeling.shapes import Coordinates, Region
 from labeling.zones import CONDITIONS, DIRECTIONS, Zone, bounds, clipped
 from mlworker import checkpoints
 from mlworker.device import default_device
+from mlworker.folding import fold_batch_norms
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.zone_network import ZoneNet
 from mlworker.mdcnext.zone_views import CLOSE, SIDE, WHOLE, view_of, window_round
@@ -24,8 +25,11 @@ SMALLEST_WINDOW, FINEST_PITCH = 32.0, 2.0
 
 
 class ZoneDetector:
+    """Takes the network over: it is folded in place."""
+
     def __init__(self, network: ZoneNet) -> None:
-        self.network = network.eval()
+        fold_batch_norms(network)
+        self.network = network.to(memory_format=torch.channels_last)
 
     @staticmethod
     @cache

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Region
-from labeling.zones import Zone
 from mlworker.mdcnext.zone_detector import ZoneDetector
 from mlworker.screening.planes import display_levels, fitted, luminance, resized
 
@@ -17,16 +15,10 @@ REASONS = {
     "overexposed": "The plates' tips are burnt out.",
     "cut_off": "The frame's edge cuts the endpoint zone.",
 }
-# How sure the detector must be. Sound plates on clipped white look much like burnt ones, so that verdict
-# needs more, unless nothing in the frame is dark.
-SURE = 0.8
-SURELY_BURNT = 0.98
-# As shares of white.
+# How sure the detector must be. It sees each view stretched, so it cannot tell when nothing in the frame is
+# darker than this share of white; far less suspicion of burning is then enough.
+SURE, SURE_IF_WASHED_OUT = 0.8, 0.1
 WASHED_OUT = 0.55
-OPEN_GAPS = 0.47
-DARK_BODY = 0.25
-# In pitches.
-EVEN_ROW = 3.2
 # In a photograph: the brightest level of a frame taken with the lens covered, and the share of white
 # beyond which nothing is left to see.
 BLACK = 5
@@ -46,7 +38,8 @@ def judge_radiograph(pixels: Pixels) -> Finding:
         return Finding("blank", REASONS["blank"])
     zone = ZoneDetector.starter().find(pixels)
     verdict = max(REASONS, key=zone.conditions.__getitem__)
-    if 1 - zone.conditions["ok"] < SURE or (verdict == "overexposed" and not _is_burnt(pixels, zone)):
+    sure = SURE_IF_WASHED_OUT if verdict == "overexposed" and _is_washed_out(pixels) else SURE
+    if 1 - zone.conditions["ok"] < sure:
         return Finding(region=zone.region)
     return Finding(verdict, REASONS[verdict], None if verdict == "blank" else zone.region)
 
@@ -59,39 +52,8 @@ def _is_featureless(pixels: Pixels) -> bool:
     return bool(coarse.std() <= 0.5 + 2 * plane.std() / averaged**0.5) and averaged > 16
 
 
-def _is_burnt(pixels: Pixels, zone: Zone) -> bool:
-    if np.quantile(pixels[::4, ::4], 0.001) >= WASHED_OUT * pixels.max():
-        return True
-    return 1 - zone.conditions["ok"] >= SURELY_BURNT and not _shows_anodes(pixels, zone)
-
-
-def _shows_anodes(pixels: Pixels, zone: Zone) -> bool:
-    """Plates with open gaps that end in an even row, ahead of a body that is still dark.
-
-    The detector can take such a row on clipped white for cathodes whose anodes are gone. But those have the
-    anodes between them, fade out wherever the brightness takes them, and lead to a light body.
-    """
-    left, top, right, bottom = np.round(zone.region).astype(int)
-    window = pixels
-    if zone.direction in ("up", "down"):
-        window, (left, top, right, bottom) = window.swapaxes(0, 1), (top, left, bottom, right)
-    if zone.direction in ("up", "left"):
-        window, left, right = window[:, ::-1], window.shape[1] - right, window.shape[1] - left
-    # Without the outer plates, and as far again into the body.
-    outer = (bottom - top) // 8
-    window = window[top + outer : bottom - outer, max(0, 2 * left - right) : right]
-    if not window.size:
-        return False
-    plane = luminance(np.ascontiguousarray(window, np.float32))
-    plane = cv2.blur(plane, (max(1, int(zone.pitch)), 1)) / max(plane.max(), 1)
-    across = np.ones((int(1.5 * zone.pitch) | 1, 1), np.uint8)
-    lightest, darkest = cv2.dilate(plane, across), cv2.erode(plane, across)
-    ends = (darkest[:, ::-1] < 0.97).argmax(1) / zone.pitch
-    return bool(
-        np.median(lightest - darkest, 0).max() >= OPEN_GAPS
-        and np.ptp(np.quantile(ends, [0.1, 0.9])) <= EVEN_ROW
-        and np.median(plane, 0).min() <= DARK_BODY
-    )
+def _is_washed_out(pixels: Pixels) -> bool:
+    return bool(np.quantile(pixels[::4, ::4], 0.001) >= WASHED_OUT * pixels.max())
 
 
 def judge_photograph(pixels: Pixels) -> Finding:

@@ -65,9 +65,23 @@ def test_a_gap_accounts_for_a_missing_plate_so_that_no_stray_makes_up_the_count(
     np.testing.assert_allclose(decode_chains(maps).shapes["anode"], np.delete(ANODES, 5, 0), atol=0.1)
 
 
-def test_a_short_plate_is_kept():
-    maps = maps_of(anode={4: 0}, extra=[(62, ANODES[4, 1], 0.9)])
-    assert decode_chains(maps).shapes["anode"][4, 0] == pytest.approx(62, abs=0.1)
+@pytest.mark.parametrize("x", [62, 10])
+def test_a_short_plate_is_kept(x):
+    maps = maps_of(anode={4: 0}, extra=[(x, ANODES[4, 1], 0.9)])
+    assert decode_chains(maps).shapes["anode"][4, 0] == pytest.approx(x, abs=0.1)
+
+
+def test_two_tips_whose_marks_merge_are_both_counted():
+    y = ANODES[:2, 1].mean()
+    maps = maps_of(anode={0: 0, 1: 0}, extra=[(90, y + 3, 0.95), (90, y + 0.5, 0.85), (90, y - 2, 0.8)])
+    assert decode_chains(maps).counts == (12, 11)
+    assert decode_threshold(maps).counts == (11, 11)
+
+
+def test_the_plates_of_a_cell_further_back_are_left_out():
+    maps = maps_of(extra=[(40, ANODES[-1, 1] + 25 + 12 * n, SURE) for n in range(4)])
+    maps[1] = np.maximum(maps[1], np.roll(maps[0] * (np.arange(128) < 50), (-6, -30), (0, 1)))
+    assert decode_chains(maps).counts == (12, 11)
 
 
 @pytest.mark.parametrize("decode", [decode_chains, decode_threshold])

@@ -62,7 +62,7 @@ def test_the_starter_finds_the_zone_its_direction_and_its_pitch(direction):
     zone = ZoneDetector.starter().find(frame.pixels)
     assert overlaps(np.array([zone.region]), np.array([frame.region])).item() > 0.75
     assert zone.direction == direction
-    assert zone.pitch == pytest.approx(8, rel=0.2)
+    assert zone.pitch == pytest.approx(Zone.around(frame.shapes).pitch, rel=0.2)
     assert zone.conditions["ok"] > 0.9
 
 

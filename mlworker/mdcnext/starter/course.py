@@ -21,6 +21,8 @@ from mlworker.training import Budget, Course, cosine, train
 
 # Smaller batches give batch norm poor statistics, so it keeps those that it came with.
 STEADY_BATCH = 32
+# The shares of the processor's cores that simulate samples.
+CROP_CORES, VIEW_CORES = 9 / 16, 5 / 16
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,12 @@ def train_starter(
 ) -> int:
     """Train `model` in place, and return the number of steps."""
     make_crop = partial(point_sample, preset=model.points.preset, rows=diet.rows)
-    # For each network: what makes a sample, how many a step takes, and its share of the cores.
-    sources = {"crops": (make_crop, diet.crops, 9 / 16), "views": (zone_sample, diet.views, 5 / 16)}
     with ExitStack() as stack:
-        pools = {
-            name: stack.enter_context(closing(Pool(make, size, cores, device)))
-            for name, (make, size, cores) in sources.items()
-            if size
-        }
+        pools = {}
+        if diet.crops:
+            pools["crops"] = stack.enter_context(closing(Pool(make_crop, diet.crops, CROP_CORES, device)))
+        if diet.views:
+            pools["views"] = stack.enter_context(closing(Pool(zone_sample, diet.views, VIEW_CORES, device)))
 
         def batches(_: int) -> Iterator[dict[str, Tensors]]:
             while True:

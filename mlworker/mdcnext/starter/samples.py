@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region
-from labeling.simulation.products import Product
+from labeling.simulation.products import FLAT_PANELS, Product
 from labeling.simulation.scenes import Scene, compose
 from labeling.stack import ANODE
 from labeling.zones import CONDITIONS, Zone, bounds, corners
 from mlworker.mdcnext.crops import PITCH, SCALE, TRAINING_COLUMNS, training_crop
 from mlworker.mdcnext.loss import targets
 from mlworker.mdcnext.presets import Preset
+from mlworker.mdcnext.zone_detector import SMALLEST_WINDOW
 from mlworker.mdcnext.zone_views import SIDE, labelled_view, training_window
 
 Sample = dict[str, NDArray[Any]]
@@ -26,12 +27,12 @@ FIRST_SEED = 1 << 32
 CONDITION_SHARES = (0.6, 0.1, 0.2, 0.1)
 # Defects are rare on a line, but the network must have seen many not to fill them in.
 DEFECT_RATE, FURTHER_DEFECTS = 0.5, 2.0
-# More than their share, too, of the two looks on which real frames are most often misread.
+# More than their share, too, of the two looks on which real frames are most often miscounted.
 FORKED_SHARE, FLAT_PANEL_SHARE = 0.25, 0.45
 
 
 def point_sample(rng: Generator, preset: Preset, rows: int) -> Sample:
-    scene = _scene(rng)
+    scene = _scene(rng, FLAT_PANEL_SHARE)
     pitch = scene.product.pitch
     ends = corners(Zone.around(scene.shapes).region)
     # The crop reaches further along the plates than a narrow zone, and further across than a short one.
@@ -48,7 +49,8 @@ def point_sample(rng: Generator, preset: Preset, rows: int) -> Sample:
 
 
 def zone_sample(rng: Generator) -> Sample:
-    scene, condition = _scene(rng), str(rng.choice(CONDITIONS, p=CONDITION_SHARES))
+    # No more flat panels than there are: they look much like burnt frames, which would then pass.
+    scene, condition = _scene(rng, FLAT_PANELS), str(rng.choice(CONDITIONS, p=CONDITION_SHARES))
     zone, frame = Zone.around(scene.shapes), corners((0, 0, *scene.product.size))
     if rng.random() < 0.2:
         frame = _cropped_tight(rng, scene, frame)
@@ -57,12 +59,14 @@ def zone_sample(rng: Generator) -> Sample:
     aim = corners(zone.region).clip(*frame)
     if condition == "blank":
         scene, frame = _emptied(rng, scene, frame)
-        aim = rng.uniform(*frame) + np.ptp(aim, axis=0) * [[-0.5], [0.5]]
+        # With nothing to find, each look may close in further, until it sees only grain.
+        size = np.maximum(np.ptp(aim, axis=0) * np.exp(rng.uniform(-2.5, 0.5)), SMALLEST_WINDOW)
+        aim = rng.uniform(*frame) + size * [[-0.5], [0.5]]
     if condition == "overexposed":  # the first look takes what is left of the body for the zone
         aim = (aim - np.array([rng.uniform(0, 0.6) * np.ptp(aim[:, 0]), 0])).clip(*frame)
     window = corners(training_window(bounds(frame), bounds(aim), rng))
     shown, zoom = window.clip(*frame), min(SIDE / np.ptp(window[:, 0]), 1.0)
-    pixels = scene.picture(rng, bounds(shown), zoom)
+    pixels = _mottled(rng, scene.picture(rng, bounds(shown), zoom))
 
     def drawn(points: Coordinates) -> Coordinates:
         return (points - shown[0]) * zoom
@@ -77,8 +81,8 @@ def zone_sample(rng: Generator) -> Sample:
     return sample | {"image": sample["image"].astype(np.float16)}
 
 
-def _scene(rng: Generator) -> Scene:
-    flat_panel = rng.random() < FLAT_PANEL_SHARE
+def _scene(rng: Generator, flat_panels: float) -> Scene:
+    flat_panel = rng.random() < flat_panels
     product = Product.random(FIRST_SEED + int(rng.integers(FIRST_SEED)), flat_panel=flat_panel)
     if not flat_panel and rng.random() < FORKED_SHARE:
         product = replace(product, design=product.design.forked(rng))
@@ -94,6 +98,15 @@ def _as_stored(rng: Generator, pixels: Pixels) -> Pixels:
         jpeg = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96))])[1]
         return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)
     return stored
+
+
+def _mottled(rng: Generator, pixels: Pixels) -> Pixels:
+    """Real bodies have lighter and darker patches, whose edges can pass for a row of cathode ends."""
+    coarse = np.tanh(2 * rng.standard_normal(rng.integers(3, 9, 2), np.float32))
+    patches = cv2.resize(coarse, pixels.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    brightest = max(int(pixels.max()), 1)
+    darkness = (1 - pixels / np.float32(brightest)) ** 3
+    return (pixels * np.exp(rng.uniform(0, 0.8) * patches * darkness)).clip(0, brightest).astype(pixels.dtype)
 
 
 def _cropped_tight(rng: Generator, scene: Scene, frame: Coordinates) -> Coordinates:
@@ -144,7 +157,7 @@ def _burnt(rng: Generator, pixels: Pixels, middles: Coordinates, zone: Region) -
     on_anodes = np.quantile(cv2.erode(burnt, np.ones((3, 1)))[y, x], 0.2)
     white = burnt.min() + (on_anodes - burnt.min()) * rng.uniform(0.5, 0.95)
     if rng.random() < 0.65:
-        white = min(white, np.quantile(of_zone, rng.uniform(0.04, 0.25)))
+        white = min(white, np.quantile(of_zone, rng.uniform(0.06, 0.35)))
     grain = cv2.GaussianBlur(rng.standard_normal(burnt.shape, np.float32), (3, 3), rng.uniform(0.3, 1))
     burnt += grain * rng.uniform(0, 3) * (burnt < white + 3)
     return (burnt.round() * (255 / max(white, 1))).clip(0, 255).astype(np.uint8)
