@@ -43,7 +43,7 @@ USE_I18N = False
 TIME_ZONE = setting("TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key)
 
 _SQLITE: dict[str, Any] = {
-    "ENGINE": "annotation.sqlite3",
+    "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "platemark.sqlite3",
     # Writers queue instead of failing, and an acknowledged answer survives a power cut.
     "OPTIONS": {

@@ -1,5 +1,6 @@
 """What every command is built from."""
 
+import fcntl
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +19,6 @@ from annotation import health
 from annotation.cli import COMMANDS
 from annotation.errors import Conflict
 from annotation.jobs.waiting import wait_for
-from annotation.locks import file_lock
 from annotation.management.progress import bar
 from annotation.models import Job, Project
 from labeling.errors import InputError
@@ -150,5 +150,6 @@ def _migration_lock() -> Iterator[None]:
             yield
             cursor.execute("SELECT pg_advisory_unlock_all()")
     else:
-        with file_lock(settings.HOME / "migration.lock"):
+        with (settings.HOME / "migration.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
             yield

@@ -1,13 +1,10 @@
 """What makes the server quick must not change what it does."""
 
-import fcntl
 import os
 import socket
 import sys
-from pathlib import Path
 
 import pytest
-from django.db import connection, transaction
 
 from annotation import server
 from annotation.models import Seat
@@ -55,31 +52,6 @@ def test_a_seat_that_was_passed_over_for_long_is_offered_once_the_pool_is_empty(
     waiting.update(status=Seat.Status.OPEN)
     given += [cast.label("annotator2", plates())["image"]["id"] for _ in range(2)]
     assert given == [*rest, first]
-
-
-def queue_is_free():
-    with Path(f"{connection.settings_dict['NAME']}-queue").open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-    return True
-
-
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL queues its own writers")
-def test_a_transaction_gives_up_its_turn_however_it_ends(transactional_db):
-    free = []
-    with transaction.atomic():
-        with transaction.atomic():
-            transaction.on_commit(lambda: free.append(queue_is_free()))
-        free.append(queue_is_free())
-    with pytest.raises(ZeroDivisionError), transaction.atomic():
-        raise ZeroDivisionError
-    free.append(queue_is_free())
-    with transaction.atomic():
-        connection.close()
-    free.append(queue_is_free())
-    assert free == [False, True, True, True]
 
 
 def test_a_child_is_clear_of_ctrl_c_but_shares_the_session_within_which_niceness_counts():
