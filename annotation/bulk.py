@@ -45,6 +45,13 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Sequenc
             )
 
 
+def create_rows(rows: Sequence[models.Model]) -> None:
+    """Insert instances without learning their ids, and without the query compiler that slows `bulk_create`."""
+    if rows:
+        fields = [field for field in rows[0]._meta.concrete_fields if not field.primary_key]
+        insert_rows(type(rows[0]), [str(field.column) for field in fields], _stored(rows, fields))
+
+
 def update_rows(rows: Sequence[models.Model], field_names: Sequence[str]) -> None:
     """Save these fields of each row. Django's `bulk_update` builds a CASE per field, which is far slower."""
     if not rows:
@@ -53,9 +60,7 @@ def update_rows(rows: Sequence[models.Model], field_names: Sequence[str]) -> Non
     meta, quote = rows[0]._meta, database.ops.quote_name
     fields = [field for field in meta.concrete_fields if field.name in field_names]
     assignments = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
-    values = [
-        [*(f.get_db_prep_save(getattr(row, f.attname), database) for f in fields), row.pk] for row in rows
-    ]
+    values = _stored(rows, [*fields, meta.pk])
     with database.cursor() as cursor:
         cursor.executemany(f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE id = %s", values)
 
@@ -73,3 +78,10 @@ def update_where(model: type[models.Model], equal: Mapping[str, Any], **values: 
         table = database.ops.quote_name(model._meta.db_table)
         cursor.execute(f"UPDATE {table} SET {assignments} WHERE {conditions}", parameters)
         return int(cursor.rowcount)
+
+
+def _stored(rows: Sequence[models.Model], fields: Sequence[Any]) -> list[list[Any]]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [
+        [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields] for row in rows
+    ]

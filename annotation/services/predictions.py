@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from annotation import storage
-from annotation.bulk import update_rows
+from annotation.bulk import create_rows, update_rows
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Learning, Prediction, Project, Sample, TrainedModel
 from annotation.models.samples import UNRANKED
@@ -87,8 +87,11 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
 def attach(waiting: Sequence[Sample], rows: Sequence[Prediction], *also_changed: str) -> None:
     """Give each sample its new pre-label. The caller holds the learning lock and the samples' locks."""
     replaced = [sample.prediction_id for sample in waiting if sample.prediction_id]
-    for sample, row in zip(waiting, Prediction.objects.bulk_create(rows), strict=True):
-        sample.prediction_id, sample.uncertainty = row.pk, row.uncertainty
+    create_rows(rows)
+    own = Prediction.objects.filter(sample__in=[sample.pk for sample in waiting])
+    newest = dict(own.values_list("sample").annotate(Max("id")))
+    for sample, row in zip(waiting, rows, strict=True):
+        sample.prediction_id, sample.uncertainty = newest[sample.pk], row.uncertainty
     update_rows(waiting, ["prediction", "uncertainty", *also_changed])
     # One that a round began from is part of its gold's provenance.
     Prediction.objects.filter(pk__in=replaced, rounds=None).only("id").delete()

@@ -137,10 +137,9 @@ class Kind(ABC):
             raise malformed from None
         if rows.dtype.kind not in "iuf" or rows.shape[1:] != (self.row_width,) or not np.isfinite(rows).all():
             raise malformed
-        limits = np.tile([width, height], self.row_width // 2)
-        inside = rows.astype(np.float64).clip(0, limits)
-        outside = (np.abs(rows - inside) > EDGE_SLACK).any(1)
+        inside = np.minimum(np.maximum(rows, 0, dtype=np.float64), (width, height) * (self.row_width // 2))
+        outside = np.abs(rows - inside) > EDGE_SLACK
         if outside.any():
-            where = rows[outside.argmax()].tolist()
+            where = rows[outside.any(1).argmax()].tolist()
             raise InputError(f"The {key} {self.geometry} at {where} is outside the {width} × {height} image.")
         return inside
