@@ -46,7 +46,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Sequenc
 
 
 def create_rows(rows: Sequence[models.Model]) -> None:
-    """Insert instances without learning their ids, and without the query compiler that slows `bulk_create`."""
+    """Insert instances, without learning their ids or paying for the query compiler of `bulk_create`."""
     if rows:
         fields = [field for field in rows[0]._meta.concrete_fields if not field.primary_key]
         insert_rows(type(rows[0]), [str(field.column) for field in fields], _stored(rows, fields))

@@ -23,6 +23,7 @@ SIGNATURE = re.compile(rb'\A\{.*("images"\s*:\s*\[\s*\{|"image_id"\s*:)', re.DOT
 VISIBLE = 2
 # The side of the box that stands for a point. Scoring divides by its area, and trainers drop tiny ones.
 POINT_BOX = 8
+BOX = msgspec.json.Decoder(tuple[float, ...] | None, strict=False)
 
 
 class Image(msgspec.Struct):
@@ -42,7 +43,8 @@ class Annotation(msgspec.Struct, gc=False):
     image_id: int | str
     category_id: int | str
     keypoints: tuple[float, ...] | None = None
-    bbox: tuple[float, ...] | None = None
+    # Parsed only if needed: each of a million keypoints comes with a box that says nothing.
+    bbox: msgspec.Raw = msgspec.Raw(b"null")
     segmentation: msgspec.Raw = msgspec.Raw(b"null")
     iscrowd: int | bool | None = 0
     score: float | None = None
@@ -144,8 +146,9 @@ def _read_file(data: Document, file: str, found: Found) -> None:
 
 def _add(marks: Marks, annotations: list[Annotation], category: Category) -> None:
     lone: list[float] = []
+    wants_points = marks.geometry == "point"
     for annotation in annotations:
-        values = annotation.keypoints if marks.geometry == "point" else None
+        values = annotation.keypoints if wants_points else None
         if not values:
             _add_area(marks, annotation, category.name)
         elif len(values) == 3:
@@ -162,8 +165,8 @@ def _add(marks: Marks, annotations: list[Annotation], category: Category) -> Non
 def _add_area(marks: Marks, annotation: Annotation, label: object) -> None:
     if annotation.iscrowd:
         marks.ignored.append("crowd")
-    elif annotation.bbox:
-        left, top, width, height = annotation.bbox
+    elif box := _box_of(annotation):
+        left, top, width, height = box
         marks.area(label, [(left, top), (left + width, top + height)])
     elif (outlines := msgspec.json.decode(annotation.segmentation)) and isinstance(outlines, list):
         marks.area(label, np.concatenate(outlines).reshape(-1, 2), "polygon")
@@ -171,3 +174,10 @@ def _add_area(marks: Marks, annotation: Annotation, label: object) -> None:
         marks.ignored.append("mask" if outlines else "point")
     else:
         raise InputError(f"An annotation of image {annotation.image_id!r} has no bbox and no keypoints.")
+
+
+def _box_of(annotation: Annotation) -> tuple[float, ...] | None:
+    try:
+        return BOX.decode(annotation.bbox)
+    except msgspec.ValidationError as error:
+        raise InputError(f"A bbox of image {annotation.image_id!r} is wrong: {error}.") from None
