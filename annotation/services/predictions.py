@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from annotation import storage
 from annotation.bulk import create_rows, update_rows
@@ -80,19 +80,19 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
     waiting = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
     for sample in waiting:
         sample.rank = _plain_rank(predicted[sample.pk].uncertainty)
-    attach(waiting, [_row(active, sample, predicted[sample.pk]) for sample in waiting], "rank")
+    update_rows(waiting, ["rank"])
+    attach(waiting, [_row(active, sample, predicted[sample.pk]) for sample in waiting])
     return len(waiting)
 
 
-def attach(waiting: Sequence[Sample], rows: Sequence[Prediction], *also_changed: str) -> None:
+def attach(waiting: Sequence[Sample], rows: Sequence[Prediction]) -> None:
     """Give each sample its new pre-label. The caller holds the learning lock and the samples' locks."""
     replaced = [sample.prediction_id for sample in waiting if sample.prediction_id]
     create_rows(rows)
-    own = Prediction.objects.filter(sample__in=[sample.pk for sample in waiting])
-    newest = dict(own.values_list("sample").annotate(Max("id")))
-    for sample, row in zip(waiting, rows, strict=True):
-        sample.prediction_id, sample.uncertainty = newest[sample.pk], row.uncertainty
-    update_rows(waiting, ["prediction", "uncertainty", *also_changed])
+    newest = Prediction.objects.filter(sample=OuterRef("pk")).order_by("-id")[:1]
+    Sample.objects.filter(pk__in=[sample.pk for sample in waiting]).update(
+        prediction=Subquery(newest.values("id")), uncertainty=Subquery(newest.values("uncertainty"))
+    )
     # One that a round began from is part of its gold's provenance.
     Prediction.objects.filter(pk__in=replaced, rounds=None).only("id").delete()
 
