@@ -23,3 +23,9 @@ class Prediction:
     signals: dict[str, float] = field(default_factory=dict)
     # A short descriptor of the image, for opening varied images first.
     features: NDArray[np.float32] | None = None
+    # Why the frame as a whole cannot be measured: blank, overexposed, cut_off, no_cell or unmeasured_stack.
+    problems: tuple[str, ...] = ()
+    # The image attributes that the model suggests.
+    attributes: frozenset[str] = frozenset()
+    # The uncertainty up to which the model's own file says that it is reliable.
+    threshold: float | None = None
