@@ -40,6 +40,11 @@ class JsonParser(BaseParser):
                 f"A JSON request is at most {limit / 2**20:.1f} MB. Upload larger data as a file."
             )
         try:
-            return orjson.loads(body)
+            data = orjson.loads(body)
+            # Writing stops at 255 levels. Reading goes on to depths at which validation overflows the stack.
+            orjson.dumps(data)
         except orjson.JSONDecodeError as error:
             raise ParseError(f"The request is not valid JSON: {error}") from None
+        except orjson.JSONEncodeError:
+            raise ParseError("The request is nested too deeply.") from None
+        return data

@@ -44,6 +44,9 @@ class AttributeSerializer(serializers.Serializer):
     key = serializers.CharField()
     name = serializers.CharField()
     group = serializers.CharField(allow_null=True)
+    excludes = serializers.ListField(
+        child=serializers.CharField(), help_text="Keys that cannot hold with it."
+    )
 
 
 class ProjectSerializer(serializers.Serializer):
@@ -143,7 +146,10 @@ def _described(project: Project, user: User) -> dict[str, Any]:
         "geometry": kind.geometry,
         "classes": project.classes,
         "classes_editable": kind.classes_editable,
-        "attributes": kind.attributes,
+        "attributes": [
+            {"key": one.key, "name": one.name, "group": one.group, "excludes": kind.excluded_by(one)}
+            for one in kind.attributes
+        ],
         "guidelines": project.guidelines,
         "policy": asdict(project.policy),
         "role": role_in(user, project),

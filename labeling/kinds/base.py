@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,8 @@ class Attribute:
     key: str
     name: str
     group: str | None = None
+    # It says that these are absent, so it gives way to any of them.
+    denies: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,25 @@ class Kind(ABC):
         groups = [attribute.group for attribute in chosen if attribute.group]
         if repeated := [group for group in groups if groups.count(group) > 1]:
             raise InputError(f"Choose one {repeated[0]} only.")
+        for one, other in permutations(chosen, 2):
+            if other.key in one.denies:
+                raise InputError(f"An image cannot be both {one.name} and {other.name}.")
         return [attribute.key for attribute in chosen]
+
+    def without_denied(self, keys: Collection[str]) -> list[str]:
+        """The keys, less any that says that another of them is absent."""
+        untrue = {attribute.key for attribute in self.attributes if set(attribute.denies) & set(keys)}
+        return [key for key in keys if key not in untrue]
+
+    def excluded_by(self, attribute: Attribute) -> list[str]:
+        """The keys that cannot hold together with this attribute."""
+        return [
+            other.key
+            for other in self.attributes
+            if other.key in attribute.denies
+            or attribute.key in other.denies
+            or (other != attribute and other.group and other.group == attribute.group)
+        ]
 
     def _checked_rows(self, key: str, raw: Sequence[object], width: int, height: int) -> Coordinates:
         malformed = InputError(f"Each {key} {self.geometry} must be {self.row_width} finite numbers.")

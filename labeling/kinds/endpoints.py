@@ -57,7 +57,7 @@ class Endpoints(Kind):
         Attribute("close", "Close shot", "shot"),
         Attribute("medium", "Medium shot", "shot"),
         Attribute("long", "Long shot", "shot"),
-        Attribute("P", "Pure"),
+        Attribute("P", "Pure", denies=tuple(INTERFERENCE)),
         *(Attribute(key, name) for key, name in INTERFERENCE.items()),
     )
     test_share = 0.4
