@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from labeling.shapes import from_json
-from labeling.stack import Stack
+from labeling.stack import Stack, stacks_of
 from tests.cast import plates
 
 
@@ -48,3 +48,49 @@ def test_stray_marks_do_not_turn_the_stack():
     shapes["cathode"] += [[600.0, 152.0], [900.0, 35.0]]
     stack = Stack.of(from_json(shapes))
     assert stack.along == pytest.approx([1, 0], abs=0.01)
+
+
+def counts(shapes):
+    return [(len(stack.anodes), len(stack.cathodes)) for stack in stacks_of(shapes)]
+
+
+def together(*cells, degrees=0):
+    sin, cos = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
+    turn = np.array([[cos, sin], [-sin, cos]])
+    return {key: np.concatenate([cell[key] for cell in cells]) @ turn for key in ("anode", "cathode")}
+
+
+def moved(cell, by, mirror=1):
+    return {key: np.array(rows) * [mirror, 1] + by for key, rows in cell.items()}
+
+
+@pytest.mark.parametrize("degrees", [0, 28, 90, 140])
+@pytest.mark.parametrize(
+    ("by", "mirror"),
+    [((0, 300), 1), ((90, 320), 1), ((320, 10), -1), ((-300, 0), -1)],
+    ids=["side by side", "staggered", "facing", "back to back"],
+)
+def test_two_stacks_are_told_apart(degrees, by, mirror):
+    shapes = together(plates(12), moved(plates(9), by, mirror), degrees=degrees)
+    assert sorted(counts(shapes)) == [(9, 8), (12, 11)]
+    for stack in stacks_of(shapes):
+        assert stack.overhangs() == pytest.approx(40)
+
+
+def test_long_anodes_stay_with_their_cell_though_a_facing_cell_is_nearer():
+    long = plates(12) | {"anode": plates(12, shift=300)["anode"]}
+    assert counts(together(long, moved(plates(10), (700, 0), -1))) == [(12, 11), (10, 9)]
+
+
+def test_strays_holes_and_steps_make_no_second_stack():
+    strays, hole, step = plates(16), plates(16), plates(16)
+    strays["cathode"] += [[600.0, 152.0], [900.0, 900.0], [905.0, 910.0], [910.0, 920.0]]
+    del hole["cathode"][5:10]
+    for row in step.values():
+        row[8:] = [[x + 100, y] for x, y in row[8:]]
+    assert [counts(from_json(shapes)) for shapes in (strays, hole, step, {})] == [
+        [(16, 19)],
+        [(16, 10)],
+        [(16, 15)],
+        [(0, 0)],
+    ]
