@@ -1,6 +1,7 @@
 """The one decoder: the viewer, screening, training and export all see these pixels."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -19,14 +20,20 @@ SUFFIXES = {
     "bmp": (".bmp", ".dib"),
     "tiff": (".tif", ".tiff"),
     "dicom": (".dcm", ".dicom", ".diconde"),
+    "netpbm": (".pgm", ".ppm", ".pbm", ".pnm"),
+    "webp": (".webp",),
+    "jpeg2000": (".jp2", ".j2k", ".j2c", ".jpx", ".jpf", ".jph", ".jhc"),
 }
 SIGNATURES = {
-    "png": (b"\x89PNG",),
-    "jpeg": (b"\xff\xd8\xff",),
-    "bmp": (b"BM",),
-    "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
     # Without the preamble, a file starts with its first group's number.
-    "dicom": (b"\x02\0\0\0UL", b"\x08\0\0\0", b"\x08\0\x05\0", b"\x08\0\x08\0", b"\x08\0\x16\0"),
+    "dicom": rb".{128}DICM|\x02\0\0\0UL|\x08\0[\0\x05\x08\x16]\0",
+    "png": rb"\x89PNG",
+    "jpeg": rb"\xff\xd8\xff",
+    "bmp": rb"BM",
+    "tiff": rb"II[*+]\0|MM\0[*+]",
+    "netpbm": rb"P[1-6]\s+(#|\d+\s+\d)",
+    "webp": rb"RIFF....WEBP",
+    "jpeg2000": rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51",
 }
 
 
@@ -39,9 +46,7 @@ def image_format(file: BinaryIO) -> str | None:
     file.seek(0)
     start = file.read(132)
     file.seek(0)
-    if start[128:] == b"DICM":
-        return "dicom"
-    return next((name for name, signatures in SIGNATURES.items() if start.startswith(signatures)), None)
+    return next((name for name, pattern in SIGNATURES.items() if re.match(pattern, start, re.DOTALL)), None)
 
 
 def page_sizes(source: Path | BinaryIO) -> list[tuple[int, int]]:
@@ -51,7 +56,7 @@ def page_sizes(source: Path | BinaryIO) -> list[tuple[int, int]]:
 
 
 def is_portable(source: Path | BinaryIO) -> bool:
-    """Tools disagree about EXIF rotation, TIFF polarity, pages and DICOM, and few can open a 12-bit JPEG."""
+    """Tools disagree about EXIF rotation, TIFF polarity, pages and DICOM, and few read more than 8 bits."""
     with _reading(source) as reader:
         return reader.is_portable
 
@@ -97,7 +102,7 @@ def _reading(source: Path | BinaryIO) -> Iterator[Reader]:
         raise InputError("The file is empty.")
     name = image_format(source)
     if name is None:
-        raise InputError("The file is not a PNG, JPEG, BMP, TIFF or DICOM image.")
+        raise InputError("The file is not a PNG, JPEG, BMP, TIFF, DICOM, PGM, WebP or JPEG 2000 image.")
     try:
         reader = _reader_class(name)(source)
         for width, height in reader.sizes():
@@ -120,6 +125,6 @@ def _reader_class(name: str) -> type[Reader]:
         from labeling.imaging.readers.tiff import TiffReader
 
         return TiffReader
-    from labeling.imaging.readers.raster import BmpReader, JpegReader, PngReader
+    from labeling.imaging.readers.raster import READERS
 
-    return {"png": PngReader, "jpeg": JpegReader, "bmp": BmpReader}[name]
+    return READERS[name]

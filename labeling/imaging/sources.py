@@ -16,7 +16,7 @@ from labeling.imaging.names import clean_name, decode_name, is_archive, is_junk
 from labeling.imaging.pixels import Pixels
 
 # A zip that is still listed could not be opened.
-UNSUPPORTED = (".zip", ".rar", ".7z", ".tar", ".gz", ".gif", ".webp", ".heic", ".avif", ".jp2", ".raw")
+UNSUPPORTED = (".zip", ".rar", ".7z", ".tar", ".gz", ".gif", ".heic", ".avif", ".raw")
 
 
 @dataclass(frozen=True)

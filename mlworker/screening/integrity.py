@@ -30,6 +30,8 @@ class Finding:
     verdict: str = "ok"
     reason: str = ""
     region: Region | None = None
+    # The image has structure, but no endpoint zone was recognised in it. It stays in the pool.
+    unrecognised: bool = False
 
 
 def judge_radiograph(pixels: Pixels) -> Finding:

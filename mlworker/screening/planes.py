@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.imaging.pixels import Pixels
-from labeling.imaging.tone import value_range
+from labeling.imaging.tone import value_range, without_artefacts
 
 Plane = NDArray[np.float32]
 TILE = 16
@@ -14,7 +14,7 @@ TILE = 16
 def display_levels(pixels: Pixels, longest: int) -> Plane:
     """Grey or RGB with black at 0 and white at 255, unclipped, and at most `longest` pixels a side."""
     low, high = value_range(pixels)
-    plane = resized(pixels, fitted(pixels, longest)).astype(np.float32)
+    plane = resized(without_artefacts(pixels), fitted(pixels, longest)).astype(np.float32)
     return plane if (low, high) == (0, 255) else (plane - low) * np.float32(255 / (high - low))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.imaging.pixels import Pixels
+from labeling.imaging.tone import picture_extremes, strips
 
 WHITE = 65535
 
@@ -44,7 +45,10 @@ def without_alpha(samples: NDArray) -> NDArray:
 
 
 def unsigned(samples: NDArray, bits: int = 8) -> Pixels:
-    """Any numbers as 8 or 16 bits, in the same order. Whole numbers that fit keep their differences."""
+    """Any numbers as 8 or 16 bits, in the same order. Whole numbers that fit keep their differences.
+
+    Otherwise the 16 bits are spent on the picture, and artefacts become black or white.
+    """
     if samples.dtype.kind == "b":
         return samples.astype(np.uint8) * np.uint8(255)
     if samples.dtype == np.uint8:
@@ -52,16 +56,27 @@ def unsigned(samples: NDArray, bits: int = 8) -> Pixels:
     if samples.dtype.kind == "u" and samples.dtype.itemsize == 2:
         return samples.astype(np.uint16, copy=False)
 
-    finite = samples[np.isfinite(samples)] if samples.dtype.kind == "f" else samples
-    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
-    values = np.nan_to_num(samples.astype(np.float64), copy=False, nan=low, posinf=high, neginf=low)
-    whole = samples.dtype.kind != "f" or (high > 1 and np.array_equal(values, np.rint(values)))
-    if whole and high - low <= WHITE:
-        values -= 0 if low >= 0 and high <= WHITE else low
+    low, high = float(samples.min()), float(samples.max())
+    if not (high - low <= WHITE and _is_whole(samples, low, high)):
+        low, high = picture_extremes(samples)
+    if high - low <= WHITE and _is_whole(samples, low, high):
+        offset, scale = 0 if low >= 0 and high <= WHITE else low, 1.0
     else:
-        values -= low
-        values *= WHITE / ((high - low) or 1)
-    return np.rint(values, out=values).astype(np.uint16)
+        offset, scale = low, WHITE / ((high - low) or 1)
+    pixels = np.empty(samples.shape, np.uint16)
+    for rows, out in zip(strips(samples), strips(pixels), strict=True):
+        values = np.nan_to_num(rows.astype(np.float64), copy=False, nan=low).clip(low, high)
+        out[:] = np.rint((values - offset) * scale)
+    return pixels
+
+
+def _is_whole(samples: NDArray, low: float, high: float) -> bool:
+    """Whether the values from `low` to `high` are counts. Floats up to 1 are shares of white."""
+    if samples.dtype.kind != "f":
+        return True
+    return high > 1 and not any(
+        ((rows != np.rint(rows)) & (rows >= low) & (rows <= high)).any() for rows in strips(samples)
+    )
 
 
 def inverted(pixels: Pixels, bits: int) -> Pixels:

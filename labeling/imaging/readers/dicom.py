@@ -17,7 +17,7 @@ from labeling.errors import InputError
 from labeling.imaging.limits import check_file_size, check_page_count
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.readers.base import inverted, unsigned
-from labeling.imaging.readers.raster import decode_deep_jpeg
+from labeling.imaging.readers.raster import decode_deep_jpeg, decode_jpeg2000
 
 # pydicom's own plugins for these are further packages, one of them under the GPL.
 CODECS: dict[str, Callable[..., NDArray]] = {
@@ -26,6 +26,9 @@ CODECS: dict[str, Callable[..., NDArray]] = {
     uid.JPEGLosslessSV1: decode_deep_jpeg,
     uid.JPEGLSLossless: imagecodecs.jpegls_decode,
     uid.JPEGLSNearLossless: imagecodecs.jpegls_decode,
+    uid.HTJ2K: decode_jpeg2000,
+    uid.HTJ2KLossless: decode_jpeg2000,
+    uid.HTJ2KLosslessRPCL: decode_jpeg2000,
 }
 PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 

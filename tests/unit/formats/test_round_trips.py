@@ -14,6 +14,7 @@ from PIL import ExifTags, Image
 from labeling.errors import InputError
 from labeling.formats import archive, read, write
 from labeling.imaging.decoding import read_image
+from labeling.imaging.tone import to_full_scale
 from tests.unit.formats.support import CASES, CLASSES, HEIGHT, WIDTH, dataset, item, picture, sample_shapes
 
 # Pixels by which a coordinate may move: these two formats hold whole pixels.
@@ -148,16 +149,18 @@ def test_a_rotated_jpeg_is_exported_upright_so_that_every_tool_agrees(tmp_path):
 
 def test_a_page_is_exported_alone_at_full_depth(tmp_path):
     pages, file = np.arange(2 * 6 * 8, dtype=np.uint16).reshape(2, 6, 8) * 500, io.BytesIO()
+    pages[0] = 0
     tifffile.imwrite(file, pages, photometric="minisblack")
     write("coco", dataset("box", [item({}, "stack.tif", file.getvalue(), (8, 6), page=1)]), tmp_path / "out")
-    np.testing.assert_array_equal(read_image(tmp_path / "out/images/default/stack.png"), pages[1])
+    exported = read_image(tmp_path / "out/images/default/stack.png")
+    np.testing.assert_array_equal(exported, np.linspace(0, 65535, 48).round().reshape(6, 8))
 
 
 def test_a_twelve_bit_jpeg_is_exported_as_a_png_that_other_tools_open(tmp_path):
     content = imagecodecs.jpeg8_encode(np.arange(48, dtype=np.uint16).reshape(6, 8) * 80, bitspersample=12)
     write("yolo", dataset("box", [item({}, "deep.jpg", content, (8, 6))]), tmp_path / "out")
     np.testing.assert_array_equal(
-        Image.open(tmp_path / "out/images/deep.png"), read_image(io.BytesIO(content))
+        Image.open(tmp_path / "out/images/deep.png"), to_full_scale(read_image(io.BytesIO(content)))
     )
 
 

@@ -53,6 +53,15 @@ def dicom(pixels, photometric="MONOCHROME2", bits=12, syntax=None, **elements):
     return file
 
 
+def dicom_htj2k(pixels):
+    dataset = pydicom.dcmread(BytesIO(dicom(pixels).getvalue()))
+    dataset.file_meta.TransferSyntaxUID = uid.HTJ2KLossless
+    dataset.PixelData = pydicom.encaps.encapsulate([imagecodecs.htj2k_encode(pixels, reversible=True)])
+    file = BytesIO()
+    dataset.save_as(file)
+    return file
+
+
 def with_alpha(pixels):
     return np.dstack([pixels, np.full(pixels.shape[:2], np.iinfo(pixels.dtype).max, pixels.dtype)])
 
@@ -76,6 +85,13 @@ EXACT = {
     "tiff 32 bits": (tiff(GREY16.astype(np.uint32)), GREY16),
     "tiff palette": (saved(Image.fromarray(GREY8).convert("P"), "TIFF"), GREY8),
     "tiff cmyk": (saved(Image.fromarray(RGB8).convert("CMYK"), "TIFF"), RGB8),
+    "pgm": (saved(Image.fromarray(GREY8), "PPM"), GREY8),
+    "pgm 12": (BytesIO(b"P5\n# detector\n40 24\n4095\n" + GREY12.astype(">u2").tobytes()), GREY12),
+    "ppm 16": (BytesIO(b"P6 40 24 65535\n" + RGB16.astype(">u2").tobytes()), RGB16),
+    "webp": (saved(Image.fromarray(RGB8), "WEBP", lossless=True), RGB8),
+    "jpeg 2000": (BytesIO(imagecodecs.jpeg2k_encode(GREY12, level=0, bitspersample=12)), GREY12),
+    "jpeg 2000 codestream": (BytesIO(imagecodecs.jpeg2k_encode(RGB16, level=0, codecformat="j2k")), RGB16),
+    "dicom htj2k": (dicom_htj2k(GREY12), GREY12),
     "dicom": (dicom(GREY12), GREY12),
     "dicom rgb": (dicom(RGB8, "RGB", 8), RGB8),
     "dicom monochrome1": (dicom(4095 - GREY12, "MONOCHROME1", PresentationLUTShape="INVERSE"), GREY12),
