@@ -22,9 +22,14 @@ class Option:
 class Network:
     has_starter: bool
     options: Sequence[Option]
+    # The least validation scores with which a model may give verdicts.
+    least_skill: Mapping[str, float]
     # The files that its authors published, if they can be uploaded.
     published_files: Sequence[str] = ()
     mask_metrics: Callable[[Sequence[Case]], dict[str, float | None]] | None = None
+
+    def shows_skill(self, metrics: Mapping[str, float | None]) -> bool:
+        return all((metrics.get(name) or 0) >= least for name, least in self.least_skill.items())
 
     def validate_options(self, values: Mapping[str, object]) -> dict[str, object]:
         choices = {option.key: option.choices for option in self.options}
@@ -45,6 +50,7 @@ NETWORKS = {
             Option("tta", "Average over flips and scales", (False, True)),
             Option("scan_directions", "Scan directions", (1, 4)),
         ),
+        least_skill={"PN-ACC": 0.1},
         published_files=("MDCNeXt.pth", "PBD5K_Crop.pth"),
         mask_metrics=masks.score,
     ),
@@ -55,5 +61,6 @@ NETWORKS = {
             Option("feedback", "Small-object loss feedback", (True, False)),
             Option("tta", "Average over a view turned by half", (True, False)),
         ),
+        least_skill={"recall": 0.5, "precision": 0.25},
     ),
 }

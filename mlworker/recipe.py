@@ -16,7 +16,7 @@ RECIPE_MODULES = {"endpoints": "mlworker.mdcnext.recipe", "defects": "mlworker.e
 
 @dataclass(frozen=True)
 class Example:
-    """One gold image."""
+    """One image to train on. An unlabeled one has no shapes."""
 
     path: Path
     page: int
@@ -52,6 +52,8 @@ class Plan:
     steps: int | None = None
     seed: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)
+    # Pool images without gold, for a recipe that can make its own labels for them.
+    unlabeled: Sequence[Example] = ()
 
 
 class Predictor(Protocol):

@@ -24,17 +24,20 @@ class ModelSummarySerializer(serializers.ModelSerializer):
     job = JobSerializer(allow_null=True)
     name = serializers.CharField()
     is_finished = serializers.BooleanField()
+    has_skill = serializers.BooleanField(help_text="If not, every verdict that it gives is RECHECK.")
+    missing_classes = serializers.ListField(child=serializers.CharField())
 
     class Meta:
         model = TrainedModel
         fields = [
             "number", "name", "origin", "preset", "created_at", "job", "is_finished", "gold_count",
-            "train_count", "was_promoted", "decision", "scores", "threshold",
+            "train_count", "was_promoted", "decision", "scores", "threshold", "was_chosen", "has_skill",
+            "missing_classes",
         ]  # fmt: skip
 
 
 class ModelDetailSerializer(ModelSummarySerializer):
-    parent = serializers.IntegerField(source="parent.number", allow_null=True)  # type: ignore[assignment]
+    parent = serializers.IntegerField(source="continued_from.number", allow_null=True)  # type: ignore[assignment]
 
     class Meta(ModelSummarySerializer.Meta):
         fields = [

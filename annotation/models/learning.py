@@ -5,7 +5,12 @@ from annotation.models.jobs import Job
 from annotation.models.projects import Project
 from annotation.models.samples import Label
 from labeling.inspection import Limits
+from labeling.networks import NETWORKS
 from labeling.routing import DEFAULT_TARGET
+from labeling.splits import VALIDATION
+
+# Where there is a starter, a model is trusted until this many validation images speak against it.
+ENOUGH_TO_DISTRUST = 10
 
 
 class TrainedModel(models.Model):
@@ -32,7 +37,7 @@ class TrainedModel(models.Model):
     file = models.CharField(max_length=200, blank=True)
     working_files = models.JSONField(default=list)
 
-    # Fixed when the round starts.
+    # Fixed when the round starts. An upload has the classes that its file names.
     classes = models.JSONField(default=list)
     labels = models.ManyToManyField(Label, related_name="trained_models")
     gold_count = models.PositiveIntegerField(default=0)
@@ -44,6 +49,8 @@ class TrainedModel(models.Model):
     # Whether it took over when it was made, and why or why not. None until then.
     was_promoted = models.BooleanField(null=True)
     decision = models.TextField(blank=True)
+    # Whether an admin has put it in use, whatever it scored.
+    was_chosen = models.BooleanField(default=False)
     # Split -> {"images", "faults", "metrics"}, from the last time that it was judged.
     scores = models.JSONField(default=dict)
     # See `labeling.assessment.breakdown`.
@@ -62,6 +69,26 @@ class TrainedModel(models.Model):
     @property
     def name(self) -> str:
         return "Starter" if self.origin == self.Origin.STARTER else f"Model {self.number}"
+
+    @property
+    def has_skill(self) -> bool:
+        """Whether its verdicts count. Without a starter to vouch for it, validation gold must show this."""
+        network = NETWORKS[self.project.kind_name]
+        scores = self.scores.get(VALIDATION, {"images": 0, "metrics": {}})
+        if network.has_starter and scores["images"] < ENOUGH_TO_DISTRUST:
+            return True
+        return network.shows_skill(scores["metrics"])
+
+    @property
+    def missing_classes(self) -> list[str]:
+        """The names of the project's classes that it was not trained to find."""
+        current = (entry for entry in self.project.classes if not entry.get("retired"))
+        return [entry["name"] for entry in current if self.classes and entry["key"] not in self.classes]
+
+    @property
+    def continued_from(self) -> "TrainedModel | None":
+        """Its parent, unless that has another size and so gave it no weights."""
+        return self.parent if self.parent and self.parent.preset == self.preset else None
 
 
 class Learning(models.Model):

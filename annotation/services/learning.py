@@ -26,13 +26,14 @@ MAX_STEPS = 10**7
 def configure(project: Project, limits: Mapping[str, Any] | None = None, **settings: Any) -> Learning:
     """Change any of the settings of `Learning`, and any of the inspection limits."""
     learning = predictions.lock_learning(project)
+    drops_starter = learning.uses_starter and settings.get("uses_starter") is False
     for name, value in settings.items():
         setattr(learning, name, value)
     check_preset(project, learning.preset)
     learning.options = NETWORKS[project.kind_name].validate_options(learning.options)
     learning.limit_values = asdict(replace(learning.limits, **limits or {}))
     active = learning.active
-    if active and active.origin == TrainedModel.Origin.STARTER and not learning.uses_starter:
+    if drops_starter and active and active.origin == TrainedModel.Origin.STARTER:
         predictions.withdraw(active)
         learning.active = None
     learning.save()

@@ -17,6 +17,7 @@ from annotation.services.learning import MAX_STEPS, add_model, check_preset
 from annotation.services.splits import assign_splits
 from labeling.assessment import Scores, Trial, in_words, quality
 from labeling.errors import InputError
+from labeling.networks import NETWORKS
 from labeling.shapes import to_json
 from labeling.splits import TRAIN, VALIDATION
 from labeling.wording import counted
@@ -108,7 +109,9 @@ def conclude(
         update_model(judged, **report)
     scores: Scores = model.scores[VALIDATION]
     ours, theirs = quality(kind, scores), quality(kind, to_beat)
-    promoted = insist or (ours >= theirs if scores["images"] else rival is None)
+    promoted = insist or _takes_over(model, rival, to_beat)
+    if insist and learning.active != model:
+        update_model(model, was_chosen=True)
     if model.was_promoted is None and not insist:
         update_model(model, was_promoted=promoted, decision=_decision(model, rival, to_beat))
     if insist or ours > theirs:
@@ -124,13 +127,28 @@ def conclude(
     return model if promoted else rival
 
 
+def _takes_over(model: TrainedModel, rival: TrainedModel | None, to_beat: Scores) -> bool:
+    kind, scores = model.project.kind, model.scores[VALIDATION]
+    if model.origin == TrainedModel.Origin.UPLOADED and model.missing_classes:
+        return False
+    if not scores["images"]:
+        return rival is None
+    if rival is None:
+        return NETWORKS[kind.name].shows_skill(scores["metrics"]) or scores["faults"] < to_beat["faults"]
+    return quality(kind, scores) >= quality(kind, to_beat)
+
+
 def _decision(model: TrainedModel, rival: TrainedModel | None, to_beat: Scores) -> str:
+    if model.origin == TrainedModel.Origin.UPLOADED and model.missing_classes:
+        return (
+            f"It cannot find {', '.join(model.missing_classes)}, so an admin must decide whether to use it."
+        )
     if not to_beat["images"]:
         return "There was no validation gold to judge it by."
     kind = model.project.kind
     return (
         f"On {counted(to_beat['images'], 'validation image')}: {in_words(kind, model.scores[VALIDATION])}, "
-        f"against {in_words(kind, to_beat)} for {rival.name if rival else 'no model'}."
+        f"against {in_words(kind, to_beat)} for {rival.name if rival else 'marking nothing'}."
     )
 
 

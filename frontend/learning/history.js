@@ -1,10 +1,10 @@
-/** Every model so far, and their quality against the size of the gold set. */
+/** Every model so far, and their quality. */
 
 import { moment, number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { Chart } from "../ui/chart.js";
 import { Card, Empty } from "../ui/layout.js";
-import { Standing } from "./parts.js";
+import { Standing, tookOver } from "./parts.js";
 
 /** @typedef {import("./types.js").ModelSummary} ModelSummary */
 /** @typedef {{slug: string, learning: import("./types.js").Learning, models: ModelSummary[]}} Props */
@@ -53,27 +53,33 @@ export function History({ slug, learning, models }) {
         </tbody>
       </table>
     <//>
-    <${Quality} metric=${metric} models=${models} />`;
+    <${Quality} metric=${metric} models=${models} active=${learning.active} />`;
 }
 
-/** @param {{metric: string, models: ModelSummary[]}} props */
-function Quality({ metric, models }) {
-  // Oldest first, so that the latest round at one size is the one that stays.
-  const scored = models.filter((model) => model.origin !== "uploaded" && model.scores.validation).reverse();
-  const bySize = [...new Map(scored.map((model) => [model.gold_count, model]))].sort(([a], [b]) => a - b);
-  if (!bySize.length) return null;
+/** @param {{metric: string, models: ModelSummary[], active: number | null}} props */
+function Quality({ metric, models, active }) {
+  const scored = models.filter((model) => model.scores.validation?.images);
+  const made = scored.filter((model) => model.origin !== "starter").reverse();
+  if (!made.length) return null;
+  /** @param {ModelSummary} model */
+  const inUseAfter = (model) =>
+    scored.find((other) =>
+      model === made.at(-1) ? other.number === active : other.number <= model.number && tookOver(other),
+    );
+  /** @param {ModelSummary | undefined} model */
+  const score = (model) => model?.scores.validation?.metrics[metric] ?? null;
   return html`<${Card}
-    title="Quality by round"
-    lead="${metric} against the size of the gold set. Each model is scored on the held-out gold of its time."
+    title="Quality by training run"
+    lead="${metric} on validation gold: of each new model, and of the model that was in use afterwards."
   >
     <${Chart}
-      label="${metric} by number of gold images"
-      x=${bySize.map(([size]) => size)}
-      xLabel="Gold images"
-      series=${SPLITS.map((split) => ({
-        label: words(split),
-        values: bySize.map(([, model]) => model.scores[split]?.metrics[metric] ?? null),
-      }))}
+      label="${metric} by model"
+      x=${made.map((model) => model.number)}
+      xLabel="Model"
+      series=${[
+        { label: "New model", values: made.map(score) },
+        { label: "In use", values: made.map(inUseAfter).map(score) },
+      ]}
     />
   <//>`;
 }

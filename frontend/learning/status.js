@@ -6,7 +6,7 @@ import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
 import { JobProgress } from "../ui/job.js";
 import { Card, ErrorNotice, Figure } from "../ui/layout.js";
-import { BUSY_POLL_MS, isBusy, LossCurve } from "./parts.js";
+import { BUSY_POLL_MS, isBusy, LossCurve, Shortcomings } from "./parts.js";
 
 /** @typedef {{base: string, learning: import("./types.js").Learning, models: import("./types.js").ModelSummary[], reload: () => void}} Props */
 
@@ -53,6 +53,13 @@ export function Status({ base, learning, models, reload }) {
       Scheduled rounds are paused: validation stopped improving.
       <button disabled=${resume.busy} onClick=${resume.run}>Resume</button>
     </p>`}
+    ${active && html`<${Shortcomings} model=${active} />`}
+    <div role="status">
+      ${made?.decision &&
+      html`<p class="notice ${made.was_promoted ? "good" : ""}">
+        ${made.name} ${made.was_promoted ? "took over" : "was not promoted"}. ${made.decision}
+      </p>`}
+    </div>
     <${ErrorNotice} error=${resume.error ?? predict.error} />
     <${JobProgress} job=${job} label=${made?.name ?? "Calibration"} />
     ${training.data && html`<${LossCurve} losses=${training.data.losses} />`}

@@ -35,6 +35,9 @@
  * @property {number} gold_count
  * @property {number} train_count
  * @property {boolean | null} was_promoted
+ * @property {boolean} was_chosen
+ * @property {boolean} has_skill
+ * @property {string[]} missing_classes
  * @property {string} decision
  * @property {{validation?: Scores, test?: Scores}} scores
  * @property {number | null} threshold

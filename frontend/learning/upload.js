@@ -22,7 +22,7 @@ export function UploadDialog({ base, published, onClose }) {
       <p class="muted">
         A .safetensors file from another Platemark
         project${published.length > 0 && `, or the authors' ${published.join(" and ")} together`}. It takes
-        over if it is no worse on validation gold. No code in it is run.
+        over if it knows every class and is no worse on validation gold. No code in it is run.
       </p>
       <${Field} label="Files" name="files" type="file" accept=".safetensors,.pth" multiple required />
       ${sent > 0 && html`<progress aria-label="Upload" value=${sent} />`}

@@ -1,5 +1,5 @@
 import { TrainingLabels } from "../learning/labels.js";
-import { BUSY_POLL_MS, isBusy, LossCurve, Standing } from "../learning/parts.js";
+import { BUSY_POLL_MS, isBusy, LossCurve, Shortcomings, Standing } from "../learning/parts.js";
 import { ScoreCards } from "../learning/scores.js";
 import { WorstImages } from "../learning/worst.js";
 import { api } from "../lib/api.js";
@@ -47,6 +47,8 @@ export default function ModelPage({ project, params }) {
           <${JobProgress} job=${model.job} label=${model.name} />
           <p>${lineage(model, list)}</p>
           ${model.decision && html`<p>${model.decision}</p>`}
+          ${model.was_chosen && html`<p>An admin put it in use.</p>`}
+          <${Shortcomings} model=${model} />
           ${model.is_finished && html`<p>${routing(model)}</p>`}
         <//>
         ${model.losses.length > 1 && html`<${Card} title="Loss"><${LossCurve} losses=${model.losses} /><//>`}
@@ -73,8 +75,9 @@ export default function ModelPage({ project, params }) {
 function lineage({ origin, preset, parent, created_at, options }, list) {
   const settings = [preset, ...Object.entries(options).map(([key, value]) => `${key}: ${value}`)];
   const from =
-    parent !== null &&
-    html` from <a href="${list}/${parent}">${parent ? `Model ${parent}` : "the starter"}</a>`;
+    parent === null
+      ? origin === "trained" && " from the beginning"
+      : html` from <a href="${list}/${parent}">${parent ? `Model ${parent}` : "the starter"}</a>`;
   const when = origin !== "starter" && ` on ${moment(created_at)}`;
   return html`${ORIGINS[origin]}${from}${when}${preset && ` (${settings.join(", ")})`}.`;
 }

@@ -18,6 +18,8 @@ class Model:
     classes: list[str]
     canvas: Canvas
     attention: bool
+    # False if it could not find the defects that it was trained on.
+    has_learned: bool = True
 
     def save(self, path: Path) -> None:
         metadata = {
@@ -26,6 +28,7 @@ class Model:
             "classes": self.classes,
             "canvas": self.canvas,
             "attention": self.attention,
+            "has_learned": self.has_learned,
         }
         checkpoints.save(path, checkpoints.halved(self.network.state_dict()), metadata)
 
@@ -38,7 +41,12 @@ class Model:
         network = EAFNet(PRESETS[about["preset"]], len(about["classes"]), about["attention"])
         network.load_state_dict(saved.tensors)
         return cls(
-            network.eval(), about["preset"], about["classes"], Canvas(*about["canvas"]), about["attention"]
+            network.eval(),
+            about["preset"],
+            about["classes"],
+            Canvas(*about["canvas"]),
+            about["attention"],
+            about.get("has_learned", True),
         )
 
     def inherit(self, earlier: "Model") -> None:

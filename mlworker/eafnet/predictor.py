@@ -92,4 +92,5 @@ class DefectPredictor:
             signals=signals,
             features=features.mean(0).numpy(),
             doubtful=by_class(real & ~shown),
+            problems=() if self.model.has_learned else ("no_skill",),
         )

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,10 @@ from torch import Tensor
 from torch.optim.swa_utils import update_bn
 
 from labeling.errors import InputError
-from labeling.imaging.decoding import page_sizes
-from labeling.kinds.defects import sides
+from labeling.imaging.decoding import page_sizes, read_image
+from labeling.kinds.base import Case
+from labeling.kinds.defects import KIND, sides
+from labeling.networks import NETWORKS
 from mlworker.device import default_device, has_bfloat16, mixed_precision
 from mlworker.eafnet.batches import Batch, Feed, read_scenes
 from mlworker.eafnet.canvas import Canvas, canvas_for
@@ -35,6 +37,7 @@ WEIGHT_DECAY = 0.05
 # A round that continues from a model refines it, at this share of the first round's learning rate.
 CONTINUED_RATE = 0.5
 NORM_BATCHES = 32
+CHECKED_IMAGES = 24
 
 
 @dataclass(frozen=True)
@@ -101,10 +104,23 @@ class DefectRecipe:
         steps = range(min(NORM_BATCHES, schedule.steps))
         with mixed_precision(device):
             update_bn((feed.plain(step).images for step in steps), network, device)
-        model.save(out)
+        replace(model, has_learned=_has_learned(model, plan)).save(out)
 
     def load(self, path: Path, options: Mapping[str, Any] | None = None) -> DefectPredictor:
         return DefectPredictor(Model.load(path), tta=(options or {}).get("tta", True))
+
+
+def _has_learned(model: Model, plan: Plan) -> bool:
+    """Whether it finds its own training defects. A file that is used without a project has no other proof."""
+    model.network.eval()
+    predictor = DefectPredictor(model, tuned=False)
+    marked = [example for example in plan.examples if example.shapes]
+    cases = []
+    for example in marked[:: len(marked) // CHECKED_IMAGES + 1]:
+        pixels = read_image(example.path, example.page)
+        [seen] = predictor.predict([pixels])
+        cases.append(Case(example.shapes, seen.shapes, pixels.shape[1], pixels.shape[0], seen.scores))
+    return NETWORKS[KIND.name].shows_skill(KIND.metrics(cases))
 
 
 def _earlier_model(plan: Plan) -> Model | None:

@@ -114,4 +114,5 @@ def _open_upload(run: Run, model: TrainedModel) -> None:
         about = checkpoints.read_metadata(path)
         if (classes := about.get("classes")) and not set(classes) & set(current_classes(run.project)):
             raise InputError(f"This model finds {', '.join(classes)}; the project has none of these classes.")
-        training.update_model(model, file=predictions.store_model_file(path), preset=about["preset"])
+        file = predictions.store_model_file(path)
+        training.update_model(model, file=file, preset=about["preset"], classes=classes or [])

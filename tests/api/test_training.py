@@ -89,6 +89,30 @@ def test_turning_the_starter_off_takes_its_prelabels_back(cast, recipe):
     assert cast.next("annotator1")["prelabel"] is None
 
 
+def test_a_starter_chosen_by_hand_outlasts_other_changes_of_settings(cast, recipe):
+    add_pool(cast, 5)
+    request_predictions(cast.project)
+    work()
+    configure(cast.project, uses_starter=False)
+    post(cast, "models/0/activate/")
+    work()
+    for change in ({"limits": {"anodes": 6}}, {"uses_starter": False, "patience": 3}):
+        state = cast.client("admin").patch(f"{cast.url}/learning/", change).json()
+        assert (state["active"], state["pool"]["unpredicted"]) == (0, 0)
+
+
+def test_a_model_of_another_size_is_not_said_to_continue_the_starter(line, recipe):
+    post(line, "models/", preset="tiny")
+    work()
+    assert get(line, "models/1/")["parent"] is None
+
+
+def test_a_model_that_validation_gold_shows_to_be_wrong_has_no_skill(line, recipe):
+    add_gold(line, "validation", *range(20, 30))
+    recipe.next_skill = 0
+    assert (run_round(line)["has_skill"], get(line, "models/0/")["has_skill"]) == (False, True)
+
+
 def test_a_better_model_takes_over_and_predicts_the_pool(line, recipe):
     [waiting] = add_pool(line, 180)
     request_predictions(line.project)
@@ -120,7 +144,7 @@ def test_a_worse_model_is_kept_out_but_an_admin_can_insist(line, recipe):
     assert "PN-ACC 0.333" in model["decision"]
     post(line, "models/1/activate/")
     work()
-    assert get(line, "learning/")["active"] == 1
+    assert (get(line, "learning/")["active"], get(line, "models/1/")["was_chosen"]) == (1, True)
 
 
 def test_test_gold_has_no_say(line, recipe):

@@ -1,7 +1,7 @@
 from PIL import Image
 from playwright.sync_api import expect
 
-from annotation.services import inspection
+from annotation.services import inspection, training
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
 from tests.scripted_recipe import ScriptedRecipe, add_gold, add_pool, work
@@ -24,7 +24,8 @@ def test_an_admin_starts_a_round_and_reads_its_model(visit, cast, axe, monkeypat
     work()
     expect(page.get_by_role("row", name="Model 1")).to_contain_text("In use")
     expect(page.get_by_text("1 of 1")).to_be_visible()
-    expect(page.get_by_role("img", name="PN-ACC by number of gold images")).to_be_visible()
+    expect(page.get_by_role("img", name="PN-ACC by model")).to_be_visible()
+    expect(page.get_by_text("Model 1 took over. On 2 validation images")).to_be_visible()
     assert axe(page) == []
 
     page.get_by_role("link", name="Model 1").click()
@@ -32,6 +33,20 @@ def test_an_admin_starts_a_round_and_reads_its_model(visit, cast, axe, monkeypat
     expect(page.get_by_role("link", name="1 fault")).to_contain_text("cell-5.png")
     expect(page.get_by_role("listitem")).to_have_text(["cell-0.png", "cell-1.png"])
     assert axe(page) == []
+
+
+def test_a_rejected_model_is_announced_and_charted_beside_the_one_in_use(visit, cast, monkeypatch, tmp_path):
+    recipe = ScriptedRecipe(monkeypatch, tmp_path)
+    add_gold(cast, "train", 10, 20)
+    add_gold(cast, "validation", 10, 150)
+    for recipe.next_skill in (200, 20):
+        training.start_round(cast.project)
+        work()
+    page = visit("admin", "/p/line/models")
+    expect(page.get_by_text("Model 2 was not promoted.")).to_be_visible()
+    chart = page.get_by_role("img", name="PN-ACC by model").locator(".u-over")
+    chart.hover(position={"x": chart.bounding_box()["width"] - 2, "y": 20})
+    expect(page.locator(".u-value")).to_have_text(["2", "0.5", "1"])
 
 
 def test_dropped_images_are_judged_against_the_limits(visit, axe, tmp_path, request):

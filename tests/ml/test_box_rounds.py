@@ -6,7 +6,7 @@ from io import StringIO
 from django.core.management import call_command
 
 from annotation import storage
-from annotation.services import projects, training
+from annotation.services import learning, projects, training
 from annotation.services.predictions import request_predictions
 from labeling.shapes import to_json
 from labeling.simulation.casings import simulate
@@ -33,7 +33,11 @@ def test_rounds_continue_after_a_class_is_added_and_predict_boxes(db):
     assert second.parent == first
     assert checkpoints.read_metadata(storage.local_path(second.file))["classes"][-1] == "dents"
     assert {"mAP50", "mAP50-95", "precision", "recall", "AP50/holes"} <= set(second.scores["test"]["metrics"])
-    assert waiting.predictions.get().model == cast.project.learning.active
+    assert (second.was_promoted, second.has_skill, waiting.predictions.count()) == (False, False, 0)
+
+    learning.activate(second)
+    work()
+    assert waiting.predictions.get().model == second
 
     out = StringIO()
     call_command("predict", storage.local_path(waiting.file), "--project", "casings", "--json", stdout=out)

@@ -71,6 +71,11 @@ def test_a_round_learns_to_find_defects_on_new_casings(trained, tta):
     assert scores["recall"] > 0.5
 
 
+def test_a_file_says_when_its_model_has_learned_nothing(trained, plan):
+    problems = [RECIPE.load(path).predict([casing(0).pixels])[0].problems for path in (trained, train(plan))]
+    assert problems == [(), ("no_skill",)]
+
+
 def test_the_tuned_path_finds_what_the_plain_network_finds(trained):
     pixels = [casing(1000).pixels]
     [plain], [tuned] = (

@@ -11,6 +11,9 @@ from annotation.jobs import table
 from annotation.jobs.execution import call_handler
 from annotation.services.learning import configure
 from annotation.services.training import remove_working_files
+from mlworker.eafnet.canvas import Canvas
+from mlworker.eafnet.model import Model
+from mlworker.eafnet.network import PRESETS, EAFNet
 from mlworker.mdcnext.model import STARTER
 from tests.cast import Cast
 
@@ -63,6 +66,16 @@ def test_a_model_file_goes_in_and_comes_out_unchanged(cast):
     assert upload(cast, {"from line 2.safetensors": STARTER.read_bytes()})["was_promoted"]
     download = cast.client("admin").get(f"{cast.url}/models/1/file/")
     assert download.getvalue() == STARTER.read_bytes()
+
+
+def test_a_model_that_lacks_classes_waits_for_an_admin(db, tmp_path):
+    path = tmp_path / "holes.safetensors"
+    Model(EAFNet(PRESETS["tiny"], 1), "tiny", ["holes"], Canvas(128, 128), attention=True).save(path)
+    cast = Cast("casings", "defects")
+    model = upload(cast, {path.name: path.read_bytes()})
+    assert model["missing_classes"] == ["Scratches", "Wrinkles", "Dirt", "Foreign objects", "Pits"]
+    assert "cannot find Scratches, Wrinkles" in model["decision"]
+    assert (model["was_promoted"], cast.project.learning.active) == (False, None)
 
 
 def test_a_model_of_another_kind_is_refused(db):
