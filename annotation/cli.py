@@ -56,7 +56,11 @@ def _run(arguments: list[str]) -> None:
         from django.core.exceptions import ImproperlyConfigured
         from django.core.management import execute_from_command_line
 
+        from annotation.demo.home import switch_to_demo_home
+
         try:
+            if arguments[0] == "demo":
+                switch_to_demo_home()
             settings.INSTALLED_APPS  # noqa: B018
         except ImproperlyConfigured as error:
             sys.exit(str(error))

@@ -10,8 +10,12 @@ from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 
+def chosen_home() -> Path:
+    return Path(os.environ.get("PLATEMARK_HOME") or user_data_path("platemark")).expanduser().resolve()
+
+
 def prepare_home() -> Path:
-    home = Path(os.environ.get("PLATEMARK_HOME") or user_data_path("platemark")).expanduser().resolve()
+    home = chosen_home()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Uploads and exports are staged here: the system's temporary folder is often small, or memory.

@@ -3,10 +3,12 @@
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from enum import Enum, auto
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, BinaryIO, cast
 
@@ -14,11 +16,16 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from labeling.disk import PARTIAL, whole_file
+from labeling.disk import whole_file
 from labeling.errors import InputError
 
 # Only the account that runs Platemark may read what it stores.
 PRIVATE = 0o600
+
+
+class Damage(Enum):
+    MISSING = auto()
+    CHANGED = auto()
 
 
 class DurableFileSystemStorage(FileSystemStorage):
@@ -55,6 +62,10 @@ def local_path(name: str) -> Path:
     cached = settings.HOME / "cache" / name
     if not cached.exists():
         with default_storage.open(name) as stream:
+            # A damaged copy would outlast the mending of the stored file.
+            if hash_in(name) not in (None, sha256_of(stream)):
+                raise InputError(f"The file {name} is damaged in storage. Add the original again to mend it.")
+            stream.seek(0)
             write_whole(stream, cached)
     return cached
 
@@ -67,17 +78,23 @@ def listing(folder: str) -> tuple[list[str], list[str]]:
         return [], []
 
 
-def stored_names(folder: str = "") -> Iterator[str]:
-    """Every whole file in storage."""
-    folders, files = listing(folder)
-    yield from (f"{folder}{name}" for name in sorted(files) if not name.startswith(PARTIAL))
-    for name in sorted(folders):
-        yield from stored_names(f"{folder}{name}/")
-
-
 def sha256_of(stream: IO[bytes]) -> str:
     stream.seek(0)
     return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def hash_in(name: str) -> str | None:
+    """Images and models are named after their SHA-256."""
+    stem = PurePosixPath(name).stem
+    return stem if re.fullmatch("[0-9a-f]{64}", stem) else None
+
+
+def damage_to(name: str) -> Damage | None:
+    try:
+        with default_storage.open(name) as file:
+            return None if hash_in(name) in (None, sha256_of(file)) else Damage.CHANGED
+    except FileNotFoundError:
+        return Damage.MISSING
 
 
 def write_whole(source: IO[bytes] | File, path: Path) -> None:

@@ -27,6 +27,7 @@ class SetupSerializer(CredentialsSerializer):
 class PasswordChangeSerializer(serializers.Serializer):
     current = serializers.CharField(max_length=1000, trim_whitespace=False)
     password = serializers.CharField(max_length=1000, trim_whitespace=False)
+    revoke_tokens = serializers.BooleanField(default=False, help_text="Also revoke all of one's API tokens.")
 
 
 class SessionSerializer(serializers.Serializer):
@@ -80,7 +81,7 @@ class PasswordView(View):
         """Change one's own password."""
         change = self.body(PasswordChangeSerializer)
         people.check_credentials(self.user.username, change["current"], _address(request))
-        people.set_password(self.user, change["password"])
+        people.change_password(self.user, change["password"], revoke_tokens=change["revoke_tokens"])
         update_session_auth_hash(request, self.user)
         return Response(status=204)
 

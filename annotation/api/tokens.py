@@ -1,4 +1,4 @@
-"""One's own API tokens."""
+"""API tokens: one's own, and for site admins everyone's."""
 
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -7,7 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.access import require_site_admin
 from annotation.api.base import View
+from annotation.models import ApiToken, User
 from annotation.services import people
 
 
@@ -36,8 +38,31 @@ class TokenView(View):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, token_id: int) -> Response:
         """Revoke a token."""
-        get_object_or_404(self.user.tokens, pk=token_id).delete()
+        people.revoke_token(get_object_or_404(self.user.tokens, pk=token_id))
         return Response(status=204)
 
 
-urlpatterns = [path("tokens/", TokensView.as_view()), path("tokens/<id:token_id>/", TokenView.as_view())]
+class UserTokensView(View):
+    @extend_schema(responses=TokenSerializer(many=True))
+    def get(self, request: Request, user_id: int) -> Response:
+        """An account's tokens, without their secrets."""
+        require_site_admin(self.user)
+        tokens = get_object_or_404(User, pk=user_id).tokens.order_by("id")
+        return Response(TokenSerializer(tokens, many=True).data)
+
+
+class UserTokenView(View):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, user_id: int, token_id: int) -> Response:
+        """Revoke a token of any account."""
+        require_site_admin(self.user)
+        people.revoke_token(get_object_or_404(ApiToken, pk=token_id, user=user_id))
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("tokens/", TokensView.as_view()),
+    path("tokens/<id:token_id>/", TokenView.as_view()),
+    path("users/<id:user_id>/tokens/", UserTokensView.as_view()),
+    path("users/<id:user_id>/tokens/<id:token_id>/", UserTokenView.as_view()),
+]

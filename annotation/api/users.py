@@ -1,5 +1,6 @@
 """Accounts, which site admins manage."""
 
+from django.db.models import Count
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -21,6 +22,10 @@ class UserSerializer(serializers.Serializer):
     is_active = serializers.BooleanField(read_only=True)
 
 
+class ListedUserSerializer(UserSerializer):
+    token_count = serializers.IntegerField(read_only=True)
+
+
 class UserChangeSerializer(serializers.Serializer):
     password = serializers.CharField(max_length=1000, trim_whitespace=False)
     is_site_admin = serializers.BooleanField()
@@ -28,10 +33,11 @@ class UserChangeSerializer(serializers.Serializer):
 
 
 class UsersView(View):
-    @extend_schema(responses=UserSerializer(many=True))
+    @extend_schema(responses=ListedUserSerializer(many=True))
     def get(self, request: Request) -> Response:
         require_site_admin(self.user)
-        return Response(UserSerializer(User.objects.order_by("username"), many=True).data)
+        users = User.objects.annotate(token_count=Count("tokens")).order_by("username")
+        return Response(ListedUserSerializer(users, many=True).data)
 
     @extend_schema(request=UserSerializer, responses={201: UserSerializer})
     def post(self, request: Request) -> Response:
@@ -42,7 +48,10 @@ class UsersView(View):
 class UserView(View):
     @extend_schema(request=UserChangeSerializer, responses=UserSerializer)
     def patch(self, request: Request, user_id: int) -> Response:
-        """Reset a password, deactivate an account, or appoint a site admin."""
+        """Reset a password, deactivate an account, or appoint a site admin.
+
+        A reset or a deactivation ends the account's sign-ins and tokens for good.
+        """
         require_site_admin(self.user)
         user, change = get_object_or_404(User, pk=user_id), self.body(UserChangeSerializer, partial=True)
         people.update_user(user, **change)

@@ -12,9 +12,10 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transac
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation import storage
-from annotation.backups import APP, FORMAT_VERSION, MANIFEST
+from annotation.backups import APP, FORMAT_VERSION, MANIFEST, Outcome
 from annotation.bulk import insert_rows
 from annotation.models import Project, User
+from annotation.queries import integrity
 from labeling.errors import InputError
 
 ROWS_AT_ONCE = 2000
@@ -23,7 +24,7 @@ SAME_IN_JSON = (
 )
 
 
-def restore_backup(path: Path) -> dict[str, int]:
+def restore_backup(path: Path) -> Outcome:
     """Load a backup into an empty installation. If that fails, it is still empty and can be tried again."""
     if User.objects.exists() or Project.objects.exists():
         raise InputError("This installation is in use. Restore into an empty home or database.")
@@ -36,16 +37,18 @@ def restore_backup(path: Path) -> dict[str, int]:
         raise InputError(f"{path} is damaged, or is not a backup: {error}.") from None
 
 
-def _restore(archive: ZipFile, manifest: dict[str, Any]) -> dict[str, int]:
+def _restore(archive: ZipFile, manifest: dict[str, Any]) -> Outcome:
     if "migration" not in manifest:
         raise BadZipFile("its manifest is another program's")
     executor, then = MigrationExecutor(connection), (APP, manifest["migration"])
     if manifest["format"] > FORMAT_VERSION or then not in executor.loader.graph.nodes:
         raise InputError("A newer version of Platemark made this backup. Upgrade first.")
-    files = [name for name in archive.namelist() if name.startswith("files/")]
+    held = {name.removeprefix("files/") for name in archive.namelist() if name.startswith("files/")}
+    # Not a file that was purged while the backup ran. Backups of version 0.1 have no such list.
+    files = sorted(held.intersection(manifest.get("files", held)))
     for name in files:
-        with archive.open(name) as member:
-            storage.put(name.removeprefix("files/"), member)
+        with archive.open(f"files/{name}") as member:
+            storage.put(name, member)
 
     # The rows go into the schema that they came from, and the migrations since then bring them up to date.
     executor.migrate([then])
@@ -61,7 +64,8 @@ def _restore(archive: ZipFile, manifest: dict[str, Any]) -> dict[str, int]:
             cursor.execute(statement)
     executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
-    return {"rows": sum(table["rows"] for table in tables.values()), "files": len(files)}
+    faults = integrity.file_faults([*integrity.stored_files(), *integrity.awaited_files()])
+    return Outcome(sum(table["rows"] for table in tables.values()), len(files), list(faults))
 
 
 def _rows(archive: ZipFile, model: type[models.Model], fields: Sequence[Any]) -> Iterator[list[Any]]:

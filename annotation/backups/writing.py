@@ -1,7 +1,7 @@
 import base64
-import shutil
+import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -14,39 +14,84 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from annotation import storage
-from annotation.backups import APP, FORMAT_VERSION, MANIFEST
+from annotation.backups import APP, FORMAT_VERSION, MANIFEST, Outcome
+from annotation.queries import integrity
 from labeling.disk import whole_file
 
-# Can be made again, and may be as large as all the rest.
-LEFT_OUT = "exports/"
+CHUNK_BYTES = 2**20
 
 
-def write_backup(out: Path) -> dict[str, int]:
-    """Back up a live system."""
+def write_backup(out: Path) -> Outcome:
+    """Back up a live system. Files that are missing or damaged are named, and all the rest is written."""
     with (
         whole_file(out, storage.PRIVATE) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        return _write(archive)
+        files = _FileCopier(archive)
+        # Nearly all the copying is done here, so that the snapshot is short.
+        files.copy(integrity.stored_files())
+        files.copy(integrity.checkpoint_files())
+        while True:
+            with _snapshot():
+                needed = [*integrity.awaited_files(), *integrity.stored_files()]
+                # A file that is gone may have been taken in or purged since this snapshot began. The next
+                # one tells: it holds what became of the file, or else it still names it.
+                if files.copy(needed):
+                    return _write_rows(archive, needed, files)
 
 
-def _write(archive: ZipFile) -> dict[str, int]:
-    with _snapshot():
-        tables = {
-            model._meta.model_name: _write_table(archive, model)
-            for model in apps.get_app_config(APP).get_models(include_auto_created=True)
-        }
-    # A file is stored before the row that names it, so a list made after the snapshot is complete.
-    files = _write_files(archive, (name for name in storage.stored_names() if not name.startswith(LEFT_OUT)))
+class _FileCopier:
+    """Copies each file once, and checks it against its hash on the way."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive = archive
+        self.damage: dict[str, storage.Damage | None] = {}
+
+    def copy(self, names: Iterable[str]) -> bool:
+        """False if a file is missing that was not known to be."""
+        as_expected = True
+        for name in names:
+            is_new = name not in self.damage
+            if is_new or self.damage[name] is storage.Damage.MISSING:
+                self.damage[name] = self._copy(name)
+                as_expected &= not (is_new and self.damage[name] is storage.Damage.MISSING)
+        return as_expected
+
+    def is_sound(self, name: str) -> bool:
+        return name in self.damage and not self.damage[name]
+
+    def _copy(self, name: str) -> storage.Damage | None:
+        digest = hashlib.sha256()
+        try:
+            with (
+                default_storage.open(name) as file,
+                self.archive.open(ZipInfo(f"files/{name}"), "w", force_zip64=True) as member,
+            ):
+                for chunk in file.chunks(CHUNK_BYTES):
+                    digest.update(chunk)
+                    member.write(chunk)
+        except FileNotFoundError:
+            return storage.Damage.MISSING
+        return None if storage.hash_in(name) in (None, digest.hexdigest()) else storage.Damage.CHANGED
+
+
+def _write_rows(archive: ZipFile, needed: list[str], files: _FileCopier) -> Outcome:
+    tables = {
+        model._meta.model_name: _write_table(archive, model)
+        for model in apps.get_app_config(APP).get_models(include_auto_created=True)
+    }
+    faults = [integrity.file_fault(name, damage) for name in needed if (damage := files.damage[name])]
+    sound = list(filter(files.is_sound, [*needed, *integrity.checkpoint_files()]))
     [(_, migration)] = MigrationLoader(None).graph.leaf_nodes(APP)
     manifest = {
         "format": FORMAT_VERSION,
         "created_at": timezone.now(),
         "migration": migration,
         "tables": tables,
+        "files": sound,
     }
     archive.writestr(MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
-    return {"rows": sum(table["rows"] for table in tables.values()), "files": files}
+    return Outcome(sum(table["rows"] for table in tables.values()), len(sound), faults)
 
 
 @contextmanager
@@ -68,17 +113,6 @@ def _write_table(archive: ZipFile, model: type[models.Model]) -> dict[str, Any]:
             member.write(orjson.dumps(row, default=_base64, option=orjson.OPT_APPEND_NEWLINE))
             rows += 1
     return {"columns": columns, "rows": rows}
-
-
-def _write_files(archive: ZipFile, names: Iterable[str]) -> int:
-    written = 0
-    for name in names:
-        # Uploads and checkpoints go when their job ends.
-        with suppress(FileNotFoundError), default_storage.open(name) as file:
-            with archive.open(ZipInfo(f"files/{name}"), "w", force_zip64=True) as member:
-                shutil.copyfileobj(file, member)
-            written += 1
-    return written
 
 
 def _base64(value: bytes) -> str:

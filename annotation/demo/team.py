@@ -20,12 +20,11 @@ STRAY_MARK = (10, 10, 40, 40)
 
 
 def prepare_accounts(password: str) -> None:
-    """`demo-admin` runs the site only where nobody else does yet."""
     for name, role in ROLES.items():
         if user := User.objects.filter(username=name).first():
-            people.set_password(user, password)
+            people.update_user(user, password=password)
         else:
-            people.create_user(name, password, is_site_admin=role == Role.ADMIN and bool(people.setup_code()))
+            people.create_user(name, password, is_site_admin=role == Role.ADMIN)
 
 
 class ScriptedTeam:

@@ -19,6 +19,8 @@ class User(AbstractBaseUser):
     # Manages accounts, creates projects and is an admin of every one.
     is_site_admin = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+    # Replaced to sign the account out everywhere, for good.
+    session_salt = models.CharField(max_length=32, blank=True, default="")
 
     objects = UserManager()
 
@@ -26,6 +28,9 @@ class User(AbstractBaseUser):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_account_per_name")]
+
+    def get_session_auth_hash(self) -> str:
+        return super().get_session_auth_hash() + self.session_salt
 
 
 class ApiToken(models.Model):

@@ -1,14 +1,13 @@
 """What must be true of any installation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from itertools import chain
 
-from django.core.files.storage import default_storage
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation import storage
-from annotation.models import Label, Round, Sample, Seat, TrainedModel
+from annotation.models import Job, Label, LabelUpload, Round, Sample, Seat, TrainedModel
 
 
 @dataclass(frozen=True)
@@ -25,16 +24,39 @@ def stored_files() -> list[str]:
     return sorted({name for names in named for name in names})
 
 
-def file_fault(name: str) -> Fault | None:
-    try:
-        with default_storage.open(name) as file:
-            if storage.sha256_of(file) == PurePosixPath(name).stem:
-                return None
-        problem = "The file's content has changed"
-    except FileNotFoundError:
-        problem = "The file is missing"
-    sample = Sample.objects.filter(file=name).select_related("project").first()
-    return Fault(name, f"{problem}: {sample.name} in {sample.project.slug}." if sample else f"{problem}.")
+def awaited_files() -> list[str]:
+    """Uploads that were acknowledged and that no job has taken in yet."""
+    active = Job.objects.filter(status__in=Job.ACTIVE)
+    bundles = active.filter(kind="ingest").values_list("params__bundle", flat=True)
+    labels = LabelUpload.objects.values_list("files", flat=True)
+    models = TrainedModel.objects.filter(job__in=active, origin=TrainedModel.Origin.UPLOADED, file="")
+    return [
+        *bundles,
+        *(file["file"] for files in labels for file in files),
+        *chain.from_iterable(models.values_list("working_files", flat=True)),
+    ]
+
+
+def checkpoint_files() -> list[str]:
+    """Those of training runs under way. A run that lacks them starts again, so none is ever a fault."""
+    models = TrainedModel.objects.filter(job__status__in=Job.ACTIVE, origin=TrainedModel.Origin.TRAINED)
+    return list(chain.from_iterable(models.values_list("working_files", flat=True)))
+
+
+def file_faults(names: Iterable[str]) -> Iterator[Fault]:
+    damaged = {name: damage for name in names if (damage := storage.damage_to(name))}
+    # On a live system, a file may have gone with its row since it was listed.
+    for name in sorted(damaged.keys() & {*stored_files(), *awaited_files()}) if damaged else ():
+        yield file_fault(name, damaged[name])
+
+
+def file_fault(name: str, damage: storage.Damage) -> Fault:
+    problem = "The file is missing" if damage is storage.Damage.MISSING else "The file's content has changed"
+    if sample := Sample.objects.filter(file=name).select_related("project").first():
+        return Fault(name, f"{problem}: {sample.name} in {sample.project.slug}.")
+    if model := TrainedModel.objects.filter(file=name).select_related("project").first():
+        return Fault(name, f"{problem}: {model.name} in {model.project.slug}.")
+    return Fault(name, f"{problem}: an upload that was waiting for its turn.")
 
 
 def workflow_faults() -> Iterator[Fault]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation import storage
@@ -74,7 +73,8 @@ def store(entry: Entry) -> list[StoredImage]:
         sizes = page_sizes(file)
         digest = storage.sha256_of(file)
         stored = f"images/{digest[:2]}/{digest}{SUFFIXES[str(image_format(file))][0]}"
-        if not default_storage.exists(stored):
+        # Taking an original in again mends a stored copy that was lost or damaged.
+        if storage.damage_to(stored):
             for _ in read_pages(file):
                 pass
             storage.put(stored, file)

@@ -27,8 +27,7 @@ MAX_FAILURES_PER_ADDRESS = 100
 def create_user(username: str, password: str, *, is_site_admin: bool = False) -> User:
     user = User(username=_as_stored(username), is_site_admin=is_site_admin)
     user.clean_fields(exclude=["password"])
-    validate_password(password, user)
-    user.set_password(password)
+    _hash_password(user, password)
     try:
         with transaction.atomic():
             user.save()
@@ -78,35 +77,70 @@ def check_credentials(username: str, password: str, address: str) -> User:
     return user
 
 
-def set_password(user: User, password: str) -> None:
-    """This also signs the account out everywhere."""
-    validate_password(password, user)
-    user.set_password(password)
-    user.save(update_fields=["password"])
-    FailedSignIn.objects.filter(username=_throttled_as(user.username)).delete()
+def change_password(user: User, password: str, *, revoke_tokens: bool = False) -> None:
+    """One's own change, which signs other browsers out."""
+    _hash_password(user, password)
+    with transaction.atomic():
+        _lock_unless_signed_out(user)
+        _save_password(user)
+        if revoke_tokens:
+            user.tokens.all().delete()
 
 
 def update_user(user: User, password: str | None = None, **standing: bool) -> None:
-    """Change any of the password, `is_active` and `is_site_admin`."""
+    """Change any of the password, `is_active` and `is_site_admin`.
+
+    A reset of the password and a deactivation both end the account's sign-ins and tokens for good.
+    """
     if password is not None:
-        validate_password(password, user)
-    if standing:
-        _set_standing(user, **standing)
-    # Outside the transaction: hashing is slow by design.
-    if password is not None:
-        set_password(user, password)
+        _hash_password(user, password)
+    with transaction.atomic():
+        if standing:
+            _set_standing(user, **standing)
+        if password is not None:
+            _save_password(user)
+            _end_access(user)
 
 
+@transaction.atomic
 def create_token(user: User, name: str) -> tuple[ApiToken, str]:
+    _lock_unless_signed_out(user)
     secret = f"pm_{secrets.token_urlsafe(32)}"
     return user.tokens.create(name=name, digest=_digest(secret)), secret
+
+
+def revoke_token(token: ApiToken) -> None:
+    token.delete()
 
 
 def token_owner(secret: str) -> User | None:
     return next(iter(_owners(_digest(secret))), None)
 
 
-@transaction.atomic
+def _hash_password(user: User, password: str) -> None:
+    """Slow by design, so call it outside a transaction."""
+    validate_password(password, user)
+    user.set_password(password)
+
+
+def _save_password(user: User) -> None:
+    user.save(update_fields=["password"])
+    FailedSignIn.objects.filter(username=_throttled_as(user.username)).delete()
+
+
+def _end_access(user: User) -> None:
+    user.session_salt = secrets.token_hex(16)
+    user.save(update_fields=["session_salt"])
+    user.tokens.all().delete()
+
+
+def _lock_unless_signed_out(user: User) -> None:
+    """A request that was let in just before a reset must not make itself a new way in just after it."""
+    current = User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    if not current.is_active or current.session_salt != user.session_salt:
+        raise Conflict("access_ended", "This account has been deactivated, or its password has been reset.")
+
+
 def _set_standing(user: User, **standing: bool) -> None:
     admins = User.objects.filter(is_site_admin=True, is_active=True)
     if list(admins.select_for_update(no_key=True).order_by("id")) == [user] and not all(standing.values()):
@@ -118,6 +152,7 @@ def _set_standing(user: User, **standing: bool) -> None:
     if not user.is_active:
         leases.revoke(user.seats.all())
     if user.is_active != was_active:
+        _end_access(user)
         for project in Project.objects.filter(memberships__user=user).order_by("id"):
             enqueue("review_rounds", project, coalesce=True)
 

@@ -6,15 +6,22 @@ import { Check, Field, Form } from "../ui/forms.js";
 import { Card, ErrorNotice, Loaded, Page } from "../ui/layout.js";
 import { toast } from "../ui/toast.js";
 import { useState } from "../vendor/hooks.js";
+import { TokenList } from "./me.js";
 
-/** @typedef {import("../lib/types.js").User} User */
+/** @typedef {import("../lib/types.js").User & {token_count: number}} Account */
+/** @typedef {{account: Account, onClose: () => void}} DialogProps */
 
 export default function Accounts() {
-  const users = useResource("users/");
-  const [resetting, setResetting] = useState(/** @type {User | null} */ (null));
-  const toggle = useAction((/** @type {User} */ user, /** @type {"is_active" | "is_site_admin"} */ field) =>
-    api.patch(`users/${user.id}/`, { [field]: !user[field] }).finally(users.reload),
+  const accounts = useResource("users/");
+  const [open, setOpen] = useState(/** @type {{Dialog: Function, account: Account} | null} */ (null));
+  const change = useAction((/** @type {Account} */ account, /** @type {object} */ values) =>
+    api.patch(`users/${account.id}/`, values).finally(accounts.reload),
   );
+
+  function close() {
+    setOpen(null);
+    accounts.reload();
+  }
 
   /**
    * @param {object} values
@@ -23,64 +30,91 @@ export default function Accounts() {
   async function add(values, form) {
     await api.post("users/", values);
     form.reset();
-    users.reload();
+    accounts.reload();
   }
 
-  /** @param {{password: string}} values */
-  async function reset(values) {
-    await api.patch(`users/${resetting?.id}/`, values);
-    setResetting(null);
-    toast("Password changed", "good");
-  }
-
-  /** @param {User} user */
-  const row = (user) =>
-    html`<tr key=${user.id}>
-      <th scope="row">${user.username}</th>
-      <td>
-        <${Check} label="Active" checked=${user.is_active} onChange=${() => toggle.run(user, "is_active")} />
-      </td>
-      <td>
-        <${Check}
-          label="Site admin"
-          checked=${user.is_site_admin}
-          onChange=${() => toggle.run(user, "is_site_admin")}
-        />
+  /** @param {Account} account */
+  function row(account) {
+    const show = (/** @type {Function} */ Dialog) => setOpen({ Dialog, account });
+    const toggleActive = () =>
+      account.is_active ? show(Deactivate) : change.run(account, { is_active: true });
+    const toggleAdmin = () => change.run(account, { is_site_admin: !account.is_site_admin });
+    return html`<tr key=${account.id}>
+      <th scope="row" class="prose">${account.username}</th>
+      <td class="number">
+        <${Check} label="Active" checked=${account.is_active} onChange=${toggleActive} />
       </td>
       <td class="number">
-        <button class="quiet" onClick=${() => setResetting(user)}>Reset password</button>
+        <${Check} label="Site admin" checked=${account.is_site_admin} onChange=${toggleAdmin} />
+      </td>
+      <td class="number">
+        <button class="quiet" onClick=${() => show(Tokens)}>Tokens (${account.token_count})</button>
+        <button class="quiet" onClick=${() => show(ResetPassword)}>Reset password</button>
       </td>
     </tr>`;
-  /** @param {User[]} list */
+  }
+  /** @param {Account[]} list */
   const table = (list) =>
     html`<table>
       <tbody>
         ${list.map(row)}
       </tbody>
     </table>`;
-  const close = () => setResetting(null);
 
   return html`<${Page}
     title="Accounts"
     lead="Site admins create projects and manage accounts. Roles are given in each project."
   >
-    <div class="columns">
-      <${Card} title="Everyone"
-        ><${ErrorNotice} error=${toggle.error} /><${Loaded} resource=${users}>${table}<//><//
-      >
-      <${Card} title="Add an account">
-        <${Form} onSubmit=${add} submit="Add">
+    <${Card} title="Everyone">
+      <${ErrorNotice} error=${change.error} /><${Loaded} resource=${accounts}>${table}<//>
+    <//>
+    <${Card} title="Add an account">
+      <${Form} onSubmit=${add} submit="Add">
+        <div class="columns">
           <${Field} label="Name" name="username" autocomplete="off" required />
           <${Field} label="Password" name="password" type="password" autocomplete="new-password" required />
-          <${Check} label="Site admin" name="is_site_admin" />
-        <//>
+        </div>
+        <${Check} label="Site admin" name="is_site_admin" />
       <//>
-    </div>
-    ${resetting &&
-    html`<${Dialog} title="Reset the password of ${resetting.username}" onClose=${close}>
-      <${Form} onSubmit=${reset} submit="Reset" onCancel=${close}>
-        <${Field} label="New password" name="password" type="password" autocomplete="new-password" required />
-      <//>
-    <//>`}
+    <//>
+    ${open && html`<${open.Dialog} account=${open.account} onClose=${close} />`}
+  <//>`;
+}
+
+/** @param {DialogProps} props */
+function ResetPassword({ account, onClose }) {
+  /** @param {{password: string}} values */
+  async function reset(values) {
+    await api.patch(`users/${account.id}/`, values);
+    onClose();
+    toast("Password changed", "good");
+  }
+  return html`<${Dialog} title="Reset the password of ${account.username}" onClose=${onClose}>
+    <${Form} onSubmit=${reset} submit="Reset" onCancel=${onClose}>
+      <p>This signs the account out everywhere and revokes all of its API tokens.</p>
+      <${Field} label="New password" name="password" type="password" autocomplete="new-password" required />
+    <//>
+  <//>`;
+}
+
+/** @param {DialogProps} props */
+function Deactivate({ account, onClose }) {
+  const deactivate = () => api.patch(`users/${account.id}/`, { is_active: false }).then(onClose);
+  return html`<${Dialog} title="Deactivate ${account.username}" onClose=${onClose}>
+    <${Form} onSubmit=${deactivate} submit="Deactivate" onCancel=${onClose}>
+      <p>
+        This signs the account out everywhere and revokes all of its API tokens. Its finished work stays. You
+        can activate it again, but its tokens do not come back.
+      </p>
+    <//>
+  <//>`;
+}
+
+/** @param {DialogProps} props */
+function Tokens({ account, onClose }) {
+  const path = `users/${account.id}/tokens/`;
+  return html`<${Dialog} title="API tokens of ${account.username}" onClose=${onClose}>
+    <${TokenList} path=${path} tokens=${useResource(path)} />
+    <div class="row"><button onClick=${onClose}>Close</button></div>
   <//>`;
 }

@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { moment } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
-import { Field, Form } from "../ui/forms.js";
+import { Check, Field, Form } from "../ui/forms.js";
 import { Card, ErrorNotice, Loaded, Page } from "../ui/layout.js";
 import { toast } from "../ui/toast.js";
 import { useState } from "../vendor/hooks.js";
@@ -11,6 +11,8 @@ import { useState } from "../vendor/hooks.js";
 
 /** @param {{user: import("../lib/types.js").User}} props */
 export default function Me({ user }) {
+  const tokens = useResource("tokens/");
+
   /**
    * @param {object} values
    * @param {HTMLFormElement} form
@@ -18,6 +20,7 @@ export default function Me({ user }) {
   async function changePassword(values, form) {
     await api.put("session/password/", values);
     form.reset();
+    tokens.reload();
     toast("Password changed", "good");
   }
   return html`<${Page} title=${user.username}>
@@ -38,43 +41,52 @@ export default function Me({ user }) {
             autocomplete="new-password"
             required
           />
+          ${tokens.data?.length > 0 &&
+          html`<${Check} label="Also revoke my API tokens" name="revoke_tokens" defaultChecked />`}
         <//>
       <//>
-      <${Tokens} />
+      <${OwnTokens} tokens=${tokens} />
     </div>
   <//>`;
 }
 
-function Tokens() {
-  const tokens = useResource("tokens/");
-  const [secret, setSecret] = useState("");
-  const revoke = useAction((/** @type {Token} */ token) =>
-    api.delete(`tokens/${token.id}/`).finally(tokens.reload),
-  );
+/** @param {{tokens: ReturnType<typeof useResource>}} props */
+function OwnTokens({ tokens }) {
+  const [made, setMade] = useState(/** @type {Token & {secret: string} | null} */ (null));
 
   /**
    * @param {object} values
    * @param {HTMLFormElement} form
    */
   async function create(values, form) {
-    setSecret((await api.post("tokens/", values)).secret);
+    setMade(await api.post("tokens/", values));
     form.reset();
     tokens.reload();
   }
 
-  /** @param {Token} token */
-  const row = (token) =>
-    html`<div class="row spread">
-      <span class="prose">${token.name} <span class="muted small">${moment(token.created_at)}</span></span>
-      <button class="quiet danger" onClick=${() => revoke.run(token)}>Revoke</button>
-    </div>`;
   const lead = html`A program with your token acts as you. See the <a href="/api/docs/">API reference</a>.`;
   return html`<${Card} title="API tokens" lead=${lead}>
-    <${Loaded} resource=${tokens}>${(/** @type {Token[]} */ list) => list.map(row)}<//>
-    <${ErrorNotice} error=${revoke.error} />
-    ${secret && html`<p class="notice good">Copy it now; it is not shown again: <code>${secret}</code></p>`}
+    <${TokenList} path="tokens/" tokens=${tokens} />
+    ${made &&
+    html`<p class="notice good">Copy it now; it is not shown again: <code>${made.secret}</code></p>`}
     <${Form} onSubmit=${create} submit="Make a token"
       ><${Field} label="What it is for" name="name" required
     /><//>
   <//>`;
+}
+
+/** @param {{path: string, tokens: ReturnType<typeof useResource>}} props */
+export function TokenList({ path, tokens }) {
+  const revoke = useAction((/** @type {Token} */ token) =>
+    api.delete(`${path}${token.id}/`).finally(tokens.reload),
+  );
+  /** @param {Token} token */
+  const row = (token) =>
+    html`<div class="row spread" key=${token.id}>
+      <span class="prose">${token.name} <span class="muted small">${moment(token.created_at)}</span></span>
+      <button class="quiet danger" onClick=${() => revoke.run(token)}>Revoke</button>
+    </div>`;
+  /** @param {Token[]} list */
+  const rows = (list) => (list.length ? list.map(row) : html`<p class="muted">There are no tokens.</p>`);
+  return html`<${Loaded} resource=${tokens}>${rows}<//><${ErrorNotice} error=${revoke.error} />`;
 }

@@ -29,6 +29,8 @@ LEAST = {
         "POST projects/",
         "* users/",
         "* users/<user_id>/",
+        "GET users/<user_id>/tokens/",
+        "DELETE users/<user_id>/tokens/<token_id>/",
         "GET metrics/",
         "POST projects/<slug>/watches/",
         "DELETE projects/<slug>/watches/<watch_id>/",

@@ -80,6 +80,64 @@ def test_deactivation_ends_access_and_frees_seats(cast):
     assert cast.client("owner").patch(f"/api/users/{owner.pk}/", {"is_site_admin": False}).status_code == 400
 
 
+def ways_in(cast, name):
+    """A signed-in browser and a program with a token."""
+    browser, (_, secret) = APIClient(), people.create_token(cast.user(name), "Script")
+    sign_in(browser, name)
+    return browser, APIClient(headers={"Authorization": f"Bearer {secret}"})
+
+
+def statuses(*clients):
+    return [client.get("/api/projects/").status_code for client in clients]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [[{"password": PASSWORD}], [{"is_active": False}, {"is_active": True}]],
+    ids=["reset", "off-on"],
+)
+def test_a_reset_or_deactivation_ends_cookies_and_tokens_for_good(cast, changes):
+    people.create_user("owner", PASSWORD, is_site_admin=True)
+    old, others = ways_in(cast, "annotator1"), ways_in(cast, "annotator2")
+    for change in changes:
+        cast.client("owner").patch(f"/api/users/{cast.user('annotator1').pk}/", change)
+    assert statuses(*old) == [401, 401]
+    assert statuses(*others, *ways_in(cast, "annotator1")) == [200] * 4
+
+
+def test_a_reset_from_the_command_line_revokes_tokens(cast):
+    old = ways_in(cast, "admin")
+    call_command("user", "password", "admin")
+    assert statuses(*old) == [401, 401]
+
+
+def test_a_request_that_began_before_a_reset_opens_no_new_way_in(cast):
+    overtaken = cast.client("annotator1")
+    people.update_user(cast.user("annotator1"), password=PASSWORD)
+    assert overtaken.post("/api/tokens/", {"name": "Late"}).json()["code"] == "access_ended"
+    change = {"current": PASSWORD, "password": "a longer one"}
+    assert overtaken.put("/api/session/password/", change).json()["code"] == "access_ended"
+    assert not ApiToken.objects.exists()
+
+
+@pytest.mark.parametrize(("choice", "status"), [({}, 200), ({"revoke_tokens": True}, 401)])
+def test_a_change_of_password_revokes_tokens_on_request(cast, choice, status):
+    browser, program = ways_in(cast, "admin")
+    browser.put("/api/session/password/", {"current": PASSWORD, "password": "a longer one", **choice})
+    assert statuses(browser, program) == [200, status]
+
+
+def test_a_site_admin_lists_and_revokes_anyone_s_tokens(cast):
+    people.create_user("owner", PASSWORD, is_site_admin=True)
+    owner, path = cast.client("owner"), f"/api/users/{cast.user('admin').pk}/tokens/"
+    browser, program = ways_in(cast, "admin")
+    assert owner.get("/api/users/").json()[0]["token_count"] == 1
+    [token] = owner.get(path).json()
+    assert set(token) == {"id", "name", "created_at"}
+    assert owner.delete(f"{path}{token['id']}/").status_code == 204
+    assert statuses(browser, program) == [200, 401]
+
+
 def test_an_admin_adds_promotes_and_removes_a_member(cast):
     admin, path = cast.client("admin"), f"{cast.url}/members/"
     member = admin.post(path, {"username": "annotator4", "role": "annotator", "password": PASSWORD}).json()

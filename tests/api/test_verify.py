@@ -11,8 +11,8 @@ def test_changed_and_missing_files_are_named(cast):
     sound, changed, missing = (cast.sample() for _ in range(3))
     storage.put(changed.file, BytesIO(b"other"))
     default_storage.delete(missing.file)
-    faults = {name: integrity.file_fault(name) for name in integrity.stored_files()}
-    assert faults[sound.file] is None
+    faults = {fault.subject: fault for fault in integrity.file_faults(integrity.stored_files())}
+    assert sound.file not in faults
     assert faults[changed.file].problem == "The file's content has changed: cell-1.png in line."
     assert faults[missing.file].problem == "The file is missing: cell-2.png in line."
     default_storage.delete(changed.file)

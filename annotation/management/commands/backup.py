@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotation.backups.writing import write_backup
 from annotation.management import base
+from annotation.management.commands.verify import fail_on
 from labeling.formats.output import check_target
 from labeling.wording import counted
 
@@ -18,6 +19,8 @@ class Command(base.Command):
         if out.is_dir():
             out /= f"platemark-{timezone.localtime():%Y%m%d-%H%M%S}.zip"
         check_target(out)
-        counts = write_backup(out)
-        rows, files = counted(counts["rows"], "row"), counted(counts["files"], "file")
-        self.emit({"file": str(out), **counts}, f"Wrote {rows} and {files} to {out}.")
+        outcome = write_backup(out)
+        rows, files = counted(outcome.rows, "row"), counted(outcome.files, "file")
+        row = {"file": str(out), "rows": outcome.rows, "files": outcome.files}
+        self.emit(row, f"Wrote {rows} and {files} to {out}.")
+        fail_on(self, outcome.faults, "The backup holds everything else.")

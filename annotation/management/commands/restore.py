@@ -4,6 +4,7 @@ from typing import Any
 
 from annotation.backups.restoring import restore_backup
 from annotation.management import base
+from annotation.management.commands.verify import fail_on
 from labeling.wording import counted
 
 
@@ -12,7 +13,7 @@ class Command(base.Command):
         parser.add_argument("file", type=Path)
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        counts = restore_backup(file)
-        self.emit(
-            counts, f"Restored {counted(counts['rows'], 'row')} and {counted(counts['files'], 'file')}."
-        )
+        outcome = restore_backup(file)
+        rows, files = counted(outcome.rows, "row"), counted(outcome.files, "file")
+        self.emit({"rows": outcome.rows, "files": outcome.files}, f"Restored {rows} and {files}.")
+        fail_on(self, outcome.faults, "Everything else was restored.")

@@ -14,7 +14,9 @@ class Command(base.Command):
         actions = parser.add_subparsers(dest="action", required=True)
         add = actions.add_parser("add", help="add an account")
         add.add_argument("--admin", action="store_true", help="make it a site admin")
-        password = actions.add_parser("password", help="reset an account's password")
+        password = actions.add_parser(
+            "password", help="reset a password, which ends the account's sign-ins and tokens"
+        )
         token = actions.add_parser("token", help="make an API token for an account")
         for action in (add, password, token):
             action.add_argument("name")
@@ -36,7 +38,7 @@ class Command(base.Command):
         if action == "add":
             people.create_user(name, password, is_site_admin=admin)
         else:
-            people.set_password(people.user_named(name), password)
+            people.update_user(people.user_named(name), password=password)
         if given:
             self.emit({"username": name}, f"{name} can sign in.")
         else:

@@ -1,5 +1,5 @@
+from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import chain
 from typing import Any
 
 from django.core.management import CommandError
@@ -10,15 +10,20 @@ from annotation.models import Project
 from annotation.queries import integrity
 from labeling.wording import counted
 
+HOW_TO_MEND = "To mend an image's file, ingest or upload its original again."
+
 
 class Command(base.Command):
     def handle(self, **options: Any) -> None:
-        files, faults = integrity.stored_files(), 0
-        file_faults = filter(None, map(integrity.file_fault, bar(files)))
-        for fault in chain(integrity.workflow_faults(), file_faults):
-            self.emit(asdict(fault), f"{fault.subject}: {fault.problem}")
-            faults += 1
-        if faults:
-            raise CommandError(f"Found {counted(faults, 'fault')}.")
+        files = [*integrity.stored_files(), *integrity.awaited_files()]
+        fail_on(self, [*integrity.workflow_faults(), *integrity.file_faults(bar(files))])
         sound = f"The workflow is consistent, and the hashes of {counted(len(files), 'file')} match."
         self.say(sound if Project.objects.exists() else base.no_projects())
+
+
+def fail_on(command: base.Command, faults: Sequence[integrity.Fault], *remarks: str) -> None:
+    for fault in faults:
+        command.emit(asdict(fault), f"{fault.subject}: {fault.problem}")
+    if faults:
+        advice = [HOW_TO_MEND] if any(fault.subject.startswith("images/") for fault in faults) else []
+        raise CommandError(" ".join([f"Found {counted(len(faults), 'fault')}.", *remarks, *advice]))
