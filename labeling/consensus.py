@@ -90,11 +90,22 @@ def majority_attributes(kind: Kind, answers: Sequence[Collection[str]]) -> list[
     group_votes: Counter[str | None] = Counter()
     for attribute in kind.attributes:
         group_votes[attribute.group] += votes[attribute.key]
-    return [
+    chosen = [
         a.key
         for a in kind.attributes
         if 2 * votes[a.key] > (group_votes[a.group] if a.group else len(answers))
     ]
+    return kind.without_denied(chosen)
+
+
+def gold_attributes(kind: Kind, answers: Sequence[Collection[str]], winners: Sequence[int]) -> list[str]:
+    """The winning answers' attributes. The other answers only break a tie between them."""
+    winning = [answers[number] for number in winners]
+    decided = majority_attributes(kind, winning)
+    taken = {key for one in kind.attributes if one.key in decided for key in kind.excluded_by(one)}
+    tied = {key for answer in winning for key in answer if 2 * sum(key in w for w in winning) == len(winning)}
+    chosen = {*decided, *(tied - taken).intersection(majority_attributes(kind, answers))}
+    return [attribute.key for attribute in kind.attributes if attribute.key in chosen]
 
 
 def _mean_marks(marks: Coordinates) -> Coordinates:

@@ -11,6 +11,8 @@ from labeling.scoring import Tally
 # Fewer cases than this are a small sample, on which no advice is given.
 ENOUGH_CASES = 20
 ENOUGH_CHECKS = 5
+# Intervals are too narrow for a share that rests on fewer.
+ENOUGH_FAULTS = 3
 PASS_SHARE = 0.8
 # Someone stands out when their share of faults is surely above the others', and this many times as high.
 STANDS_OUT = 1.5
@@ -54,11 +56,14 @@ def share_interval(hits: float, cases: float) -> tuple[float, float]:
 
 def stands_out(person: Tally, team: Tally, faults: str, cases: str) -> bool:
     """Whether the person's share of these faults is clearly above that of the rest of the team."""
-    if min(person[cases], team[cases] - person[cases]) < ENOUGH_CASES or not person[faults]:
+    if min(person[cases], team[cases] - person[cases]) < ENOUGH_CASES or person[faults] < ENOUGH_FAULTS:
         return False
-    rest = (team[faults] - person[faults]) / (team[cases] - person[cases])
-    lowest, _ = share_interval(person[faults], person[cases])
-    return lowest > rest and person[faults] / person[cases] >= STANDS_OUT * rest
+    own, rest = (person[faults], person[cases]), (team[faults] - person[faults], team[cases] - person[cases])
+    own_share, rest_share = own[0] / own[1], rest[0] / rest[1]
+    (own_lowest, _), (_, rest_highest) = share_interval(*own), share_interval(*rest)
+    # Newcombe's interval for the difference of two shares.
+    margin = math.hypot(own_share - own_lowest, rest_highest - rest_share)
+    return own_share - rest_share > margin and own_share >= STANDS_OUT * rest_share
 
 
 def is_biased(person: Tally, people: Sequence[Tally], direction: str) -> bool:

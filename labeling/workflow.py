@@ -28,6 +28,15 @@ class Source(StrEnum):
     IMPORT = "import"
 
 
+class Ruling(StrEnum):
+    """How an admin ended an adjudication."""
+
+    GOLD = "gold"
+    SET_ASIDE = "set_aside"
+    RELABEL = "relabel"
+    RESUME = "resume"  # the flag is dismissed
+
+
 class Impasse(StrEnum):
     """Why a round needs an admin."""
 
@@ -35,6 +44,8 @@ class Impasse(StrEnum):
     DISAGREEMENT = "disagreement"
     DEPTH_LIMIT = "depth_limit"
     ROUND_LIMIT = "round_limit"
+    # The answers are in, and the team is too small to hold a vote on them. That is usual in a small team.
+    NO_VOTERS = "no_voters"
     TOO_FEW_PEOPLE = "too_few_people"
 
 
@@ -47,6 +58,8 @@ class Progress:
     # The votes cast at each depth that has been opened.
     ballots: Sequence[Sequence[Choice]] = ()
     flagged: bool = False
+    # Nobody has answered or skipped it.
+    is_untouched: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,49 +105,59 @@ def panel_size(policy: Policy, route: Route) -> int:
 def decide(kind: Kind, policy: Policy, progress: Progress, people: People) -> Decision:
     if progress.flagged:
         return Adjudicate(Impasse.FLAGGED)
-    answers = progress.answers
+    experts, answered = panel_size(policy, progress.route), len(progress.answers)
+    # Voters have seen the answers, so a panel cannot grow once a vote has opened.
+    if answered < experts and not progress.ballots:
+        # A team that is still being set up is not short of people: an untouched image can wait for it.
+        return _collect(0, experts, enough=progress.is_untouched or people.labelers >= experts - answered)
+    if gold := _gold_without_a_vote(kind, policy, progress):
+        return gold
+    if not policy.voters:
+        return Adjudicate(Impasse.DISAGREEMENT)
     if progress.ballots:
         return _after_votes(kind, policy, progress, people)
+    if people.voters < majority(policy.voters):
+        return Adjudicate(Impasse.NO_VOTERS)
+    return Collect(1, policy.voters)
 
-    experts = panel_size(policy, progress.route)
-    if len(answers) < experts:
-        return _collect(0, experts, enough=people.labelers >= experts - len(answers))
+
+def _gold_without_a_vote(kind: Kind, policy: Policy, progress: Progress) -> Gold | None:
+    """Asked during a vote too, which a change of policy can make needless. An objection still stands."""
+    answers = progress.answers
+    if any(None in votes for votes in progress.ballots):
+        return None
     if progress.route == Route.CONFIDENT and policy.voters:
-        return _open_vote(1, policy, people)
+        return None
     if len(answers) == 1:
         return Gold(kind.ordered(answers[0]), Source.SINGLE, (0,))
     comparison = compare(kind, policy, answers)
     if comparison.unanimous:
         return Gold(comparison.agreed, Source.AGREEMENT, tuple(range(len(answers))))
-    return _open_vote(1, policy, people)
+    return None
 
 
 def _after_votes(kind: Kind, policy: Policy, progress: Progress, people: People) -> Decision:
     def chosen(winners: Winners) -> list[Shapes]:
         return [progress.answers[index] for index in winners]
 
-    if not policy.voters:
-        return Adjudicate(Impasse.DISAGREEMENT)
     depth, votes = len(progress.ballots), progress.ballots[-1]
-    outcome = tally(votes, policy.voters, lambda group: compare(kind, policy, chosen(group)).unanimous)
+    # If the policy shrank, a majority is still one of all who voted.
+    panel = max(policy.voters, len(votes))
+    outcome = tally(votes, panel, lambda group: compare(kind, policy, chosen(group)).unanimous)
     match outcome:
         case Undecided.OPEN:
             needed = max(majority(policy.voters) - len(votes), 1)
+            if people.voters < needed and not any(progress.ballots):
+                return Adjudicate(Impasse.NO_VOTERS)
             return _collect(depth, policy.voters, enough=people.voters >= needed)
         case Undecided.SPLIT if depth < policy.max_depth:
-            return _open_vote(depth + 1, policy, people)
+            return _collect(depth + 1, policy.voters, enough=people.voters >= majority(policy.voters))
         case Undecided.SPLIT:
             return Adjudicate(Impasse.DEPTH_LIMIT)
         case Undecided.REJECTED:
             return Relabel() if progress.attempt < policy.max_rounds else Adjudicate(Impasse.ROUND_LIMIT)
     source = Source.REFINEMENT if progress.route == Route.CONFIDENT else Source.VOTE
     return Gold(compare(kind, policy, chosen(outcome)).agreed, source, outcome)
-
-
-def _open_vote(depth: int, policy: Policy, people: People) -> Decision:
-    if not policy.voters:
-        return Adjudicate(Impasse.DISAGREEMENT)
-    return _collect(depth, policy.voters, enough=people.voters >= majority(policy.voters))
 
 
 def _collect(stage: int, seats: int, *, enough: bool) -> Decision:

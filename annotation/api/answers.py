@@ -47,6 +47,13 @@ class WorkSerializer(serializers.Serializer):
         required=False,
         help_text="In an adjudicator's draft: the client's names for the conflicts settled with no mark.",
     )
+    edited_at = serializers.DateTimeField(required=False, help_text="In a draft: when it was last changed.")
+    answers_seen = serializers.IntegerField(
+        min_value=0,
+        max_value=1000,
+        required=False,
+        help_text="The candidates that an adjudicator saw. If there are more, 409 `new_answers`.",
+    )
 
 
 class DraftSerializer(WorkSerializer):
@@ -70,6 +77,7 @@ class VoteSerializer(serializers.Serializer):
 class RulingSerializer(serializers.Serializer):
     action = serializers.ChoiceField(["set_aside", "relabel", "resume"])
     note = serializers.CharField(max_length=2000, allow_blank=True, required=False)
+    active_seconds = NumberField(min_value=0, max_value=WEEK_SECONDS, required=False)
 
 
 class FlagSerializer(serializers.Serializer):

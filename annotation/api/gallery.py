@@ -13,13 +13,16 @@ from annotation.access import access_project, access_sample
 from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.api.jobs import JobSerializer
+from annotation.errors import Conflict
 from annotation.models import Job, Role, Sample
-from annotation.queries.gallery import ORDERS, Gallery, gallery, matching
+from annotation.queries.gallery import ORDERS, Gallery, gallery, ids_in_order, matching
 from annotation.queries.history import History, history
 from annotation.queries.suspects import Doubt
 from annotation.services import curation
+from labeling.errors import InputError
 
-MOST_IDS = 10_000
+# As many as fit in one request.
+MOST_IDS = 250_000
 
 
 def _whole_number(least: int, **options: Any) -> serializers.IntegerField:
@@ -74,6 +77,9 @@ class ImageActionSerializer(serializers.Serializer):
     )
     ids = serializers.ListField(child=_whole_number(1), max_length=MOST_IDS, required=False)
     filter = ImageFilterSerializer(required=False, help_text="In place of `ids`: all that match.")
+    count = _whole_number(
+        0, required=False, help_text="With `filter`: if another number of images match by now, 409."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("ids" in attrs) == ("filter" in attrs):
@@ -85,6 +91,10 @@ class ImagesChangedSerializer(serializers.Serializer):
     changed = serializers.IntegerField(help_text="Images that the action does not apply to are passed over.")
 
 
+class ImageIdsSerializer(serializers.Serializer):
+    ids = serializers.ListField(child=serializers.IntegerField())
+
+
 class GalleryView(View):
     @extend_schema(parameters=[GalleryQuerySerializer], responses={200: resolve_type_hint(Gallery)})
     def get(self, request: Request, slug: str) -> Response:
@@ -94,6 +104,17 @@ class GalleryView(View):
         )
 
 
+class ImageIdsView(View):
+    @extend_schema(parameters=[GalleryQuerySerializer], responses=ImageIdsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Every image that matches now, in order, so that a later action reaches exactly these."""
+        project, wanted = access_project(self.user, slug, Role.ADMIN), self.query(GalleryQuerySerializer)
+        ids = list(ids_in_order(matching(project, wanted), wanted["order"])[: MOST_IDS + 1])
+        if len(ids) > MOST_IDS:
+            raise InputError(f"At most {MOST_IDS:,} images can be selected at once. Add a filter.")
+        return Response({"ids": ids})
+
+
 class ImageActionView(View):
     @extend_schema(
         request=ImageActionSerializer, responses={200: ImagesChangedSerializer, 202: JobSerializer}
@@ -101,12 +122,10 @@ class ImageActionView(View):
     def post(self, request: Request, slug: str) -> Response:
         """Up to 200 images are changed at once. More are left to a job, whose result has `changed`."""
         project, asked = access_project(self.user, slug, Role.ADMIN), self.body(ImageActionSerializer)
-        chosen = (
-            project.samples.filter(pk__in=asked["ids"])
-            if "ids" in asked
-            else matching(project, asked["filter"])
-        )
-        outcome = curation.act(project, chosen, asked["action"], asked["reason"], self.user)
+        ids = asked["ids"] if "ids" in asked else list(ids_in_order(matching(project, asked["filter"])))
+        if asked.get("count", len(ids)) != len(ids):
+            raise Conflict("count_changed", f"{len(ids):,} images match by now.", count=len(ids))
+        outcome = curation.act(project, ids, asked["action"], asked["reason"], self.user)
         if isinstance(outcome, Job):
             return Response(JobSerializer(outcome).data, status=202)
         return Response({"changed": outcome})
@@ -121,6 +140,7 @@ class HistoryView(View):
 
 urlpatterns = [
     path("projects/<slug:slug>/samples/", GalleryView.as_view()),
+    path("projects/<slug:slug>/samples/ids/", ImageIdsView.as_view()),
     path("projects/<slug:slug>/samples/actions/", ImageActionView.as_view()),
     path("samples/<id:sample_id>/history/", HistoryView.as_view()),
 ]

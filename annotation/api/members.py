@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
+from annotation.errors import Conflict
 from annotation.models import Role, User
 from annotation.services import people, projects
 from labeling.errors import InputError
@@ -30,6 +31,9 @@ class NewMemberSerializer(serializers.Serializer):
         required=False,
         help_text="Give one to create the account too.",
     )
+    is_new = serializers.BooleanField(
+        default=False, help_text="Answer 409 if they are a member already, and leave their role alone."
+    )
 
 
 class MembersView(View):
@@ -46,6 +50,8 @@ class MembersView(View):
             user = people.create_user(new["username"], new["password"])
         else:
             user = people.user_named(new["username"])
+        if new["is_new"] and (member := project.memberships.filter(user=user).first()):
+            raise Conflict("already_member", f"{user.username} is already on the team, as {member.role}.")
         _keep_own_role(self.user, user)
         projects.set_role(project, user, Role(new["role"]))
         return Response(MemberSerializer(project.memberships.get(user=user)).data)

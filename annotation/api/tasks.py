@@ -158,7 +158,9 @@ def _review(seat: Seat) -> dict[str, Any]:
     answers = [kind.ordered(from_json(candidate.shapes or {})) for candidate in candidates]
     comparison = compare(kind, seat.project.policy, answers or [{}])
     is_ruling = seat.task == Seat.Task.ADJUDICATE
-    flags = seat.round.flags.select_related("user").order_by("id") if is_ruling else ()
+    flags = (
+        seat.round.flags.filter(answered_by=None).select_related("user").order_by("id") if is_ruling else ()
+    )
     return {
         "candidates": [
             {"shapes": to_json(shapes), "attributes": candidate.attributes}

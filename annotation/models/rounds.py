@@ -6,7 +6,9 @@ from annotation.models.fields import NumbersField
 from annotation.models.people import User
 from annotation.models.projects import Project
 from annotation.models.samples import Label, Prediction, Sample
-from labeling.workflow import Route
+from labeling.workflow import Route, Ruling
+
+RULINGS = [(ruling.value, ruling.value) for ruling in Ruling]
 
 
 class Round(models.Model):
@@ -81,6 +83,9 @@ class Seat(models.Model):
     answered_at = models.DateTimeField(null=True)
     # A vote's chosen answer; none for "none of these".
     choice = models.ForeignKey("self", models.CASCADE, null=True, related_name="votes", db_index=False)
+    ruling = models.CharField(max_length=10, choices=RULINGS, blank=True, default="", db_default="")
+    # Its holder may have seen others' answers, and so takes no other seat in the round.
+    saw_answers = models.BooleanField(default=False, db_default=False)
     active_seconds = models.FloatField(default=0)
     edits = models.PositiveIntegerField(default=0)
     attributes = models.JSONField(default=list)
@@ -115,3 +120,6 @@ class Flag(models.Model):
     note = models.TextField()
     at = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # The adjudication that dealt with it, and what the admin wrote back.
+    answered_by = models.ForeignKey(Seat, models.SET_NULL, null=True, related_name="+")
+    reply = models.TextField(blank=True, default="")

@@ -11,6 +11,7 @@ from annotation.models import Job, Project, Round, Sample
 from annotation.queries.learning import learning_of
 from annotation.queries.people import FAILING, standings
 from annotation.queries.suspects import suspect_gold
+from labeling.workflow import Impasse
 
 STALLED_AFTER = timedelta(days=1)
 WORKER_PATIENCE = timedelta(minutes=2)
@@ -53,6 +54,8 @@ def _rounds(project: Project) -> Iterator[tuple[Cause, int, str]]:
         voting=Count("id", filter=old & Q(depth__gt=0)),
     )
     for impasse, images, labeling, voting in groups.order_by("-impasse"):
+        if impasse == Impasse.NO_VOTERS:
+            continue  # in a small team, that is simply the admin's part of the work
         if impasse:
             yield "impasse", images, impasse
         else:

@@ -109,11 +109,15 @@ def image(project: Project, sample: Sample, in_hand: set[int]) -> Image:
     }
 
 
-def _page_of_ids(found: QuerySet[Sample], order: str, start: int, stop: int, total: int) -> list[int]:
-    """Only ids are sorted, and from the nearer end: both make a deep page far cheaper."""
+def ids_in_order(found: QuerySet[Sample], order: str = "added") -> QuerySet[Sample, int]:
     field = ORDERS[order.removeprefix("-")]
     keys = (field.desc(nulls_last=True), "-id") if order[0] == "-" else (field.asc(nulls_last=True), "id")
-    ids = found.order_by(*keys).values_list("id", flat=True)
+    return found.order_by(*keys).values_list("id", flat=True)
+
+
+def _page_of_ids(found: QuerySet[Sample], order: str, start: int, stop: int, total: int) -> list[int]:
+    """Only ids are sorted, and from the nearer end: both make a deep page far cheaper."""
+    ids = ids_in_order(found, order)
     if start <= total - stop:
         return list(ids[start:stop])
     return list(ids.reverse()[total - stop : total - start])[::-1]

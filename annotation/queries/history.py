@@ -28,6 +28,7 @@ class SeatRecord(TypedDict):
     attributes: list[str]
     # The answer that a vote chose; None rejects them all.
     choice: int | None
+    ruling: str
 
 
 class FlagRecord(TypedDict):
@@ -164,6 +165,7 @@ def _seat(seat: Seat) -> SeatRecord:
         "shapes": seat.shapes,
         "attributes": seat.attributes,
         "choice": seat.choice_id,
+        "ruling": seat.ruling,
     }
 
 

@@ -2,10 +2,10 @@
 
 from typing import TypedDict
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
-from annotation.models import Project, Sample
+from annotation.models import Learning, Project, Sample
 from annotation.queries import measures
 from annotation.queries.blockers import Blocker, blockers
 from labeling.figures import Figure, figure, total
@@ -27,6 +27,7 @@ class ModelQuality(TypedDict):
     name: str
     gold: int
     was_promoted: bool | None
+    is_in_use: bool
     validation: Figure
     test: Figure
 
@@ -96,15 +97,17 @@ def _model_quality(project: Project) -> list[ModelQuality]:
     models = project.trained_models.only(
         "project", "number", "origin", "gold_count", "was_promoted", "scores"
     )
+    in_use = Learning.objects.filter(active=OuterRef("pk"))
     return [
         {
             "number": model.number,
             "name": model.name,
             "gold": model.gold_count,
             "was_promoted": model.was_promoted,
+            "is_in_use": model.is_in_use,
             "validation": score(model.scores.get("validation", {})),
             "test": score(model.scores.get("test", {})),
         }
-        for model in models.order_by("number")
+        for model in models.annotate(is_in_use=Exists(in_use)).order_by("number")
         if model.scores
     ]

@@ -31,13 +31,17 @@ def progress_of(round: Round, seats: Sequence[Seat]) -> Progress:
         for depth in range(1, round.depth + 1)
     ]
     shapes = [from_json(answer.shapes or {}) for answer in answers]
-    return Progress(Route(round.route), round.attempt, shapes, ballots, round.is_flagged)
+    skipped = any(seat.status == Seat.Status.SKIPPED and seat.task == Seat.Task.LABEL for seat in seats)
+    return Progress(
+        Route(round.route), round.attempt, shapes, ballots, round.is_flagged, not (answers or skipped)
+    )
 
 
 def people_left(round: Round, seats: Sequence[Seat]) -> People:
     """Members who have not had their turn, and whoever holds a seat now."""
-    finished = {seat.user_id for seat in seats if seat.status in (Seat.Status.ANSWERED, Seat.Status.SKIPPED)}
-    finished |= {seat.user_id for seat in seats if seat.task == Seat.Task.ADJUDICATE}
+    turns = [seat for seat in seats if seat.task != Seat.Task.ADJUDICATE]
+    finished = {seat.user_id for seat in turns if seat.status in (Seat.Status.ANSWERED, Seat.Status.SKIPPED)}
+    finished |= {seat.user_id for seat in seats if seat.saw_answers}
     roles = {user: role for user, role in _active_members(round.project_id) if user not in finished}
 
     def holders(task: Seat.Task) -> set[int | None]:

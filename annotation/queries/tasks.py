@@ -8,7 +8,7 @@ from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Sub
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.models import Job, Project, Sample, Seat, User
+from annotation.models import Job, Project, Round, Sample, Seat, User
 from annotation.prepared import prepared
 from annotation.queries.rounds import answers_among, seats_of
 
@@ -19,11 +19,10 @@ ANSWERS_BACK = 10
 
 def open_seats_for(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
     """Oldest first, so started rounds are finished before new ones."""
-    own = Seat.objects.filter(user=user_id, round=OuterRef("round"))
-    had_a_turn = Exists(own.filter(status__in=Seat.TAKEN))
-    saw_the_answers = Exists(own.filter(stage=Seat.ADJUDICATION_STAGE))
+    had_a_turn = Q(status__in=Seat.TAKEN, stage__lt=Seat.ADJUDICATION_STAGE) | Q(saw_answers=True)
+    own = Seat.objects.filter(had_a_turn, user=user_id, round=OuterRef("round"))
     seats = Seat.objects.filter(status=Seat.Status.OPEN, project=project_id, task=task).order_by("id")
-    return seats.filter(Q(task=Seat.Task.ADJUDICATE) | (~had_a_turn & ~saw_the_answers))
+    return seats.filter(Q(task=Seat.Task.ADJUDICATE) | ~Exists(own))
 
 
 def pool_of(project_id: int) -> QuerySet[Sample]:
@@ -61,6 +60,12 @@ def lock_seat_ahead(project_id: int, user_id: int) -> QuerySet[Seat]:
 def lock_next_sample(project_id: int) -> QuerySet[Sample]:
     pool = pool_of(project_id).select_related("prediction")
     return pool.select_for_update(skip_locked=True, no_key=True, of=["self"])[:1]
+
+
+def is_a_second_try(sample: Sample) -> bool:
+    """Whether the image was reopened or rejected. A pre-label would lead people to the same mistake."""
+    tried = Q(labels__isnull=False) | Q(rounds__outcome=Round.Outcome.REJECTED)
+    return Sample.objects.filter(tried, pk=sample.pk).exists()
 
 
 def prelabels_are_coming(project: Project) -> bool:

@@ -1,6 +1,6 @@
 """An admin's actions on many images at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -41,11 +41,11 @@ ACTIONS: dict[str, Callable[[Project, QuerySet[Sample], str, User], int]] = {
 NEED_A_REASON = ("reopen", "set_aside")
 
 
-def act(project: Project, chosen: QuerySet[Sample], action: str, reason: str, user: User) -> int | Job:
-    """The number of images changed, or the job that will change them. Which images is settled now."""
+def act(project: Project, chosen: Collection[int], action: str, reason: str, user: User) -> int | Job:
+    """The number of images changed, or the job that will change them."""
     if action in NEED_A_REASON and not reason:
         raise InputError("Give a reason: it is kept in each image's history.")
-    ids = list(chosen.order_by("id").values_list("id", flat=True))
+    ids = sorted(set(chosen))
     if len(ids) > IMAGES_A_BATCH:
         return table.enqueue("curate", project, {"ids": ids, "action": action, "reason": reason}, user=user)
     with transaction.atomic():
@@ -67,4 +67,4 @@ def curate(run: Run) -> dict[str, int]:
 
 
 def _apply(project: Project, ids: Sequence[int], action: str, reason: str, user: User) -> int:
-    return ACTIONS[action](project, Sample.objects.filter(pk__in=ids), reason, user)
+    return ACTIONS[action](project, project.samples.filter(pk__in=ids), reason, user)

@@ -93,21 +93,23 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
 
 
 @transaction.atomic
-def give_up(seat: Seat, status: Seat.Status, **only_if: object) -> None:
-    """Free a held seat's slot for someone else."""
+def give_up(seat: Seat, status: Seat.Status, **only_if: object) -> Round:
+    """Free a held seat's slot for someone else. Returns the locked round."""
     round = rounds.lock_round(seat.project, seat.round)
     held = Seat.objects.filter(pk=seat.pk, status=Seat.Status.HELD, **only_if)
     if held.update(status=status, slot=None, lease_until=None):
         rounds.advance(round)
+    return round
 
 
+@transaction.atomic
 def release(seat: Seat) -> None:
     """Hand back a seat that was never worked on, such as one fetched ahead.
 
     A check stays with its holder: nobody waits for it, and one that vanished on a reload would be known.
     """
     if not seat.round.reference_id:
-        give_up(seat, Seat.Status.LAPSED, draft_version=0)
+        rounds.return_to_pool(give_up(seat, Seat.Status.LAPSED, draft_version=0))
 
 
 def expire_leases() -> None:
@@ -138,7 +140,16 @@ def _claim(project: Project, user: User, task: str, known_gold: Sample | None) -
     seat.project, seat.user = project, user
     seat.status, seat.lease_until = Seat.Status.HELD, _lease_end(project)
     update_rows([seat], ["user", "status", "lease_until"])
+    if task == Seat.Task.ADJUDICATE:
+        _take_up_skipped_draft(seat)
     return seat
+
+
+def _take_up_skipped_draft(seat: Seat) -> None:
+    skipped = seat.round.seats.filter(user=seat.user, task=seat.task, status=Seat.Status.SKIPPED)
+    if (earlier := skipped.order_by("id").last()) and earlier.draft:
+        seat.draft, seat.draft_version = earlier.draft, earlier.draft_version
+        seat.save(update_fields=["draft", "draft_version"])
 
 
 def _open_next_round(project: Project, user: User) -> list[Seat]:
@@ -146,6 +157,8 @@ def _open_next_round(project: Project, user: User) -> list[Seat]:
     for sample in tasks.lock_next_sample(project.pk):
         if sample.prediction or not tasks.prelabels_are_coming(project):
             route = rounds.draw_route(project, sample.prediction)
+            if route != Route.BLIND and tasks.is_a_second_try(sample):
+                route = Route.BLIND
             if route == Route.CONFIDENT and not checks.may_label_alone(project, user):
                 route = Route.UNCERTAIN
             return rounds.open_round(project, sample, route)

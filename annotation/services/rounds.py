@@ -13,7 +13,7 @@ from annotation.models import Prediction, Project, Round, Sample, Seat, User
 from annotation.prepared import prepared
 from annotation.queries.rounds import answers_among, people_left, progress_of, seats_of
 from annotation.services import samples
-from labeling.consensus import majority_attributes
+from labeling.consensus import gold_attributes
 from labeling.shapes import Shapes
 from labeling.workflow import Adjudicate, Collect, Gold, Relabel, Route, Source, decide, panel_size
 
@@ -77,7 +77,7 @@ def advance(round: Round) -> None:
             _enter(round, Sample.State.ADJUDICATION, impasse=impasse)
         case Gold(shapes, source, winners):
             answers = answers_among(seats)
-            attributes = majority_attributes(project.kind, [answer.attributes for answer in answers])
+            attributes = gold_attributes(project.kind, [answer.attributes for answer in answers], winners)
             close_as_gold(round, shapes, attributes, source, [answers[index] for index in winners])
         case Relabel():
             relabel(round, "The vote rejected every answer")
@@ -100,6 +100,18 @@ def relabel(round: Round, note: str, user: User | None = None) -> None:
     """Start again from nothing: whatever the last round began with did not lead to gold."""
     close(round, Round.Outcome.REJECTED)
     open_round(round.project, round.sample, Route.BLIND, round.attempt + 1, note, user)
+
+
+def return_to_pool(round: Round) -> None:
+    """Undo the opening of a round in which nobody has done anything, if the team could not finish it."""
+    if round.closed_at or round.attempt > 1 or round.is_flagged:
+        return
+    seats = seats_of(round.pk)
+    is_touched = any(seat.status in Seat.TAKEN or seat.draft_version for seat in seats)
+    panel = panel_size(round.project.policy, Route(round.route))
+    if not is_touched and people_left(round, seats).labelers < panel:
+        close(round, Round.Outcome.CANCELLED)
+        samples.move([round.sample], Sample.State.POOL, "Nobody had started on it")
 
 
 def close(round: Round, outcome: Round.Outcome) -> None:
@@ -144,6 +156,7 @@ def _staff(round: Round, seats: Sequence[Seat], task: Seat.Task, stage: int, siz
 
 def _add_seats(round: Round, task: Seat.Task, stage: int, slots: Sequence[int]) -> list[Seat]:
     place = {"project_id": round.project_id, "round": round, "task": task, "stage": stage}
+    place["saw_answers"] = task == Seat.Task.ADJUDICATE
     return Seat.objects.bulk_create([Seat(slot=slot, **place) for slot in slots])
 
 

@@ -61,9 +61,8 @@ const ACTIONS = {
 
 /**
  * @typedef {object} Target
- * @property {Image[]} images Those chosen; with a filter, those on show.
- * @property {Record<string, unknown>} [filter] All that match, in place of `images`.
- * @property {number} count
+ * @property {number[]} ids
+ * @property {Image[]} images Those of them that are on show.
  */
 
 /**
@@ -72,7 +71,8 @@ const ACTIONS = {
  * @param {Target} target
  * @param {() => void} onChanged
  */
-export function useActions(slug, { images, filter, count }, onChanged) {
+export function useActions(slug, { ids, images }, onChanged) {
+  const count = ids.length;
   const [asking, setAsking] = useState("");
   const [running, setRunning] = useState(
     /** @type {{id: number, action: string, count: number} | null} */ (null),
@@ -95,8 +95,7 @@ export function useActions(slug, { images, filter, count }, onChanged) {
 
   /** @param {string} action */
   async function send(action, reason = "") {
-    const which = filter ? { filter } : { ids: images.map(({ id }) => id) };
-    const reply = await api.post(`projects/${slug}/samples/actions/`, { action, reason, ...which });
+    const reply = await api.post(`projects/${slug}/samples/actions/`, { action, reason, ids });
     setAsking("");
     if ("changed" in reply) report(action, reply.changed, count);
     else setRunning({ id: reply.id, action, count });
@@ -110,7 +109,7 @@ export function useActions(slug, { images, filter, count }, onChanged) {
       ([action, { title, needsReason }]) =>
         html`<button
           disabled=${atOnce.busy}
-          onClick=${() => (needsReason || filter ? setAsking(action) : atOnce.run(action))}
+          onClick=${() => (needsReason || isBeyondPage ? setAsking(action) : atOnce.run(action))}
         >
           ${title}
         </button>`,

@@ -124,8 +124,12 @@ export function Audit({ data: { routes } }) {
 
 /** @param {Props} props */
 export function ModelQuality({ base, data: { models, model_metric } }) {
-  // The chart has one point for each size, so the later of two rounds on the same gold stands for both.
-  const bySize = [...new Map(models.map((model) => [model.gold, model])).values()].sort(
+  // The chart follows the models that were used. Of two on the same gold, it has the one in use or the later.
+  const used = [
+    ...models.filter((model) => model.was_promoted !== false),
+    ...models.filter((model) => model.is_in_use),
+  ];
+  const bySize = [...new Map(used.map((model) => [model.gold, model])).values()].sort(
     (a, b) => a.gold - b.gold,
   );
   const splits = /** @type {const} */ (["validation", "test"]);
@@ -133,6 +137,7 @@ export function ModelQuality({ base, data: { models, model_metric } }) {
   /** @param {(typeof models)[number]} model */
   const row = (model) => [
     html`<a href="${base}/models/${model.number}">${model.name}</a> ${model.was_promoted === false &&
+      !model.is_in_use &&
       html`<span class="badge">Not promoted</span>`}`,
     number(model.gold),
     ...splits.map((split) => html`<${Value} figure=${model[split]} unit=${UNITS.score} />`),

@@ -16,7 +16,7 @@
  * @property {{start: string, gold: number, routes: Record<string, Measures>}[]} trend
  * @property {number} unscored_rounds
  * @property {string} model_metric
- * @property {{number: number, name: string, gold: number, was_promoted: boolean | null, validation: Figure, test: Figure}[]} models
+ * @property {{number: number, name: string, gold: number, was_promoted: boolean | null, is_in_use: boolean, validation: Figure, test: Figure}[]} models
  *
  * @typedef {Measures & {bias: Measures}} Work
  * @typedef {{id: number, username: string, role: string | null, work: Work, left_by_audit: Figure, standing: string, concerns: string[]}} Person

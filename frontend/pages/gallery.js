@@ -1,15 +1,15 @@
 import { useActions } from "../insights/actions.js";
 import { filterOf, Filters } from "../insights/filters.js";
 import { TERMS } from "../insights/parts.js";
+import { useSelection } from "../insights/selection.js";
 import { Tile } from "../insights/tile.js";
 import { counted, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
 import { useQuery, useScrollRestored } from "../lib/router.js";
 import { Check, Select } from "../ui/forms.js";
-import { Empty, Loaded, Page } from "../ui/layout.js";
+import { Empty, ErrorNotice, Loaded, Page } from "../ui/layout.js";
 import { Pager } from "../ui/pager.js";
-import { useRef, useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../insights/types.js").Image} Image */
 
@@ -43,13 +43,16 @@ export default function Gallery({ project }) {
 
   useScrollRestored(gallery.data !== undefined);
 
-  const selection = useSelection(`${search}`, images);
-  const count = selection.isAll ? total : selection.chosen.length;
-  const target = selection.isAll ? { images, filter, count } : { images: selection.chosen, count };
-  const actions = useActions(project.slug, target, () => {
-    selection.clear();
-    gallery.reload();
-  });
+  const selection = useSelection(`projects/${project.slug}/samples/ids/?${search}`, images);
+  const count = selection.ids.length;
+  const actions = useActions(
+    project.slug,
+    { ids: selection.ids, images: images.filter(selection.has) },
+    () => {
+      selection.clear();
+      gallery.reload();
+    },
+  );
   const marks = !query.has("bare");
 
   /** @param {number} to */
@@ -60,14 +63,16 @@ export default function Gallery({ project }) {
   const toolbar = html`<div class="row spread selection-bar">
     <div class="row">
       <${Check}
-        label=${count ? `${number(count)} of ${number(total)} selected` : counted(total, "image")}
+        label=${count
+          ? `${number(count)} of ${number(Math.max(count, total))} selected`
+          : counted(total, "image")}
         checked=${images.every(selection.has)}
         indeterminate=${count > 0 && !images.every(selection.has)}
         onChange=${count ? selection.clear : selection.choosePage}
       />
       ${count > 0 &&
       count < total &&
-      html`<button class="as-link" onClick=${selection.chooseAll}>
+      html`<button class="as-link" disabled=${selection.all.busy} onClick=${selection.all.run}>
         Select all ${number(total)} that match
       </button>`}
     </div>
@@ -119,42 +124,7 @@ export default function Gallery({ project }) {
   >
     <${Filters} project=${project} />
     ${actions.status}
+    <${ErrorNotice} error=${selection.all.error} />
     <${Loaded} resource=${gallery}>${() => !gallery.error && (total ? results : nothing)}<//>
   <//>`;
-}
-
-/**
- * Chosen images. They stay chosen from page to page, but not when the filter changes.
- * @param {string} filter
- * @param {Image[]} onPage
- */
-function useSelection(filter, onPage) {
-  const none = { filter, chosen: /** @type {Image[]} */ ([]), isAll: false };
-  const [state, setState] = useState(none);
-  const lastIndex = useRef(0);
-  if (state.filter !== filter) setState(none);
-  const { chosen, isAll } = state.filter === filter ? state : none;
-  /** @param {Image} image */
-  const has = (image) => isAll || chosen.some(({ id }) => id === image.id);
-
-  /**
-   * @param {number} index
-   * @param {boolean} isRange From the image last clicked.
-   */
-  function toggle(index, isRange) {
-    const from = isRange ? lastIndex.current : index;
-    const touched = onPage.slice(Math.min(from, index), Math.max(from, index) + 1);
-    const rest = (isAll ? onPage : chosen).filter(({ id }) => !touched.some((image) => image.id === id));
-    setState({ ...none, chosen: has(onPage[index]) ? rest : [...rest, ...touched] });
-    lastIndex.current = index;
-  }
-  return {
-    chosen,
-    isAll,
-    has,
-    toggle,
-    clear: () => setState(none),
-    choosePage: () => setState({ ...none, chosen: onPage }),
-    chooseAll: () => setState({ ...none, isAll: true }),
-  };
 }

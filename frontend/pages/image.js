@@ -17,7 +17,7 @@ export default function ImagePage({ project, params }) {
   const isElsewhere = loaded.data && loaded.data.project !== project.slug;
   const resource = isElsewhere ? { error: new Error("This project has no such image.") } : loaded;
   const images = loaded.data && !isElsewhere ? [loaded.data.image] : [];
-  const actions = useActions(project.slug, { images, count: images.length }, loaded.reload);
+  const actions = useActions(project.slug, { images, ids: images.map(({ id }) => id) }, loaded.reload);
 
   /** @param {History} history */
   function content(history) {

@@ -1,8 +1,10 @@
 import { api } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
+import { Dialog } from "../ui/dialog.js";
 import { Field, Form, Select } from "../ui/forms.js";
 import { Card, ErrorNotice, Loaded, Page } from "../ui/layout.js";
+import { useState } from "../vendor/hooks.js";
 
 /** @typedef {{id: number, username: string, is_active: boolean, role: string}} Member */
 
@@ -13,19 +15,21 @@ export default function Team({ project }) {
   const path = `projects/${project.slug}/members/`;
   const members = useResource(path);
   const change = useAction((/** @type {Promise<unknown>} */ call) => call.finally(members.reload));
+  const [leaving, setLeaving] = useState(/** @type {Member | null} */ (null));
 
   /**
    * @param {{username: string, role: string, password: string}} member
    * @param {HTMLFormElement} form
    */
   async function add(member, form) {
-    await api.post(path, { ...member, password: member.password || undefined });
+    await api.post(path, { ...member, password: member.password || undefined, is_new: true });
     form.reset();
     members.reload();
   }
 
   /** @param {Member} member */
-  function row({ id, username, is_active, role }) {
+  function row(member) {
+    const { id, username, is_active, role } = member;
     /** @param {Event & {currentTarget: HTMLSelectElement}} event */
     const setRole = (event) => change.run(api.post(path, { username, role: event.currentTarget.value }));
     return html`<tr key=${id}>
@@ -34,9 +38,23 @@ export default function Team({ project }) {
         <${Select} aria-label="Role of ${username}" options=${ROLES} value=${role} onChange=${setRole} />
       </td>
       <td class="number">
-        <button class="quiet danger" onClick=${() => change.run(api.delete(`${path}${id}/`))}>Remove</button>
+        <button class="quiet danger" onClick=${() => setLeaving(member)}>Remove</button>
       </td>
     </tr>`;
+  }
+
+  /** @param {Member} member */
+  function removal({ id, username }) {
+    const close = () => setLeaving(null);
+    const remove = () => api.delete(`${path}${id}/`).then(close).finally(members.reload);
+    return html`<${Dialog} title="Remove ${username} from the team?" onClose=${close}>
+      <${Form} submit="Remove" onSubmit=${remove} onCancel=${close}>
+        <p class="muted">
+          They lose access to this project at once, and the images that they hold go to others. Their answers
+          are kept.
+        </p>
+      <//>
+    <//>`;
   }
 
   /** @param {Member[]} list */
@@ -76,6 +94,7 @@ export default function Team({ project }) {
         <//>
       <//>
     </div>
+    ${leaving && removal(leaving)}
   <//>`;
 }
 
@@ -83,9 +102,12 @@ export default function Team({ project }) {
 function Shortage({ policy: { experts, voters }, members, slug }) {
   const active = members.filter((member) => member.is_active);
   const reviewers = active.filter((member) => member.role !== "annotator").length;
-  if (active.length >= experts + voters && reviewers >= voters) return null;
-  return html`<p class="notice warn">
-    The <a href="/p/${slug}/settings">policy</a> asks for ${experts} to label and ${voters} other reviewers to
-    vote. Images that this team cannot finish go to an admin.
-  </p>`;
+  const majority = voters ? Math.floor(voters / 2) + 1 : 0;
+  if (active.length < experts)
+    return html`<p class="notice warn">
+      The <a href="/p/${slug}/settings">policy</a> asks for ${experts} to label each image. Add members or
+      choose a smaller policy, or an admin will have to finish every image.
+    </p>`;
+  if (active.length >= experts + majority && reviewers >= majority) return null;
+  return html`<p class="muted">This team is too small to hold a vote, so an admin settles disputes.</p>`;
 }

@@ -173,8 +173,7 @@ def test_a_flag_calls_an_admin_who_can_send_the_image_back(cast):
     ruling = cast.next("admin", "adjudicate")
     assert ruling["review"]["flags"] == [{"note": "Two cells?", "at": [5, 6], "by": "annotator1"}]
     assert cast.act("admin", ruling, "ruling", action="resume").status_code == 204
-    assert cast.next("annotator1") is None
-    for name in ("annotator3", "reviewer1"):
+    for name in ("annotator3", "annotator1"):
         cast.label(name, plates())
     assert state_of(sample) == "gold"
 

@@ -90,6 +90,22 @@ def test_filters_stay_in_the_address_and_actions_reach_all_that_match(cast, visi
     assert cast.project.samples.exclude(state="set_aside").get().label.attributes == ["P"]
 
 
+def test_a_selection_keeps_to_the_images_that_were_counted(cast, visit, monkeypatch):
+    monkeypatch.setattr("annotation.queries.gallery.PAGE_SIZE", 2)
+    *_, unticked = (cast.gold() for _ in range(5))
+    page = visit("admin", "/p/line/images?state=gold")
+    page.get_by_label("5 images").check()
+    page.get_by_role("button", name="Select all 5 that match").click()
+    expect(page.get_by_label("5 of 5 selected")).to_be_visible()
+    later = cast.gold()
+    page.get_by_role("checkbox", name=unticked.name).uncheck()
+    page.get_by_role("button", name="Reopen").click()
+    page.get_by_label("Reason").fill("Recount")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("4 images reopened.")).to_be_visible()
+    assert set(cast.project.samples.filter(state="gold")) == {unticked, later}
+
+
 def test_going_back_from_an_image_returns_to_the_same_place_in_the_gallery(cast, visit):
     for _ in range(20):
         cast.sample()

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labeling.consensus import compare, majority_attributes
+from labeling.consensus import compare, gold_attributes, majority_attributes
 from labeling.kinds import kind_named
 from labeling.policy import Policy
 from labeling.shapes import from_json, to_json
@@ -99,3 +99,9 @@ def test_empty_answers_agree_only_with_each_other():
 def test_attributes_are_fused_by_majority():
     answers = [["clear", "long", "T", "SI"], ["blur", "T"], ["blur"]]
     assert majority_attributes(ENDPOINTS, answers) == ["blur", "long", "T"]
+
+
+def test_the_losers_attributes_only_break_a_tie_between_the_winners():
+    answers = [["clear", "T"], ["blur", "SI"], ["blur", "long", "T"]]
+    assert gold_attributes(ENDPOINTS, answers, [0]) == ["clear", "T"]
+    assert gold_attributes(ENDPOINTS, answers, [0, 1]) == ["blur", "T"]

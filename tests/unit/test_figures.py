@@ -68,3 +68,9 @@ def test_standing_on_known_gold(ever, lately, expected):
 
 def test_bins_are_round_numbers():
     assert [bin_width(span) for span in (0, 39, 40, 199, 3800)] == [1, 1, 2, 5, 100]
+
+
+@pytest.mark.parametrize(("faults", "others"), [(1, 58), (1, 5000), (3, 20)])
+def test_the_uncertainty_of_both_shares_counts(faults, others):
+    person = tally(miscounts=faults, counts=29)
+    assert not stands_out(person, total([person, tally(counts=others)]), "miscounts", "counts")

@@ -152,3 +152,13 @@ def test_many_images_are_left_to_a_job_that_survives_a_crash(cast, monkeypatch):
     run_jobs()
     assert states(cast) == ["gold", "gold", "labeling", "labeling", "labeling", "gold"]
     assert Job.objects.get(pk=job.pk).result == {"changed": 5}
+
+
+def test_an_action_reaches_exactly_what_was_counted(cast):
+    counted = [cast.gold().pk for _ in range(2)]
+    ids = cast.client("admin").get(f"{cast.url}/samples/ids/?state=gold&order=added").json()["ids"]
+    cast.gold()
+    stale = act(cast, "reopen", filter={"state": ["gold"]}, count=2, reason="Why").json()
+    assert (ids, stale["code"], stale["count"]) == (counted, "count_changed", 3)
+    assert act(cast, "reopen", ids=ids, reason="Why").json() == {"changed": 2}
+    assert states(cast) == ["labeling", "labeling", "gold"]

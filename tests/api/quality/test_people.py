@@ -48,7 +48,7 @@ def test_concerns_are_raised_once_there_are_enough_cases(cast, read, monkeypatch
     monkeypatch.setattr(figures, "ENOUGH_CASES", 2)
     for _ in range(2):
         answer(cast, plates(), plates(), plates(shift=4))
-    for _ in range(2):
+    for _ in range(4):
         answer(cast, plates(), plates(), plates(7, shift=4))
         cast.vote("reviewer1", plates())
         cast.vote("reviewer2", plates())
