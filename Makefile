@@ -22,7 +22,8 @@ check: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npm run --silent check
+	$(BIN)/python -m annotation.locale
+	PATH=$(abspath $(BIN)):$$PATH npm run --silent check
 
 format: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff check --fix --exit-zero

@@ -1,16 +1,28 @@
 from typing import Any
 
+from labeling.errors import Refusal
+from labeling.messages import Message, Template, code_of
 
-class Conflict(Exception):
-    """The request was sound, but things have moved on. Clients act on `code`; people read the message."""
 
-    def __init__(self, code: str, message: str, **details: Any) -> None:
-        super().__init__(message)
-        self.code = code
+class Conflict(Refusal):
+    """The request was sound, but things have moved on. The reply has its `code`, and each parameter."""
+
+    def __init__(self, code_or_message: str, template: Template | None = None, /, **details: Any) -> None:
+        super().__init__(code_or_message, template, **details)
+        self.code = code_of(self.message)
         self.details = details
 
 
-class TooManyAttempts(Exception):
+class Forbidden(Refusal):
+    """The caller may know of this, but may not do it."""
+
+
+class TooManyAttempts(Refusal):
     def __init__(self, wait_seconds: float) -> None:
-        super().__init__(f"Too many failed attempts. Try again in {wait_seconds / 60:.0f} minutes.")
+        minutes = wait_seconds / 60
+        super().__init__(
+            Message(
+                "throttled", "Too many failed attempts. Try again in {minutes:.0f} minutes.", minutes=minutes
+            )
+        )
         self.wait_seconds = wait_seconds

@@ -4,8 +4,12 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from django.conf.locale import LANG_INFO
+from django.utils.translation import to_language
+
 from annotation.environment import names, one_of, postgres_url, refuse_misspellings, setting, switch, url_with
 from annotation.home import prepare_home, stored_secret_key
+from annotation.locale import CATALOGUES
 
 HOME = prepare_home()
 SCRATCH = HOME / "scratch"
@@ -33,13 +37,18 @@ MIDDLEWARE = [
     "annotation.telemetry.measure_requests",
     "annotation.middleware.hear_out_refused_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "annotation.locale.translation.LanguageMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "annotation.urls"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [(code, LANG_INFO[code]["name_local"]) for code in ("en", *map(to_language, CATALOGUES))]
+# Where the web process compiles the catalogues to as it starts.
+LOCALE_PATHS = [HOME / "locale"]
+LANGUAGE_COOKIE_NAME = "platemark_language"
 TIME_ZONE = setting("TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key)
 
 _SQLITE: dict[str, Any] = {
@@ -120,7 +129,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["annotation.api.schema.add_errors"],
 }
 
 REDIS_URL = setting("REDIS_URL", "", url_with("redis", "rediss"))

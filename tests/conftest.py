@@ -2,11 +2,12 @@ import os
 
 import hypothesis
 import pytest
+from django.utils import translation
 from hypothesis.internal.conjecture import providers
 
 from benchmarks.installation import Installation
 from benchmarks.support import DATA
-from tests import servers
+from tests import conformance, servers
 from tests.cast import Cast
 
 # The same examples in every run. Hypothesis would otherwise also draw on the constants of whichever modules
@@ -23,6 +24,21 @@ def shared_data():
     if not DATA.is_dir():
         pytest.skip(f"no test data at {DATA}; set PLATEMARK_TEST_DATA")
     return DATA.resolve()
+
+
+@pytest.fixture(autouse=True)
+def replies_fit_the_schema():
+    yield
+    found = sorted(set(conformance.mismatches))
+    conformance.mismatches.clear()
+    assert not found, "\n".join(found)
+
+
+@pytest.fixture(autouse=True)
+def english_between_tests():
+    """A request leaves its language active in the thread that answered it."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture

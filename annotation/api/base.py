@@ -1,16 +1,17 @@
 """What every resource is built from."""
 
-from functools import cache
 from typing import Any
 
 from django.urls import register_converter
 from django.urls.converters import IntConverter
 from rest_framework import serializers
+from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from annotation.models import User
+from labeling.messages import phrase
 
 
 class IdConverter(IntConverter):
@@ -32,6 +33,14 @@ class AnyAccept(DefaultContentNegotiation):
 class View(APIView):
     content_negotiation_class = AnyAccept
 
+    def perform_authentication(self, request: Request) -> None:
+        """A browser's tabs share one cookie, so each names the account that it shows."""
+        user, shown = request.user, request.headers.get("X-Platemark-User")
+        if shown and user.is_authenticated and shown != str(user.pk):
+            raise AuthenticationFailed(
+                phrase("This browser is now signed in as someone else."), "other_account"
+            )
+
     @property
     def user(self) -> User:
         assert isinstance(self.request.user, User)
@@ -45,12 +54,5 @@ class View(APIView):
 
 
 def _validated(serializer: serializers.Serializer) -> dict[str, Any]:
-    vars(serializer)["fields"] = _fields_of(type(serializer), serializer.partial)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
-
-
-@cache
-def _fields_of(serializer: type[serializers.Serializer], partial: bool) -> Any:
-    """Copying them for each request takes longer than validating it, and they keep nothing of a request."""
-    return serializer(partial=partial).fields

@@ -1,4 +1,4 @@
-"""Every error is `{"code", "detail"}`: a word for programs and a sentence for people."""
+"""Every error has a `code` for programs and a `detail` for people, in the language that they asked for."""
 
 import errno
 import logging
@@ -15,57 +15,72 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotation.errors import Conflict, TooManyAttempts
+from annotation.errors import Conflict, Forbidden, TooManyAttempts
+from annotation.locale.translation import word
 from labeling.errors import InputError
+from labeling.messages import Message, code_of
 
 logger = logging.getLogger(__name__)
+
+NOT_FOUND = Message("not_found", "Not found.")
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     match error:
         case InputError():
-            return _reply(400, "invalid", str(error))
+            return _reply(400, error.message, code="invalid")
         case DjangoValidationError():
-            return _reply(400, "invalid", " ".join(error.messages))
+            return _reply(400, " ".join(error.messages), code="invalid")
         case exceptions.ValidationError():
-            return _reply(400, "invalid", " ".join(_sentences(error.detail)), fields=error.detail)
+            return _reply(400, " ".join(_sentences(error.detail)), code="invalid", fields=error.detail)
         case TooManyFilesSent():
             most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
-            return _reply(400, "invalid", f"Send at most {most:,} files at once, or a zip.")
+            message = Message("too_many_files", "Send at most {most:,} files at once, or a zip.", most=most)
+            return _reply(400, message, code="invalid")
+        case Forbidden():
+            return _reply(403, error.message, code="permission_denied")
         case Conflict():
-            return _reply(409, error.code, str(error), **error.details)
+            return Response({"code": error.code, "detail": error.message, **error.details}, status=409)
         case TooManyAttempts():
-            response = _reply(429, "throttled", str(error))
+            response = _reply(429, error.message)
             response["Retry-After"] = round(error.wait_seconds)
             return response
         case OSError(errno=errno.ENOSPC):
-            return _reply(507, "disk_full", "The server's disk is full. Nothing was saved.")
+            return _reply(507, Message("disk_full", "The server's disk is full. Nothing was saved."))
         case OperationalError() | InterfaceError():
             logger.error("The database failed: %s", error)
-            return _reply(503, "unavailable", "The database cannot be reached or written. Try again shortly.")
+            return _reply(
+                503, Message("unavailable", "The database cannot be reached or written. Try again shortly.")
+            )
     standard = exception_handler(error, context)
     if standard is not None:
         detail = standard.data["detail"]
-        standard.data = {
-            "code": detail.code,
-            "detail": "Not found." if standard.status_code == 404 else detail,
-        }
+        # DRF's own exceptions turn a message into plain text, but keep it among their arguments.
+        message = next((given for given in error.args if isinstance(given, Message)), detail)
+        standard.data = _body(NOT_FOUND if standard.status_code == 404 else message, detail.code)
     return standard
 
 
 def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
-    detail = "End the path with a slash." if is_valid_path(f"{request.path_info}/") else "Not found."
-    return JsonResponse({"code": "not_found", "detail": detail}, status=404)
+    lacks_slash = is_valid_path(f"{request.path_info}/")
+    message = Message("not_found", "End the path with a slash.") if lacks_slash else NOT_FOUND
+    return JsonResponse({"code": message.code, "detail": word(message)}, status=404)
 
 
 def server_error(request: HttpRequest) -> JsonResponse:
-    return JsonResponse(
-        {"code": "server_error", "detail": "The server failed. Its log has the cause."}, status=500
-    )
+    message = Message("server_error", "The server failed. Its log has the cause.")
+    return JsonResponse({"code": message.code, "detail": word(message)}, status=500)
 
 
-def _reply(status: int, code: str, detail: str, **more: Any) -> Response:
-    return Response({"code": code, "detail": detail, **more}, status=status)
+def _reply(status: int, message: str, code: str = "", **more: Any) -> Response:
+    return Response(_body(message, code or code_of(message)) | more, status=status)
+
+
+def _body(message: str, code: str) -> dict[str, Any]:
+    body: dict[str, Any] = {"code": code, "detail": message}
+    if isinstance(message, Message) and message.code not in ("", code):
+        body |= {"reason": message.code, "params": message.params}
+    return body
 
 
 def _sentences(detail: object, where: str = "") -> Iterator[str]:

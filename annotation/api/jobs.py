@@ -21,6 +21,7 @@ class JobSerializer(serializers.ModelSerializer):
             "id", "kind", "status", "done", "total", "message", "result", "error",
             "created_at", "started_at", "finished_at",
         ]  # fmt: skip
+        read_only_fields = fields
 
 
 class JobFilterSerializer(serializers.Serializer):

@@ -4,6 +4,8 @@ from typing import Any
 import orjson
 from django.db import models
 
+from labeling.messages import pack, unpack
+
 
 class _Encoder(json.JSONEncoder):
     def encode(self, o: Any) -> str:
@@ -25,3 +27,32 @@ class NumbersField(models.JSONField):
         name, path, arguments, options = super().deconstruct()
         del options["encoder"], options["decoder"]
         return name, path, arguments, options
+
+
+class MessageField(models.TextField):
+    """Text that may be a `Message`, which then keeps its code and parameters. Plain text stays plain."""
+
+    def get_prep_value(self, value: Any) -> Any:
+        return pack(super().get_prep_value(value))
+
+    def from_db_value(self, value: str | None, expression: Any, connection: Any) -> Any:
+        return unpack(value)
+
+    def deconstruct(self) -> Any:
+        """To migrations it is the plain column that it is stored in."""
+        name, _, arguments, options = super().deconstruct()
+        return name, "django.db.models.TextField", arguments, options
+
+
+class MessagesJSONField(models.JSONField):
+    """JSON with messages anywhere in it, such as a report."""
+
+    def get_prep_value(self, value: Any) -> Any:
+        return super().get_prep_value(pack(value))
+
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        return unpack(super().from_db_value(value, expression, connection))
+
+    def deconstruct(self) -> Any:
+        name, _, arguments, options = super().deconstruct()
+        return name, "django.db.models.JSONField", arguments, options

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from annotation.models.fields import MessageField, MessagesJSONField
 from annotation.models.people import User
 from annotation.models.projects import Project
 
@@ -25,9 +26,9 @@ class Job(models.Model):
     attempt = models.PositiveSmallIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
-    message = models.TextField(blank=True)
-    result = models.JSONField(null=True)
-    error = models.TextField(blank=True)
+    message = MessageField(blank=True)
+    result = MessagesJSONField(null=True)
+    error = MessageField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     # The last heartbeat while it runs; the last time it was sent while it waits.

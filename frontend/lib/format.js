@@ -1,17 +1,23 @@
-/** Values as people read them. A missing one is a dash. */
+/** Values as people read them, in their language. A missing one is a dash. */
+
+import { LANGUAGE, t } from "./i18n.js";
 
 /** @typedef {number | null | undefined} Maybe */
 
 const MISSING = "–";
+// English dates follow the browser's own region, since the order of day and month differs between them.
+const DATE_LOCALE =
+  globalThis.navigator?.languages?.find((tag) => tag.split("-")[0] === LANGUAGE) ?? LANGUAGE;
+
+/** @param {number} decimals */
+const digits = (decimals) => ({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
 /** @param {Maybe} value */
-export const number = (value, decimals = 0) =>
-  value?.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals }) ??
-  MISSING;
+export const number = (value, decimals = 0) => value?.toLocaleString(LANGUAGE, digits(decimals)) ?? MISSING;
 
 /** @param {Maybe} share */
 export const percent = (share, decimals = 0) =>
-  share == null ? MISSING : `${number(share * 100, decimals)}%`;
+  share?.toLocaleString(LANGUAGE, { style: "percent", ...digits(decimals) }) ?? MISSING;
 
 /**
  * @param {number} count
@@ -20,19 +26,27 @@ export const percent = (share, decimals = 0) =>
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${count === 1 ? noun : plural}`;
 
-/** @param {string | null | undefined} timestamp */
-export const moment = (timestamp) =>
-  timestamp
-    ? new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })
-    : MISSING;
+/**
+ * @param {string | number | Date | null | undefined} timestamp
+ * @param {Intl.DateTimeFormatOptions} [style]
+ */
+export const moment = (timestamp, style = { dateStyle: "medium", timeStyle: "short" }) =>
+  timestamp ? new Date(timestamp).toLocaleString(DATE_LOCALE, style) : MISSING;
 
 /** @param {Maybe} seconds */
 export function duration(seconds) {
   if (seconds == null) return MISSING;
-  if (seconds < 90) return `${number(seconds)} s`;
-  if (seconds < 5400) return `${number(seconds / 60, 1)} min`;
-  return seconds < 172800 ? `${number(seconds / 3600, 1)} h` : `${number(seconds / 86400, 1)} days`;
+  if (seconds < 90) return t("{time} s", { time: number(seconds) });
+  if (seconds < 5400) return t("{time} min", { time: number(seconds / 60, 1) });
+  if (seconds < 172800) return t("{time} h", { time: number(seconds / 3600, 1) });
+  return t("{time} days", { time: number(seconds / 86400, 1) });
 }
+
+/**
+ * "a, b, c", with the language's own comma.
+ * @param {string[]} items
+ */
+export const listed = (items) => items.join(t(", "));
 
 /**
  * "set_aside" as "Set aside".

@@ -6,13 +6,17 @@ import { whenWatched } from "./polling.js";
 
 const RETRY_MS = 3000;
 
+/** @type {(one: unknown, other: unknown) => boolean} */
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
 /**
  * @template T
  * @typedef {{data: T | undefined, error: Error | undefined, reload: () => void}} Resource
  */
 
 /**
- * GET a path, and again when it changes. Old data stays on show while only the query changes.
+ * GET a path, and again when it changes. Old data stays on show while only the query changes,
+ * and stays the same object until it differs.
  * @param {string | null} path Null fetches nothing.
  * @param {object} [options]
  * @param {number | ((data: any) => number)} [options.every] Milliseconds between refreshes; 0 for none.
@@ -31,7 +35,7 @@ export function useResource(path, { every = 0, stamp } = {}) {
     if (path === null) return;
     let wanted = true;
     api.get(path).then(
-      (data) => wanted && setState({ subject, data }),
+      (data) => wanted && setState((old) => ({ subject, data: isSame(old.data, data) ? old.data : data })),
       (error) =>
         wanted &&
         setState((old) => ({ subject, data: old.subject === subject ? old.data : undefined, error })),
@@ -44,7 +48,9 @@ export function useResource(path, { every = 0, stamp } = {}) {
   }, [path, turn, stamp]);
 
   const usual = typeof every === "number" ? every : data === undefined ? 0 : every(data);
-  const delay = error instanceof ApiError && error.isPassing ? RETRY_MS : usual;
+  const mayPass = error instanceof ApiError && (error.isPassing || error.status === 429);
+  // Something that is being followed is asked for again whatever went wrong, even at its first fetch.
+  const delay = mayPass ? RETRY_MS : error && every ? Math.max(usual, RETRY_MS) : usual;
   useEffect(() => (delay ? whenWatched(delay, reload) : undefined), [state, delay > 0]);
 
   return { data, error, reload };

@@ -1,6 +1,18 @@
 /**
- * What the API sends, for the types that many pages share.
+ * What the API sends. `npm run types` writes schema.d.ts from the server's OpenAPI schema.
  *
+ * @typedef {import("./schema.js").components["schemas"]} Schemas By the serializer's name: `Schemas["Job"]`.
+ * @typedef {import("./schema.js").paths} Paths
+ */
+
+/**
+ * The body of an operation's success: `Reply<"/api/projects/{slug}/overview/">`.
+ * @template {keyof Paths} Path
+ * @template {keyof Paths[Path]} [Method="get"]
+ * @typedef {Paths[Path][Method] extends {responses: infer All} ? All[keyof All & (200 | 201 | 202)] extends {content: {"application/json": infer Body}} ? Body : never : never} Reply
+ */
+
+/**
  * @typedef {{id: number, username: string, is_site_admin: boolean, is_active: boolean}} User
  * @typedef {"annotator" | "reviewer" | "admin"} Role
  * @typedef {{key: string, name: string, retired: boolean}} ShapeClass
@@ -19,17 +31,7 @@
  * @property {Record<string, number>} policy
  * @property {Role} role
  *
- * @typedef {object} Job
- * @property {number} id
- * @property {string} kind
- * @property {"queued" | "running" | "done" | "failed" | "cancelled"} status
- * @property {number} done
- * @property {number} total
- * @property {string} message
- * @property {any} result
- * @property {string} error
- * @property {string} created_at
- * @property {string | null} finished_at
+ * @typedef {Omit<Schemas["Job"], "result"> & {result: any}} Job Its `result` depends on its `kind`.
  *
  * @typedef {object} PageProps What the router gives a project's page.
  * @property {Project} project

@@ -1,3 +1,4 @@
+import { sessionEvents } from "../lib/api.js";
 import { useResource } from "../lib/resource.js";
 import { matchPath, useLocation } from "../lib/router.js";
 import { PROJECT_ROUTES, SITE_ROUTES } from "../routes.js";
@@ -5,13 +6,15 @@ import { useLayoutEffect, useState } from "../vendor/hooks.js";
 
 /** @typedef {import("../routes.js").Route} Route */
 
+const PROJECT_POLL_MS = 30_000;
+
 /** What the address names: its route, and its page's code and its project as they arrive. */
 export function useDestination() {
   const { pathname } = useLocation();
   const [, slug, inProject] = pathname.match(/^\/p\/([\w-]+)(.*)$/) ?? [];
   const path = slug ? inProject : pathname;
   const route = (slug ? PROJECT_ROUTES : SITE_ROUTES).find((route) => matchPath(route.path, path));
-  const project = useResource(slug ? `projects/${slug}/` : null);
+  const project = useProject(slug, pathname);
   const { Component, hasFailed } = usePage(route);
   return {
     pathname,
@@ -22,6 +25,26 @@ export function useDestination() {
     Component,
     hasFailed,
   };
+}
+
+/**
+ * Others change a project's settings and team, so it is fetched again at every sign that they may have.
+ * @param {string | undefined} slug
+ * @param {string} pathname
+ */
+function useProject(slug, pathname) {
+  const path = slug ? `projects/${slug}/` : null;
+  const project = useResource(path, { every: PROJECT_POLL_MS, stamp: pathname });
+  useLayoutEffect(() => {
+    const lifetime = new AbortController();
+    const { signal } = lifetime;
+    addEventListener("focus", project.reload, { signal });
+    /** @param {Event} event */
+    const denied = (event) => /** @type {CustomEvent} */ (event).detail !== path && project.reload();
+    sessionEvents.addEventListener("denied", denied, { signal });
+    return () => lifetime.abort();
+  }, [path]);
+  return project;
 }
 
 /** @param {Route | undefined} route */

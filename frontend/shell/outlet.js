@@ -22,9 +22,13 @@ export function Outlet({ user, destination }) {
       (project || !slug) &&
       html`<${Component} key=${pathname} ...${{ user, project, params, reloadProject }} />`;
   if (route?.fullScreen && !problem) return page;
-  return html`<${CountWaiting} slug=${project?.slug}>
+  const isMember = !(
+    destination.project.error instanceof ApiError && destination.project.error.status === 404
+  );
+  const shown = isMember ? project : undefined;
+  return html`<${CountWaiting} slug=${shown?.slug}>
     <div class="shell">
-      <${Sidebar} user=${user} project=${project} inProject=${Boolean(slug && !problem)} />${page}
+      <${Sidebar} user=${user} project=${shown} inProject=${Boolean(slug && !problem)} />${page}
     </div>
   <//>`;
 }
@@ -32,6 +36,10 @@ export function Outlet({ user, destination }) {
 /** @param {Destination} destination */
 function problemOf({ route, hasFailed, project: { data: project, error } }) {
   if (hasFailed) return "This page could not be loaded. Try reloading.";
+  // The editor says so itself, and offers the marks as a file.
+  if (project && !route?.fullScreen && error instanceof ApiError && error.status === 404) {
+    return `You are no longer on the team of ${project.name}, or it was deleted.`;
+  }
   // A refusal from before signing in is about to be replaced.
   if (!project && error instanceof ApiError && error.status !== 401) {
     return error.status === 404 ? "There is no such project, or you are not on its team." : error.message;

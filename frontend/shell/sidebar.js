@@ -1,20 +1,18 @@
-import { api } from "../lib/api.js";
 import { number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useLocation } from "../lib/router.js";
 import { mayOpen, PROJECT_ROUTES } from "../routes.js";
 import { Icon } from "../ui/icon.js";
+import { toast } from "../ui/toast.js";
 import { ICONS } from "./icons.js";
+import { signOut } from "./session.js";
 import { useWaiting } from "./waiting.js";
 
 /** @typedef {import("../lib/types.js").Project} Project */
 
 /** @param {{user: import("../lib/types.js").User, project?: Project, inProject: boolean}} props */
 export function Sidebar({ user, project, inProject }) {
-  async function signOut() {
-    await api.delete("session/");
-    location.assign("/");
-  }
+  const leave = () => signOut().catch((error) => toast(`You are still signed in. ${error.message}`, "bad"));
   return html`<nav class="sidebar" aria-label="Main">
     <a class="brand" href="/" title="All projects">
       <img src="/static/icon.svg" alt="" width="24" height="24" />Platemark
@@ -30,7 +28,7 @@ export function Sidebar({ user, project, inProject }) {
     </div>
     <div class="foot">
       <a class="truncate" href="/me" title="Your password and tokens">${user.username}</a>
-      <button class="quiet" onClick=${signOut}>Sign out</button>
+      <button class="quiet" onClick=${leave}>Sign out</button>
     </div>
   </nav>`;
 }

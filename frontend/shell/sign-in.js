@@ -1,22 +1,25 @@
-import { api, sessionEvents } from "../lib/api.js";
+import { api } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { navigate } from "../lib/router.js";
 import { Dialog } from "../ui/dialog.js";
 import { Field, Form } from "../ui/forms.js";
 import { useTitle } from "../ui/layout.js";
 import { useState } from "../vendor/hooks.js";
+import { announceSignIn } from "./session.js";
+
+/** @typedef {import("../lib/types.js").User} User */
 
 /** @param {{username: string, password: string}} credentials */
 async function signIn(credentials) {
   await api.post("session/", credentials);
-  sessionEvents.dispatchEvent(new Event("renewed"));
+  announceSignIn();
 }
 
 /** @param {{username: string, password: string, code: string}} admin */
 async function setUp(admin) {
   await api.post("setup/", admin);
   navigate("/", { replace: true });
-  sessionEvents.dispatchEvent(new Event("renewed"));
+  announceSignIn();
 }
 
 /** @param {{needsSetup: boolean}} props */
@@ -55,10 +58,14 @@ export function Gate({ needsSetup }) {
   </main>`;
 }
 
-/** @param {{user: import("../lib/types.js").User}} props */
-export const SignInAgain = ({ user }) =>
+/** @param {{user: User, rival: User | null}} props */
+export const SignInAgain = ({ user, rival }) =>
   html`<${Dialog} title="Sign in again">
-    <p class="muted">You were signed out. Your work is still here.</p>
+    <p class="muted">
+      ${rival
+        ? `This browser is now signed in as ${rival.username}, in another tab. Your work is still here.`
+        : "You were signed out. Your work is still here."}
+    </p>
     <${Form} onSubmit=${signIn} submit="Sign in">
       <${Field} label="Name" name="username" value=${user.username} autocomplete="username" readonly />
       <${Field}
@@ -70,5 +77,5 @@ export const SignInAgain = ({ user }) =>
         autofocus
       />
     <//>
-    <a href="/" target="_self">Use another account</a>
+    <a href="/" target="_self">${rival ? `Go on as ${rival.username}` : "Use another account"}</a>
   <//>`;

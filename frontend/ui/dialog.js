@@ -1,5 +1,6 @@
 import { html } from "../lib/html.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
+import { isComposing } from "./keyboard.js";
 
 /**
  * A modal dialog, open for as long as it is rendered. Without `onClose`, it cannot be dismissed.
@@ -23,10 +24,16 @@ export function Dialog({ title, onClose, wide, children }) {
     // Browsers let a second Escape through whatever the page says.
     if (!dialog.open) dialog.showModal();
   }
+  /** @param {KeyboardEvent} event */
+  function keepKey(event) {
+    event.stopPropagation();
+    if (event.key === "Escape" && isComposing(event)) event.preventDefault();
+  }
   return html`<dialog
     ref=${ref}
     class=${wide ? "wide" : ""}
     aria-label=${title}
+    onKeyDown=${keepKey}
     onCancel=${dismiss}
     onClose=${dismiss}
   >

@@ -1,5 +1,7 @@
 import { html } from "../lib/html.js";
 import { useAction } from "../lib/resource.js";
+import { useRef } from "../vendor/hooks.js";
+import { useKeyboardOwner } from "./keyboard.js";
 import { ErrorNotice } from "./layout.js";
 
 /** @typedef {import("../lib/html.js").Children} Children */
@@ -8,7 +10,7 @@ import { ErrorNotice } from "./layout.js";
  * A form's named controls: checkboxes as booleans, numbers as numbers (null when empty), the rest as text.
  * @param {HTMLFormElement} form
  */
-function valuesOf(form) {
+export function valuesOf(form) {
   /** @type {Record<string, any>} */
   const values = Object.fromEntries(new FormData(form));
   for (const input of form.querySelectorAll("input")) {
@@ -21,16 +23,25 @@ function valuesOf(form) {
 
 /**
  * A form with a submit button, which shows the error that `onSubmit` throws.
- * @param {{onSubmit: (values: any, form: HTMLFormElement) => unknown, submit: string, onCancel?: () => void, children: Children}} props
+ * @param {object} props
+ * @param {(values: any, form: HTMLFormElement) => unknown} props.onSubmit
+ * @param {string} props.submit
+ * @param {() => void} [props.onCancel]
+ * @param {boolean} [props.modal] It gets every key for as long as it is rendered, and Escape cancels it.
+ * @param {{current: HTMLFormElement | null}} [props.formRef]
+ * @param {Children} props.children
  */
-export function Form({ onSubmit, submit, onCancel, children }) {
+export function Form({ onSubmit, submit, onCancel, modal = false, formRef, children }) {
+  const ownRef = useRef(/** @type {HTMLFormElement | null} */ (null));
+  const ref = formRef ?? ownRef;
+  useKeyboardOwner(ref, modal, onCancel);
   const action = useAction(onSubmit);
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   function handle(event) {
     event.preventDefault();
-    action.run(valuesOf(event.currentTarget), event.currentTarget);
+    if (!action.busy) action.run(valuesOf(event.currentTarget), event.currentTarget);
   }
-  return html`<form class="stack" onSubmit=${handle}>
+  return html`<form class="stack" ref=${ref} aria-busy=${action.busy} onSubmit=${handle}>
     ${children}
     <${ErrorNotice} error=${action.error} />
     <div class="row">

@@ -1,6 +1,7 @@
 import { api } from "../lib/api.js";
 import { number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { jobPause } from "../lib/polling.js";
 import { useAction, useResource } from "../lib/resource.js";
 import { useLayoutEffect, useMemo } from "../vendor/hooks.js";
@@ -37,15 +38,23 @@ export function JobProgress({ job, label }) {
   if (!job || job.status === "done") return null;
   const name = label ?? words(job.kind);
   if (job.status === "failed")
-    return html`<p class="notice bad" role="alert">${name} failed: ${job.error}</p>`;
-  if (job.status === "cancelled") return html`<p class="muted">${name} was cancelled.</p>`;
-  const detail = job.status === "queued" ? "Waiting for a worker" : job.message;
+    return html`<p class="notice bad" role="alert">
+      ${t("{job} failed: {error}", { job: name, error: job.error })}
+    </p>`;
+  if (job.status === "cancelled")
+    return html`<p class="muted">${t("{job} was cancelled.", { job: name })}</p>`;
+  const detail = job.status === "queued" ? t("Waiting for a worker") : job.message;
   return html`<div class="stack">
     <div class="row spread">
       <span class="truncate">${name} <span class="muted">${detail}</span></span>
       <span class="row">
-        ${job.total > 0 && html`<span class="muted">${number(job.done)} of ${number(job.total)}</span>`}
-        <button type="button" class="quiet" disabled=${cancel.busy} onClick=${cancel.run}>Cancel</button>
+        ${job.total > 0 &&
+        html`<span class="muted"
+          >${t("{done} of {total}", { done: number(job.done), total: number(job.total) })}</span
+        >`}
+        <button type="button" class="quiet" disabled=${cancel.busy} onClick=${cancel.run}>
+          ${t("Cancel")}
+        </button>
       </span>
     </div>
     <progress aria-label=${name} max=${job.total || 1} value=${job.done} />

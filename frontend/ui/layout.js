@@ -1,6 +1,9 @@
 /** The parts that pages are laid out with. */
 
+import { ApiError } from "../lib/api.js";
+import { connection } from "../lib/connection.js";
 import { html } from "../lib/html.js";
+import { useStore } from "../lib/store.js";
 import { useEffect } from "../vendor/hooks.js";
 
 /** @typedef {import("../lib/html.js").Children} Children */
@@ -53,8 +56,14 @@ export const Empty = ({ title, children }) =>
   html`<div class="empty"><strong>${title}</strong>${children}</div>`;
 
 /** @param {{error?: Error}} props */
-export const ErrorNotice = ({ error }) =>
-  error ? html`<p class="notice bad" role="alert">${error.message}</p>` : null;
+export function ErrorNotice({ error }) {
+  useStore(connection);
+  if (!error) return null;
+  const isOver = error instanceof ApiError && error.status === 0 && connection.lastRecovery > error.time;
+  return isOver
+    ? html`<p class="notice warn" role="alert">The connection failed, and is back now. Try again.</p>`
+    : html`<p class="notice bad" role="alert">${error.message}</p>`;
+}
 
 /**
  * Shows its child, a function of the data, once a resource has arrived.
@@ -62,7 +71,6 @@ export const ErrorNotice = ({ error }) =>
  * @param {{resource: import("../lib/resource.js").Resource<T>, children: (data: T) => Children}} props
  */
 export function Loaded({ resource: { data, error }, children }) {
-  return html`<${ErrorNotice} error=${error} /> ${data !== undefined
-      ? children(data)
-      : !error && html`<p class="muted late" role="status">Loading…</p>`}`;
+  return html`${error && html`<p class="notice bad" role="alert">${error.message}</p>`}
+  ${data !== undefined ? children(data) : !error && html`<p class="muted late" role="status">Loading…</p>`}`;
 }
