@@ -25,6 +25,9 @@ class Unreachable(Exception):
 
 
 class Location(Protocol):
+    # The same for every way of writing the place.
+    address: str
+
     def listing(self) -> Iterator[tuple[Entry, str]]:
         """Each file, and a stamp that changes whenever the file does."""
 
@@ -38,6 +41,7 @@ class Folder:
         if not Path(text).is_absolute():
             raise InputError("Give a folder's full path, such as /mnt/line1, or s3://bucket/prefix.")
         self.path = Path(os.path.realpath(text))
+        self.address = str(self.path)
         home = settings.HOME.resolve()
         if self.path.is_relative_to(home) or home.is_relative_to(self.path):
             raise InputError("That folder overlaps Platemark's own, which holds every project's images.")
@@ -60,6 +64,7 @@ class Prefix:
     def __init__(self, text: str) -> None:
         self.bucket, _, prefix = text.removeprefix(S3).partition("/")
         self.prefix = f"{prefix.rstrip('/')}/" if prefix else ""
+        self.address = f"{S3}{self.bucket}/{self.prefix}"
         if not self.bucket:
             raise InputError("Name the bucket, as in s3://bucket/prefix.")
         own_bucket = settings.STORAGES["default"]["OPTIONS"].get("bucket_name")

@@ -1,15 +1,20 @@
-"""Bytes that declare no encoding, as Western and Chinese Windows and everything else write them."""
+"""The encoding of bytes that declare none."""
 
 import re
+from collections.abc import Sequence
+from itertools import islice
 
 import chardet
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030"]
+UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+WESTERN = "cp1252"
 BEYOND_ASCII = re.compile(rb"[\x80-\xff][@-\xff]*")
 
 
-def decoded(data: bytes, western: str = "cp1252", errors: str = "strict") -> str:
-    # chardet is shown each word once: it rules out Chinese where a few letters recur, as labels do.
-    words = b" ".join(dict.fromkeys(BEYOND_ASCII.findall(data)))
-    guess = chardet.detect(words, include_encodings=[*ENCODINGS, western], no_match_encoding=western)
-    return data.decode(guess["encoding"] or western, errors)
+def guess_encoding(data: bytes, code_pages: Sequence[str] = (WESTERN, "gb18030", "cp949", "cp932")) -> str:
+    # Each word counts once: chardet rules out Chinese where a few letters recur, as labels do.
+    words = b" ".join(dict.fromkeys(word[0] for word in islice(BEYOND_ASCII.finditer(data), 10_000)))
+    guess = chardet.detect(
+        words, include_encodings=[*UNICODE, *code_pages], no_match_encoding=code_pages[0], compat_names=False
+    )
+    return guess["encoding"] or code_pages[0]

@@ -43,12 +43,20 @@ class ImportOptionsSerializer(serializers.Serializer):
     format = serializers.ChoiceField(
         list(FORMATS), default="", allow_blank=True, help_text="Blank to recognise it."
     )
+    encoding = serializers.CharField(
+        max_length=40,
+        default="",
+        allow_blank=True,
+        help_text="Of label files that are not Unicode. Blank to guess it.",
+    )
     mapping = serializers.DictField(
         child=serializers.CharField(max_length=200, allow_blank=True),
         default=dict,
         help_text="A label of the files to a class, to the name of a new class, or to blank to leave it out.",
     )
-    swap = serializers.BooleanField(default=None, allow_null=True, help_text="Exchange anodes and cathodes.")
+    swap = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Exchange anodes and cathodes, after `mapping`."
+    )
     skip_problems = serializers.BooleanField(default=False, help_text="Import the rest despite problems.")
     replace = serializers.BooleanField(default=False, help_text="Supersede other gold, and cancel rounds.")
     keep_splits = serializers.BooleanField(default=True, help_text="Keep the files' own train and test sets.")

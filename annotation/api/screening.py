@@ -17,6 +17,7 @@ from annotation.queries import screening as found
 from annotation.services import screening
 from annotation.services.ingest import request_screening
 from labeling.errors import InputError
+from labeling.imaging.verdicts import UNRECOGNISED
 
 IMAGES_PER_PAGE = 60
 CLUSTERS_PER_PAGE = 20
@@ -33,6 +34,7 @@ class ScreeningSerializer(serializers.Serializer):
     waiting = serializers.IntegerField(help_text="Images not yet screened.")
     accepted = serializers.IntegerField()
     set_aside = serializers.DictField(child=serializers.IntegerField(), help_text="Counts by verdict.")
+    unrecognised = serializers.IntegerField(help_text="Accepted, though no endpoint zone was recognised.")
     job = JobSerializer(allow_null=True, help_text="The running screening job, or else the latest.")
 
 
@@ -45,7 +47,9 @@ class ScreeningPageSerializer(serializers.Serializer):
 
 
 class SetAsideFilterSerializer(ScreeningPageSerializer):
-    verdict = serializers.CharField(max_length=20, required=False)
+    verdict = serializers.CharField(
+        max_length=20, required=False, help_text="`unrecognised` lists those images, which are not set aside."
+    )
 
 
 class SetAsidePageSerializer(serializers.Serializer):
@@ -85,6 +89,7 @@ class ScreeningView(View):
             "waiting": waiting,
             "accepted": project.samples.count() - waiting - sum(counts.values()),
             "set_aside": counts,
+            "unrecognised": found.unrecognised(project).count(),
             "job": jobs.filter(status="running").first() or jobs.last(),
         }
         return Response(ScreeningSerializer(status).data)
@@ -104,8 +109,9 @@ class SetAsideImagesView(View):
     @extend_schema(parameters=[SetAsideFilterSerializer], responses=SetAsidePageSerializer)
     def get(self, request: Request, slug: str) -> Response:
         project, wanted = access_project(self.user, slug, Role.ADMIN), self.query(SetAsideFilterSerializer)
-        images = found.set_aside(project, wanted.get("verdict")).order_by("-id")
-        pages = Paginator(images, IMAGES_PER_PAGE)
+        verdict = wanted.get("verdict")
+        images = found.unrecognised(project) if verdict == UNRECOGNISED else found.set_aside(project, verdict)
+        pages = Paginator(images.order_by("-id"), IMAGES_PER_PAGE)
         return Response(
             SetAsidePageSerializer({"pages": pages.num_pages, "images": pages.get_page(wanted["page"])}).data
         )

@@ -56,6 +56,11 @@ class SerialPatternSerializer(serializers.Serializer):
         allow_blank=True,
         help_text="A regular expression whose first group is the serial number.",
     )
+    confirm = serializers.BooleanField(
+        default=False,
+        write_only=True,
+        help_text="Save it although it moves held-out images or ties very many.",
+    )
     found = serializers.IntegerField(read_only=True, help_text="How many images have one.")
     examples = SerialExampleSerializer(many=True, read_only=True)
 
@@ -94,7 +99,8 @@ class SerialPatternView(View):
     def put(self, request: Request, slug: str) -> Response:
         """Set the pattern, and read the serial number of every image again."""
         project = access_project(self.user, slug, Role.ADMIN)
-        serials.set_pattern(project, self.body(SerialPatternSerializer)["pattern"])
+        sent = self.body(SerialPatternSerializer)
+        serials.set_pattern(project, sent["pattern"], sent["confirm"])
         return _pattern_reply(project)
 
 

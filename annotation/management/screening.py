@@ -10,11 +10,11 @@ from labeling.imaging.verdicts import Report
 
 class Command(images.Command):
     def report(self, reports: Iterable[Report], warning: str) -> None:
-        """Every image as JSON; for people, only those that are not ok."""
+        """Every image as JSON; for people, only those that there is something to say about."""
         counts: Counter[str] = Counter()
         for report in reports:
             counts[report.verdict] += 1
-            if self.as_json or report.verdict != "ok":
+            if self.as_json or report.reason:
                 self.emit(asdict(report), f"{report.image}: {report.verdict}. {report.reason}")
         if warning:
             self.stderr.write(warning, style_func=str)

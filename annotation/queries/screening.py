@@ -1,8 +1,9 @@
 """What screening has found, and what it may not touch."""
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Event, Job, Prediction, Project, Round, Sample
+from labeling.imaging.verdicts import UNRECOGNISED
 
 State = Sample.State
 
@@ -30,6 +31,16 @@ def is_searching_gold_for_copies(project: Project) -> bool:
 def set_aside(project: Project, verdict: str | None = None) -> QuerySet[Sample]:
     samples = project.samples.filter(state=State.SET_ASIDE)
     return samples.filter(verdict=verdict) if verdict else samples
+
+
+def unrecognised(project: Project) -> QuerySet[Sample]:
+    """Images that stay in the work although screening found no endpoint zone in them."""
+    return project.samples.filter(verdict=UNRECOGNISED)
+
+
+def displaced_in_vain(project: Project) -> QuerySet[Sample]:
+    """Images that gave way to a later copy, which an admin has since set aside."""
+    return set_aside(project, "duplicate").filter(duplicate_of__verdict="manual", duplicate_of__gt=F("pk"))
 
 
 def set_aside_counts(project: Project) -> dict[str, int]:

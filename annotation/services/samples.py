@@ -8,6 +8,7 @@ from django.db.models import Case, QuerySet, Value, When
 from django.utils import timezone
 
 from annotation.bulk import batched, insert_rows, update_rows
+from annotation.jobs.table import enqueue
 from annotation.models import Event, Label, Project, Round, Sample, Seat, User
 from annotation.prepared import Row
 from labeling.kinds.base import Summary
@@ -124,6 +125,9 @@ def set_aside(
     # A copy that is already tied to its twin stays so: the tie keeps a cluster in one split.
     tie = {"duplicate_of": duplicate_of} if duplicate_of else {}
     move(locked, Sample.State.SET_ASIDE, reason, user, verdict=verdict, reason=reason, **tie)
+    if verdict == "manual" and (copy := Sample.objects.filter(duplicate_of__in=locked).first()):
+        # Screening brings back an image that gave way to one of these.
+        enqueue("screen", copy.project, coalesce=True)
     return len(locked)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation.bulk import in_turns
 from annotation.jobs.table import enqueue
 from annotation.models import Fingerprint, Job, Project, Sample, User
-from annotation.queries.screening import with_work
+from annotation.queries.screening import displaced_in_vain, with_work
 from annotation.services import samples
 from annotation.services.ingest import request_screening
 from annotation.services.predictions import request_predictions
@@ -30,6 +30,19 @@ def record_copies(project: Project, keepers: Mapping[int, int]) -> None:
         samples.set_aside(copy, "duplicate", reason, duplicate_of=keeper)
         project.samples.filter(duplicate_of=copy_id).update(duplicate_of=keeper, reason=reason)
         Fingerprint.objects.filter(sample=copy_id).delete()
+
+
+def reinstate_displaced(project: Project) -> None:
+    """The largest of each such cluster comes back, and the others become its copies."""
+    keepers = set(displaced_in_vain(project).values_list("duplicate_of", flat=True))
+    copies = project.samples.filter(verdict="duplicate")
+    samples.lock(project.samples.filter(Q(pk__in=keepers) | Q(duplicate_of__in=keepers)).values_list("id"))
+    for keeper in keepers:
+        cluster = displaced_in_vain(project).filter(duplicate_of=keeper)
+        if best := cluster.order_by(-(F("width") * F("height")), "id").first():
+            samples.restore(project.samples.filter(pk=best.pk))
+            reason = copy_reason(image_name(best.name, best.page))
+            copies.filter(duplicate_of=keeper).update(duplicate_of=best, reason=reason)
 
 
 def restore(project: Project, chosen: QuerySet[Sample], user: User) -> int:

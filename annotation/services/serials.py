@@ -1,16 +1,21 @@
 """Reading cells' serial numbers from their images' names."""
 
+from collections import Counter
+
 import regex
 from django.db import transaction
 
 from annotation.bulk import in_turns, update_rows
+from annotation.errors import Conflict
 from annotation.models import Project, Sample, SerialPattern
-from annotation.services import projects
+from annotation.services import projects, splits
 from labeling.errors import InputError
 
 MAX_PATTERN_LENGTH = MAX_SERIAL_LENGTH = 200
 # The standard library's `re` cannot be stopped once a pattern starts backtracking.
 MATCH_SECONDS = 0.5
+# One cell is not imaged more often than this.
+MAX_IMAGES_OF_A_CELL = 20
 
 
 def pattern_of(project: Project) -> str:
@@ -44,11 +49,13 @@ def serial_in(name: str, pattern: str) -> str:
     return next(text for text in found if text is not None)[:MAX_SERIAL_LENGTH]
 
 
-def set_pattern(project: Project, pattern: str) -> None:
+def set_pattern(project: Project, pattern: str, confirmed: bool = False) -> None:
     """Use this pattern from now on, and for the images that are already there. An empty one finds none."""
     check_pattern(pattern)
     # Tried on every name first, so that a pattern that is too slow changes nothing.
     serials = {name: serial_in(name, pattern) for name in project.samples.values_list("name", flat=True)}
+    if not confirmed:
+        _check_effect(project, serials)
     with transaction.atomic():
         # An intake under way has either registered its images by now, or will read the new pattern.
         projects.lock(project)
@@ -65,3 +72,16 @@ def set_pattern(project: Project, pattern: str) -> None:
                 return  # another admin has set a newer one
             # In the order of their ids, which is the order in which samples are locked.
             update_rows(batch, ["serial"])
+
+
+def _check_effect(project: Project, serials: dict[str, str]) -> None:
+    """Images of one serial number share a split, so a pattern that matches a constant ruins the splits."""
+    by_id = {id: serials.get(name, "") for id, name in project.samples.values_list("id", "name")}
+    serial, images = next(iter(Counter(filter(None, by_id.values())).most_common(1)), ("", 0))
+    moves = splits.held_out_moves(project, by_id)
+    if moves or images > max(MAX_IMAGES_OF_A_CELL, len(by_id) // 10):
+        effect = f" {moves:,} test or validation images would lose their split." if moves else ""
+        raise Conflict(
+            "ties_splits",
+            f"With this pattern, {images:,} images get the number {serial!r} and share one split.{effect}",
+        )

@@ -47,6 +47,13 @@ def assign_splits(
                 return
 
 
+def held_out_moves(project: Project, serials: Mapping[int, str]) -> int:
+    """How many test and validation images would lose their split if images had these serial numbers."""
+    members = list(_members(project, None, serials))
+    changes = splits.assign(members, splits.shares(0, 0))
+    return sum(bool(member.split) and member.id in changes for member in members)
+
+
 def store_splits(by_sample: Mapping[int, str]) -> None:
     """The caller holds the project's lock."""
     for batch in batched(sorted(by_sample)):
@@ -59,7 +66,9 @@ def _sizes(project: Project) -> dict[str, int]:
     return dict(project.samples.exclude(split="").values_list("split").annotate(images=Count("*")))
 
 
-def _members(project: Project, only: Collection[int] | None) -> Iterator[splits.Member]:
+def _members(
+    project: Project, only: Collection[int] | None, serials: Mapping[int, str] | None = None
+) -> Iterator[splits.Member]:
     """The gold, and every other image that could tie two gold ones together."""
     relevant = project.samples.filter(Q(state=Sample.State.GOLD) | ~Q(split="", serial="", duplicate_of=None))
     # A kind without attributes is balanced over its classes.
@@ -67,5 +76,5 @@ def _members(project: Project, only: Collection[int] | None) -> Iterator[splits.
     rows = relevant.values_list("id", "state", "split", "serial", "duplicate_of", basis)
     for id, state, split, serial, twin, traits in rows.iterator():
         is_counted = state == Sample.State.GOLD and (only is None or id in only)
-        ties = tuple(tie for tie in (id, twin, serial) if tie)
+        ties = tuple(tie for tie in (id, twin, serial if serials is None else serials.get(id)) if tie)
         yield splits.Member(id, ties, tuple(traits or ()), split, is_counted)

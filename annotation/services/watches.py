@@ -11,6 +11,7 @@ from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.locations import Unreachable, location_at
 from annotation.models import Job, Project, Watch, WatchedFile
+from annotation.services import projects
 from annotation.services.ingest import FILES_PER_TRANSACTION, take_in
 from labeling.errors import InputError
 from labeling.imaging.names import is_archive
@@ -23,10 +24,18 @@ UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".filepart", "~")
 
 @transaction.atomic
 def add_watch(project: Project, location: str) -> Watch:
-    location_at(location)
-    watch, _ = Watch.objects.get_or_create(project=project, location=location)
+    address = location_at(location).address
+    projects.lock(project)
+    same = (watch for watch in project.watches.all() if _address_of(watch) == address)
+    watch = next(same, None) or project.watches.create(location=location)
     enqueue("watch", project, coalesce=True)
     return watch
+
+
+def _address_of(watch: Watch) -> str | None:
+    with suppress(InputError):
+        return location_at(watch.location).address
+    return None
 
 
 def remove_watch(watch: Watch) -> None:

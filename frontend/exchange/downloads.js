@@ -21,6 +21,9 @@ export function Downloads({ slug, gold, formats, releases }) {
     every: (jobs) => (jobs.some(isActive) ? 1000 : 0),
   });
   const [started, setStarted] = useState(/** @type {number | null} */ (null));
+  const [source, setSource] = useState("gold");
+  /** @param {Event & {currentTarget: HTMLSelectElement}} event */
+  const chooseSource = (event) => setSource(event.currentTarget.value);
   const job = useJob(started, ({ result }) => {
     recent.reload();
     if (result)
@@ -51,7 +54,9 @@ export function Downloads({ slug, gold, formats, releases }) {
   >
     <${Form} onSubmit=${start} submit="Export">
       <div class="row">
-        <${Field} label="Labels"><${Select} name="labels" options=${sources} /><//>
+        <${Field} label="Labels"
+          ><${Select} name="labels" options=${sources} value=${source} onChange=${chooseSource}
+        /><//>
         <${Field} label="Format">
           <${Select}
             name="format"

@@ -2,7 +2,7 @@
 
 import { counted, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { Check } from "../ui/forms.js";
+import { Check, Field, Select } from "../ui/forms.js";
 import { Figure } from "../ui/layout.js";
 
 /**
@@ -11,6 +11,19 @@ import { Figure } from "../ui/layout.js";
  * @typedef {import("../lib/types.js").Project} Project
  * @typedef {{project: Project, report: Report, options: Options, choose: (changes: Partial<Options>) => void}} Props
  */
+
+/** @type {Record<string, string>} */
+const OTHER_POLARITY = { anode: "cathode", cathode: "anode" };
+/** @type {Record<string, string>} */
+const ENCODINGS = {
+  gb18030: "Simplified Chinese (GBK)",
+  cp950: "Traditional Chinese (Big5)",
+  cp949: "Korean",
+  cp932: "Japanese (Shift JIS)",
+  cp1252: "Western European",
+  cp1250: "Central European",
+  cp1251: "Cyrillic",
+};
 
 /** @param {Record<string, number>} counts */
 const listed = (counts) =>
@@ -47,6 +60,7 @@ export function ReportView(props) {
       <${Figure} label="Passed over" value=${number(report.skipped.count)} />
       <${Figure} label="Problems" value=${number(report.problems.count)} />
     </div>
+    <${Encoding} ...${props} />
     <${Swap} ...${props} />
     ${report.labels.length > 0 && html`<${Mapping} ...${props} />`}
     ${ignored && html`<p class="muted">Shapes of other types are left out: ${ignored}.</p>`}
@@ -56,8 +70,36 @@ export function ReportView(props) {
     check("skip_problems", "Import the rest, and leave out the files with problems")}
     ${(report.can_replace || options.replace) &&
     check("replace", "Put these labels in place of other gold, and cancel labeling under way")}
-    ${(splits || !options.keep_splits) &&
-    check("keep_splits", `Keep the files' own splits ${splits && `(${splits})`}`)}`;
+    ${report.replaced + report.cancelled > 0 &&
+    html`<p class="notice warn">
+      This replaces the gold of ${counted(report.replaced, "image")}, and cancels labeling on${" "}
+      ${number(report.cancelled)}. Attributes stay, unless the files state their own.
+    </p>`}
+    ${(splits || report.other_splits > 0 || !options.keep_splits) &&
+    check("keep_splits", `Keep the files' own splits ${splits && `(${splits})`}`)}
+    ${report.other_splits > 0 &&
+    html`<p class="notice warn">
+      The files' split is not applied to ${counted(report.other_splits, "image")}: an image keeps the split
+      that it has, since models may have seen it.
+    </p>`}`;
+}
+
+/** @param {Props} props */
+function Encoding({ report, options, choose }) {
+  const unreadable = report.problems.first.some(({ reason }) => reason.includes("UTF-8"));
+  if (!report.guessed_encoding && !options.encoding && !unreadable) return null;
+  const guess = ENCODINGS[report.guessed_encoding];
+  /** @param {Event & {currentTarget: HTMLSelectElement}} event */
+  const set = (event) => choose({ encoding: event.currentTarget.value, mapping: {} });
+  return html`<div class="notice ${report.obstacles.encoding ? "warn" : ""}">
+    <${Field} label="Text encoding" hint="The files do not state it. Check that the labels below read right.">
+      <${Select}
+        options=${{ "": guess ? `A guess: ${guess}` : "Guess it", ...ENCODINGS }}
+        value=${options.encoding}
+        onChange=${set}
+      />
+    <//>
+  </div>`;
 }
 
 /** @param {Props} props */
@@ -67,7 +109,7 @@ function Swap({ report, options, choose }) {
     <p>
       ${report.obstacles.swap ??
       (options.swap
-        ? "Anodes and cathodes will be exchanged."
+        ? "Anodes and cathodes will be exchanged, as the table shows."
         : "The names are kept as the files have them.")}
     </p>
     <div class="row">
@@ -94,7 +136,11 @@ function Mapping({ project, report, options, choose }) {
       ["", "Leave out"],
     ];
     /** @param {Event & {currentTarget: HTMLSelectElement}} event */
-    const map = (event) => choose({ mapping: { ...options.mapping, [name]: event.currentTarget.value } });
+    function map({ currentTarget: { value } }) {
+      // The table shows the classes after the swap, which the server applies after the mapping.
+      const key = (options.swap && OTHER_POLARITY[value]) || value;
+      choose({ mapping: { ...options.mapping, [name]: key } });
+    }
     return html`<tr key=${name}>
       <th scope="row" class="prose">${name || "(no name)"}</th>
       <td class="number">${number(count)}</td>

@@ -4,6 +4,7 @@
  * @typedef {object} ImportOptions
  * @property {string} target
  * @property {string} format
+ * @property {string} encoding
  * @property {Record<string, string>} mapping
  * @property {boolean | null} swap
  * @property {boolean} skip_problems
@@ -22,6 +23,10 @@
  * @property {number} shapes
  * @property {Record<string, number>} ignored
  * @property {Record<string, number>} splits
+ * @property {number} other_splits
+ * @property {number} replaced
+ * @property {number} cancelled
+ * @property {string} guessed_encoding
  * @property {Listing} problems
  * @property {Listing} skipped
  * @property {boolean} looks_swapped

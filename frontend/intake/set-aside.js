@@ -5,7 +5,7 @@ import { html } from "../lib/html.js";
 import { Picture } from "../ui/picture.js";
 
 /**
- * @typedef {{id: number, name: string, page: number, width: number, height: number, reason: string}} Screened
+ * @typedef {{id: number, name: string, page: number, width: number, height: number, state: string, reason: string}} Screened
  * @typedef {{kept: Screened, copies: Screened[], copy_count: number}} Cluster
  *
  * @typedef {object} Shared
@@ -30,11 +30,17 @@ function Tile({ project, chosen, toggle, enlarge, image, beside, kept, note }) {
     >
       <${Picture} project=${project} image=${image} />
     </button>
-    ${kept
-      ? html`<div class="check"><span class="badge good">Kept</span>${name}</div>`
-      : html`<label class="check">
-          <input type="checkbox" checked=${chosen.has(image.id)} onChange=${() => toggle(image.id)} />${name}
-        </label>`}
+    ${kept && image.state === "set_aside"
+      ? html`<div class="check"><span class="badge warn">Set aside too</span>${name}</div>`
+      : image.state !== "set_aside"
+        ? html`<div class="check"><span class="badge good">Kept</span>${name}</div>`
+        : html`<label class="check">
+            <input
+              type="checkbox"
+              checked=${chosen.has(image.id)}
+              onChange=${() => toggle(image.id)}
+            />${name}
+          </label>`}
     <span class="muted small prose">${note}</span>
   </div>`;
 }

@@ -1,12 +1,14 @@
 /** The cards for watched locations and for the serial-number pattern. */
 
-import { api } from "../lib/api.js";
+import { api, ApiError } from "../lib/api.js";
 import { counted, moment, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
+import { Dialog } from "../ui/dialog.js";
 import { Field, Form } from "../ui/forms.js";
 import { Card, ErrorNotice, Loaded } from "../ui/layout.js";
 import { toast } from "../ui/toast.js";
+import { useState } from "../vendor/hooks.js";
 
 /**
  * @typedef {object} Watch
@@ -75,11 +77,19 @@ export function SerialPattern({ slug, added }) {
   const path = `projects/${slug}/serial-pattern/`;
   const serials = useResource(path, { stamp: added });
 
-  /** @param {{pattern: string}} values */
+  const [doubt, setDoubt] = useState(/** @type {{pattern: string, effect: string} | null} */ (null));
+
+  /** @param {{pattern: string, confirm?: boolean}} values */
   async function save(values) {
-    const { found } = await api.put(path, values);
-    toast(`Saved. ${counted(found, "image has", "images have")} a serial number.`);
-    serials.reload();
+    try {
+      const { found } = await api.put(path, values);
+      toast(`Saved. ${counted(found, "image has", "images have")} a serial number.`);
+      setDoubt(null);
+      serials.reload();
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === "ties_splits")) throw error;
+      setDoubt({ pattern: values.pattern, effect: error.message });
+    }
   }
 
   /** @param {Serials} data */
@@ -106,5 +116,15 @@ export function SerialPattern({ slug, added }) {
     lead="Read from file names, so that one cell's images share a split."
   >
     <${Loaded} resource=${serials}>${body}<//>
+    ${doubt &&
+    html`<${Dialog} title="Is this the serial number?" onClose=${() => setDoubt(null)}>
+      <${Form}
+        submit="Save it anyway"
+        onSubmit=${() => save({ pattern: doubt.pattern, confirm: true })}
+        onCancel=${() => setDoubt(null)}
+      >
+        <p class="prose">${doubt.effect}</p>
+      <//>
+    <//>`}
   <//>`;
 }

@@ -10,6 +10,7 @@ import { ErrorNotice } from "../ui/layout.js";
  * @property {number} waiting
  * @property {number} accepted
  * @property {Record<string, number>} set_aside
+ * @property {number} unrecognised
  * @property {import("../lib/types.js").Job | null} job
  */
 

@@ -21,6 +21,7 @@ const TARGETS = { prelabel: "Pre-labels, for people to revise", gold: "Gold, as 
 const DEFAULTS = {
   target: "prelabel",
   format: "",
+  encoding: "",
   mapping: {},
   swap: null,
   skip_problems: false,
@@ -84,7 +85,10 @@ export default function Import({ project, reloadProject }) {
       setHeld(now);
       setSent(0);
     }
-    if (now) await start(now.id, options);
+    // Choices made for earlier files may not fit these.
+    const chosen = { ...options, mapping: {}, swap: null };
+    setOptions(chosen);
+    if (now) await start(now.id, chosen);
   }
 
   /** @param {Partial<Options>} changes */

@@ -1,5 +1,5 @@
 import { Clusters, Grid, titleOf } from "../intake/set-aside.js";
-import { ScreeningStatus, setAsideCount, useScreening } from "../intake/status.js";
+import { ScreeningStatus, useScreening } from "../intake/status.js";
 import { api } from "../lib/api.js";
 import { counted, number, words } from "../lib/format.js";
 import { html } from "../lib/html.js";
@@ -18,7 +18,12 @@ import { useState } from "../vendor/hooks.js";
 /** @typedef {import("../lib/types.js").Project} Project */
 
 /** @type {Record<string, string>} */
-const NAMES = { duplicate: "Duplicates", overexposed: "Burnt out", manual: "By an admin" };
+const NAMES = {
+  duplicate: "Duplicates",
+  overexposed: "Burnt out",
+  manual: "By an admin",
+  unrecognised: "Kept, but not recognised",
+};
 
 /** @param {import("../lib/types.js").PageProps} props */
 export default function Screening({ project }) {
@@ -30,7 +35,9 @@ export default function Screening({ project }) {
 
   /** @param {import("../intake/status.js").Screening} screening */
   function body(screening) {
-    const counts = screening.set_aside;
+    const { set_aside, unrecognised } = screening;
+    /** @type {Record<string, number>} */
+    const counts = { ...set_aside, ...(unrecognised > 0 && { unrecognised }) };
     const verdicts = Object.keys(counts).sort(
       (a, b) => +(b === "duplicate") - +(a === "duplicate") || a.localeCompare(b),
     );
@@ -42,7 +49,7 @@ export default function Screening({ project }) {
         </button>`,
     );
     return html`<${ScreeningStatus} slug=${project.slug} screening=${screening} reload=${status.reload} />
-      ${setAsideCount(screening)
+      ${verdict
         ? html`<${Listing}
             key=${verdict}
             ...${{ project, verdict, tabs }}
@@ -106,7 +113,7 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
 
   return html`<div class="row spread">
       <div class="row">${tabs}</div>
-      <div class="row">
+      <div class="row" hidden=${verdict === "unrecognised"}>
         <button class="quiet" onClick=${() => setChosen(new Set([...chosen, ...shown.map(({ id }) => id)]))}>
           Select this page
         </button>

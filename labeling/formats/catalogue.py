@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 from labeling.errors import InputError
 from labeling.formats.dataset import GRADES, Item
-from labeling.formats.files import Files, base_name, folder_of, read_text
+from labeling.formats.files import Files, base_name, folder_of
 from labeling.formats.names import split_named, split_suffix
 from labeling.formats.records import Found, Record, stated_size
 from labeling.formats.tables import Table, from_text, quoted
@@ -35,7 +35,7 @@ def apply(files: Files, found: Found) -> None:
             folder = folder_of(entry.name)
             records = {record.stem: record for record in found.records if record.file.startswith(folder)}
             with found.reading(entry.name):
-                _apply_table(Table(read_text(entry), {column: [column] for column in COLUMNS}), records)
+                _apply_table(Table(files.text(entry), {column: [column] for column in COLUMNS}), records)
 
 
 def _apply_table(table: Table, records: dict[str, Record]) -> None:

@@ -1,5 +1,6 @@
 """COCO. Keypoints are pixel indices; boxes are continuous."""
 
+import math
 import re
 from collections.abc import Iterable
 from itertools import chain, groupby, repeat
@@ -13,7 +14,7 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, head, read_json, without_suffix
+from labeling.formats.files import Files, base_name, head, without_suffix
 from labeling.formats.names import split_named, without_number
 from labeling.formats.output import MANIFEST, Output, append
 from labeling.formats.records import Found, Marks, stated_size
@@ -21,8 +22,9 @@ from labeling.shapes import DECIMALS, Coordinates
 
 SIGNATURE = re.compile(rb'\A\{.*("images"\s*:\s*\[\s*\{|"image_id"\s*:)', re.DOTALL)
 VISIBLE = 2
-# The side of the box that stands for a point. Scoring divides by its area, and trainers drop tiny ones.
-POINT_BOX = 8
+# The least side of the box that stands for a point, in pixels and as a share of the image's longer side.
+# Scoring divides by its area, and trainers drop boxes under 2 pixels after they shrink the image.
+POINT_BOX_PX, POINT_BOX_SHARE = 8, 0.01
 BOX = msgspec.json.Decoder(tuple[float, ...] | None, strict=False)
 
 
@@ -70,7 +72,7 @@ class Coco(Format):
             with found.reading(entry.name):
                 # A list is some other tool's file. A manifest's "images" is a number.
                 if not head(entry).startswith(b"[") and base_name(entry.name) != MANIFEST:
-                    _read_file(read_json(entry, Document), entry.name, found)
+                    _read_file(files.json(entry, Document), entry.name, found)
 
     def image_folder(self, split: str) -> str:
         return f"images/{split or 'default'}"
@@ -105,8 +107,15 @@ def _boxes(rows: Coordinates) -> list[dict[str, Any]]:
     return [{"bbox": box, "area": area, "segmentation": []} for box, area in _extents(rows)]
 
 
+def point_box_side(item: Item) -> int:
+    return max(POINT_BOX_PX, math.ceil(POINT_BOX_SHARE * max(item.width, item.height)))
+
+
 def _keypoints(rows: Coordinates, item: Item) -> list[dict[str, Any]]:
-    around = np.hstack([rows - POINT_BOX / 2, rows + POINT_BOX / 2]).clip(0, [item.width, item.height] * 2)
+    size = np.array([item.width, item.height])
+    sides = np.minimum(point_box_side(item), size)
+    corners = (rows - sides / 2).clip(0, size - sides)
+    around = np.hstack([corners, corners + sides])
     return [
         {"keypoints": [x, y, VISIBLE], "num_keypoints": 1, "bbox": box, "area": area, "segmentation": []}
         for (x, y), (box, area) in zip((rows - 0.5).round(DECIMALS).tolist(), _extents(around), strict=True)
@@ -154,12 +163,18 @@ def _add(marks: Marks, annotations: list[Annotation], category: Category) -> Non
         elif len(values) == 3:
             lone += values[:2] if values[2] > 0 else ()
         else:
-            tips = chain(category.keypoints or (), repeat(""))
+            labels = chain(_keypoint_labels(category), repeat(category.name))
             for x, y, visibility in zip(values[::3], values[1::3], values[2::3], strict=True):
-                # Numbered keypoints are a padded row of one class; named ones are classes of their own.
-                label = without_number(str(next(tips))) or category.name
-                marks.points(label, [x, y] if visibility > 0 else [])
+                marks.points(next(labels), [x, y] if visibility > 0 else [])
     marks.points(category.name, lone)
+
+
+def _keypoint_labels(category: Category) -> list[int | str]:
+    """Keypoints that differ only in a number are a row of the category. Others are classes of their own."""
+    names = [without_number(str(name)) for name in category.keypoints or ()]
+    if len(set(names)) == 1:
+        return []
+    return [name or category.name for name in names]
 
 
 def _add_area(marks: Marks, annotation: Annotation, label: object) -> None:
@@ -167,6 +182,8 @@ def _add_area(marks: Marks, annotation: Annotation, label: object) -> None:
         marks.ignored.append("crowd")
     elif box := _box_of(annotation):
         left, top, width, height = box
+        if width < 0 or height < 0:
+            raise InputError(f"A bbox of image {annotation.image_id!r} has a negative width or height.")
         marks.area(label, [(left, top), (left + width, top + height)])
     elif (outlines := msgspec.json.decode(annotation.segmentation)) and isinstance(outlines, list):
         marks.area(label, np.concatenate(outlines).reshape(-1, 2), "polygon")

@@ -9,7 +9,7 @@ from labeling.errors import InputError
 from labeling.formats import catalogue
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, folder_of, head, read_text
+from labeling.formats.files import Files, base_name, folder_of, head
 from labeling.formats.names import clean_text
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Record
@@ -40,7 +40,7 @@ class Csv(Format):
         # Other tables may lie beside the labels. If none fits, each says which columns it lacks.
         for entry in list(filter(_has_header, _tables(files))) or _tables(files):
             with found.reading(entry.name):
-                found.records += _read_file(Table(read_text(entry), COLUMNS[found.geometry]), entry.name)
+                found.records += _read_file(Table(files.text(entry), COLUMNS[found.geometry]), entry.name)
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         columns = COLUMNS[dataset.geometry]

@@ -10,7 +10,7 @@ import numpy as np
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, folder_of, read_xml
+from labeling.formats.files import Files, folder_of
 from labeling.formats.names import split_named, without_number
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, corners_of, stated_size, turned
@@ -31,7 +31,7 @@ class Cvat(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".xml"):
             with found.reading(entry.name):
-                root = read_xml(entry)
+                root = files.xml(entry)
                 if root.tag != "annotations":
                     continue
                 if root.find("track") is not None:
@@ -77,8 +77,12 @@ def _add(marks: Marks, shape: Element, label: str) -> None:
     if shape.tag == "points":
         marks.points(label, _coordinates(shape))
     elif shape.tag == "skeleton":
-        for point in shape.iterfind("points"):
-            _add(marks, point, without_number(point.get("label", "")) or label)
+        points = shape.findall("points")
+        names = [without_number(point.get("label", "")) for point in points]
+        # Points that differ only in their number are a row of the skeleton's own label.
+        is_row = len(set(names)) == 1
+        for point, name in zip(points, names, strict=True):
+            _add(marks, point, label if is_row else name or label)
     elif shape.tag == "polygon":
         marks.area(label, np.array(_coordinates(shape), np.float64).reshape(-1, 2), "polygon")
     elif shape.tag == "box":

@@ -13,7 +13,7 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, folder_of, read_json, without_suffix
+from labeling.formats.files import Files, base_name, folder_of, without_suffix
 from labeling.formats.names import clean_text, split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, stated_size
@@ -33,7 +33,7 @@ class LabelMe(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
             with found.reading(entry.name):
-                data = read_json(entry)
+                data = files.json(entry)
                 if isinstance(data, dict) and ("shapes" in data or "imagePath" in data):
                     found.records.append(_read_file(data, entry, files, Marks(found.geometry)))
 
@@ -58,12 +58,14 @@ class LabelMe(Format):
 
 
 def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -> Record:
-    for shape in data["shapes"]:
+    for number, shape in enumerate(data["shapes"], 1):
         label, points, kind = (
             shape["label"],
             shape["points"],
             clean_text(shape.get("shape_type")).lower() or "polygon",
         )
+        if not all(isinstance(value, int | float | str) for point in points for value in point):
+            raise InputError(f"Shape {number} ({label}) has a coordinate that is not a number.")
         if kind in ("point", "points"):
             for x, y in points:
                 marks.point(label, x, y)
@@ -89,10 +91,10 @@ def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -
     size = stated_size(data.get("imageWidth"), data.get("imageHeight"))
     record = marks.record(name, entry.name, size=size, aliases=[stated], image=files.by_name.get(name))
     if not record.image and data.get("imageData"):
-        record.embedded = Entry(clean_name(name), lambda: _embedded_image(entry))
+        record.embedded = Entry(clean_name(name), lambda: _embedded_image(entry, files))
     return record
 
 
-def _embedded_image(entry: Entry) -> io.BytesIO:
+def _embedded_image(entry: Entry, files: Files) -> io.BytesIO:
     """Read again when needed, so that a folder of them is never in memory at once."""
-    return io.BytesIO(base64.b64decode(read_json(entry)["imageData"]))
+    return io.BytesIO(base64.b64decode(files.json(entry)["imageData"]))

@@ -14,7 +14,7 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, read_json
+from labeling.formats.files import Files
 from labeling.formats.names import split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, corners_of, stated_size, turned
@@ -73,7 +73,7 @@ class LabelStudio(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
             with found.reading(entry.name):
-                data = read_json(entry, list[Task] | Task)
+                data = files.json(entry, list[Task] | Task)
                 if isinstance(data, list) or data.data is not None:
                     for task in data if isinstance(data, list) else [data]:
                         found.records.append(_read_task(task, entry.name, Marks(found.geometry)))

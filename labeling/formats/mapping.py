@@ -10,8 +10,8 @@ from labeling.shapes import Coordinates, Shapes, centres
 from labeling.stack import ANODE, CATHODE
 
 SYNONYMS = {
-    ANODE: ("anodes", "neg", "negative", "负极", "阳极"),
-    CATHODE: ("cathodes", "kathode", "pos", "positive", "正极", "阴极"),
+    ANODE: ("anodes", "neg", "negative", "负极", "负极片", "負極", "阳极", "陽極", "음극"),
+    CATHODE: ("cathodes", "kathode", "pos", "positive", "正极", "正极片", "正極", "阴极", "陰極", "양극"),
 }
 OTHER_POLARITY = {ANODE: CATHODE, CATHODE: ANODE}
 LEAVE_OUT = ""

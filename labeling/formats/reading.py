@@ -27,8 +27,10 @@ def read(path: Path, geometry: Geometry, format_name: str = "") -> Iterator[Foun
         yield read_entries(entries, geometry, format_name)
 
 
-def read_entries(entries: Iterable[Entry], geometry: Geometry, format_name: str = "") -> Found:
-    files = Files(entries)
+def read_entries(
+    entries: Iterable[Entry], geometry: Geometry, format_name: str = "", encoding: str = ""
+) -> Found:
+    files = Files(entries, encoding)
     format = format_named(format_name or _recognised(files).name, geometry)
     # An archive that is still listed could not be unpacked.
     found = Found(format.name, geometry, problems=_unopenable(files.ending(".zip")))
@@ -40,6 +42,7 @@ def read_entries(entries: Iterable[Entry], geometry: Geometry, format_name: str 
         record.split = record.split or split_named(*record.file.split("/")[:-1])
     catalogue.apply(files, found)
     _pair_images(files, found)
+    found.guessed_encoding = next((name for name, _ in files.guessed_encodings.most_common(1)), "")
     return found
 
 
@@ -82,7 +85,8 @@ def _pair_images(files: Files, found: Found) -> None:
     pictures = files.ending(*sorted(IMAGE_SUFFIXES)) + [
         entry for entry in files.ending("") if entry.is_image()
     ]
-    index = NameIndex((entry.name, entry) for entry in pictures if not DERIVED.search(entry.name))
+    pictures = [entry for entry in pictures if not DERIVED.search(entry.name)]
+    index = NameIndex((entry.name, entry) for entry in pictures)
     paired: list[Record] = []
     for record in found.records:
         try:
@@ -94,3 +98,5 @@ def _pair_images(files: Files, found: Found) -> None:
             record.split = split_named(*record.image.name.split("/")[:-1])
         paired.append(record)
     found.records = paired
+    used = {record.image.name for record in paired if record.image}
+    found.unlabeled_images = [entry for entry in pictures if entry.name not in used]

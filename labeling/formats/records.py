@@ -1,5 +1,6 @@
 """What reading a label file gives."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -45,7 +46,8 @@ class Record:
     is_prediction: bool = False
     # Listed, but never labeled, which is not the same as having no shapes.
     is_unlabeled: bool = False
-    attributes: Sequence[str] = ()
+    # None where the files say nothing about them.
+    attributes: Sequence[str] | None = None
     split: str = ""
     grade: str = ""
     # The image, when it came with the labels, and what identifies it in the project it was exported from.
@@ -103,6 +105,10 @@ class Found:
     problems: list[Problem] = field(default_factory=list)
     # The labels that the files declare, in their order, whether used or not.
     declared: list[str] = field(default_factory=list)
+    # The encoding guessed for most of the files that are not Unicode and declare none.
+    guessed_encoding: str = ""
+    # Images among the files that no record is for.
+    unlabeled_images: list[Entry] = field(default_factory=list)
 
     @contextmanager
     def reading(self, file: str) -> Iterator[None]:
@@ -116,7 +122,9 @@ class Found:
         except KeyError as error:
             reason = f"The field {error} is missing."
         except (TypeError, ValueError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
-            reason = f"A value is not what the format calls for ({str(error)[:200]})."
+            # Python's own wording means nothing to a user, but it may end with the value at fault.
+            value = "".join(re.findall(r": '.{0,60}'$", str(error)))
+            reason = f"A value is missing, or is not what the format calls for{value}."
         del self.records[before:]
         self.problems.append(Problem(file, CONTROL.sub(" ", reason)))
 

@@ -10,7 +10,7 @@ import numpy as np
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, read_text, read_xml, without_suffix
+from labeling.formats.files import Files, base_name, without_suffix
 from labeling.formats.names import clean_text, split_named, split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, stated_size
@@ -36,7 +36,7 @@ class Voc(Format):
         splits = _listed_splits(files, found)
         for entry in files.ending(".xml"):
             with found.reading(entry.name):
-                root = read_xml(entry)
+                root = files.xml(entry)
                 if root.tag == "annotation":
                     record = _read_file(root, entry.name, Marks(found.geometry))
                     record.split = splits.get(clean_text(record.stem), "")
@@ -79,7 +79,7 @@ def _listed_splits(files: Files, found: Found) -> dict[str, str]:
     for entry in files.ending(".txt"):
         if "ImageSets/Main/" in entry.name and (split := split_named(without_suffix(base_name(entry.name)))):
             with found.reading(entry.name):
-                splits |= {clean_text(line): split for line in read_text(entry).splitlines()}
+                splits |= {clean_text(line): split for line in files.text(entry).splitlines()}
     return splits
 
 
@@ -90,13 +90,18 @@ def _read_file(root: Element, file: str, marks: Marks) -> Record:
         if not (texts and all(texts)):
             raise InputError(f"Object {number} lacks one of {', '.join(EDGES)}.")
         x1, y1, x2, y2 = map(float, texts)
+        if x2 < x1 or y2 < y1:
+            raise InputError(
+                f"Object {number} ends before it starts: its xmax or ymax is below its xmin or ymin. "
+                "Does the file hold a width and a height there?"
+            )
         label = element.findtext("name", "")
         if marks.geometry == "point" and (x1, y1) == (x2, y2):
             marks.point(label, x1 - 0.5, y1 - 0.5)
         else:
             # Tools that count from 0 write 0 at the image's edge.
-            left, top = (max(low - 1, min(low, 0)) for low in (min(x1, x2), min(y1, y2)))
-            marks.area(label, [(left, top), (max(x1, x2), max(y1, y2))])
+            left, top = (max(low - 1, min(low, 0)) for low in (x1, y1))
+            marks.area(label, [(left, top), (x2, y2)])
     # Renaming files leaves <filename> stale, so the label file's own name comes first.
     name, stated = without_suffix(file), root.findtext("filename", "").strip()
     stem, suffix = split_suffix(stated)

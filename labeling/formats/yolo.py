@@ -8,9 +8,9 @@ import yaml
 
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
-from labeling.formats.coco import POINT_BOX, VISIBLE
+from labeling.formats.coco import VISIBLE, point_box_side
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import HEADS, Files, base_name, head, read_text, read_unicode, without_suffix
+from labeling.formats.files import HEADS, Files, base_name, head, without_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record
 from labeling.imaging.sources import Entry
@@ -39,7 +39,7 @@ class Yolo(Format):
         names: dict[int, str] = {}
         for entry in _class_files(files):
             with found.reading(entry.name):
-                listed = _class_names(entry)
+                listed = _class_names(entry, files.text(entry))
                 if any(names.get(number, name) != name for number, name in listed.items()):
                     raise InputError("It numbers the classes differently from another class list here.")
                 names |= listed
@@ -49,7 +49,9 @@ class Yolo(Format):
         is_pose = any(b"kpt_shape" in head(entry) for entry in _class_files(files))
         for entry in _label_files(files):
             with found.reading(entry.name):
-                found.records.append(_read_file(entry, names, Marks(found.geometry), is_pose))
+                found.records.append(
+                    _read_file(entry, files.text(entry), names, Marks(found.geometry), is_pose)
+                )
 
     def image_folder(self, split: str) -> str:
         return f"images/{split}".rstrip("/")
@@ -60,10 +62,14 @@ class Yolo(Format):
             for number, _, rows in by_class(dataset, item):
                 centres = np.rint((rows[:, :2] + rows[:, -2:]) / 2 / size * MILLION)
                 sides = (
-                    (rows[:, 2:] - rows[:, :2] if dataset.geometry == "box" else POINT_BOX) / size * MILLION
+                    (rows[:, 2:] - rows[:, :2] if dataset.geometry == "box" else point_box_side(item))
+                    / size
+                    * MILLION
                 )
                 # Rounding must not push an edge out of range, or trainers drop the whole image.
-                inner = centres.clip(1, MILLION - 1)
+                # A point's box moves inwards at the edge, where it would otherwise shrink to nothing.
+                margin = np.ceil(sides / 2).clip(1, MILLION // 2) if dataset.geometry == "point" else 1
+                inner = centres.clip(margin, MILLION - margin)
                 values = [inner, np.minimum(np.rint(sides), 2 * np.minimum(inner, MILLION - inner))]
                 template = f"{number}" + " %.6f" * 4
                 if dataset.geometry == "point":
@@ -110,8 +116,7 @@ def _class_files(files: Files) -> list[Entry]:
     return settings + files.ending(".names") + [entry for entry in lists if not _is_listed_image(entry)]
 
 
-def _class_names(entry: Entry) -> dict[int, str]:
-    text = read_text(entry)
+def _class_names(entry: Entry, text: str) -> dict[int, str]:
     if not entry.name.lower().endswith((".yaml", ".yml")):
         return dict(enumerate(line.strip() for line in text.strip().splitlines()))
     try:
@@ -123,9 +128,9 @@ def _class_names(entry: Entry) -> dict[int, str]:
     return {int(number): name.strip() for number, name in pairs}
 
 
-def _read_file(entry: Entry, names: dict[int, str], marks: Marks, is_pose: bool) -> Record:
+def _read_file(entry: Entry, text: str, names: dict[int, str], marks: Marks, is_pose: bool) -> Record:
     is_prediction = False
-    for number, line in enumerate(read_unicode(entry).splitlines(), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         if not (cells := line.split()):
             continue
         try:

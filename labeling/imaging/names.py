@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from labeling.imaging.limits import MAX_NAME_LENGTH
-from labeling.text import decoded
+from labeling.text import guess_encoding
 
 JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "dicomdir", "$recycle.bin", "@eadir"}
 
@@ -20,7 +20,7 @@ def is_junk(name: str) -> bool:
 
 def decode_name(raw: bytes) -> str:
     """Windows writes the names in a zip in its DOS code page."""
-    return decoded(raw, western="cp850", errors="replace")
+    return raw.decode(guess_encoding(raw, ("cp850", "gb18030", "cp949")), errors="replace")
 
 
 def clean_name(name: str) -> str:

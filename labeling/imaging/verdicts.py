@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+# Stored as the verdict of an image that stays in the pool.
+UNRECOGNISED = "unrecognised"
+UNRECOGNISED_REASON = "No endpoint zone was recognised, so a pre-label may be far off."
+
 
 @dataclass
 class Report:
@@ -14,10 +18,15 @@ class Report:
     reason: str = ""
     # From 1.
     page: int = 1
+    # It is ok, but no endpoint zone was recognised in it.
+    unrecognised: bool = False
 
     @property
     def image(self) -> str:
         return image_name(self.file, self.page - 1)
+
+    def mark_unrecognised(self) -> None:
+        self.verdict, self.unrecognised, self.reason = "ok", True, UNRECOGNISED_REASON
 
     def mark_copy_of(self, kept: str) -> None:
         self.verdict, self.duplicate_of, self.reason = "duplicate", kept, copy_reason(kept)

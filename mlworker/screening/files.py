@@ -38,6 +38,8 @@ def screen_files(
         for outcome in outcomes:
             reports[outcome.key].verdict = outcome.finding.verdict
             reports[outcome.key].reason = outcome.finding.reason
+            if outcome.finding.unrecognised:
+                reports[outcome.key].mark_unrecognised()
             if outcome.fingerprint:
                 library.sketches[outcome.key] = outcome.fingerprint.sketch
             keepers |= outcome.copies

@@ -11,8 +11,9 @@ from annotation.originals import read_original
 from annotation.queries.screening import with_work
 from annotation.services import samples
 from annotation.services.predictions import request_predictions
-from annotation.services.screening import record_copies
+from annotation.services.screening import record_copies, reinstate_displaced
 from labeling.imaging.pixels import Pixels
+from labeling.imaging.verdicts import UNRECOGNISED, UNRECOGNISED_REASON
 from mlworker.screening.fingerprint import VERSION
 from mlworker.screening.integrity import JUDGES, Finding, Judge
 from mlworker.screening.screener import Outcome, Screener
@@ -41,6 +42,8 @@ class ProjectLibrary:
 
 def screen_project(run: Run) -> dict[str, Any]:
     project = run.project
+    with run.transaction():
+        reinstate_displaced(project)
     library = ProjectLibrary(project)
     run.progress(0, 0, "loading the networks")
     screener = Screener(library)
@@ -100,9 +103,13 @@ def _record(project: Project, outcomes: Sequence[Outcome]) -> None:
     for sample in waiting:
         finding = by_key[sample.pk].finding
         sample.region = finding.region
+        if finding.unrecognised:
+            sample.verdict, sample.reason = UNRECOGNISED, UNRECOGNISED_REASON
+    update_rows(waiting, ["region", "verdict", "reason"])
+    for sample in waiting:
+        finding = by_key[sample.pk].finding
         own = project.samples.filter(pk=sample.pk)
         if finding.verdict != "ok" and not with_work(own).exists():
             samples.set_aside(own, finding.verdict, finding.reason)
-    update_rows(waiting, ["region"])
     record_copies(project, keepers)
     samples.admit(project.samples.filter(pk__in=by_key))

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from annotation.jobs.execution import run_job
 from annotation.models import Event, Job, Label, LabelUpload, Prediction, Sample
+from annotation.queries.learning import current_classes
 from annotation.services import exports, ingest, samples
 from annotation.services.imports import Options, import_paths, uploads
 from labeling.formats import FORMATS
@@ -339,3 +340,46 @@ def test_importing_again_takes_a_fixed_number_of_queries(cast, django_assert_max
     files = {"l.csv": table({cast.gold().name: plates() for _ in range(40)})}
     with django_assert_max_num_queries(39):
         assert run(cast, files)["skipped"]["count"] == 40
+
+
+def test_a_weak_guess_of_the_encoding_names_no_class(db):
+    cast = Cast(kind="defects")
+    cast.sample(name="a.png")
+    files = {"l.csv": boxes({"a.png": {"царапина": [[1, 1, 9, 9]]}}).decode().encode("cp1251")}
+    assert run(cast, files, dry_run=True)["guessed_encoding"]
+    western = {"l.csv": boxes({"a.png": {"éraflure": [[1, 1, 9, 9]]}}).decode().encode("cp1252")}
+    assert list(run(cast, western)["obstacles"]) == ["encoding"]
+    assert "not a text encoding" in run(cast, files, encoding="zip")
+    report = run(cast, files, encoding="cp1251")
+    assert (report["is_applied"], report["labels"][0]["target"]) == (True, "царапина")
+
+
+def test_full_width_letters_make_no_class_of_their_own(db):
+    cast = Cast(kind="defects")
+    cast.sample(name="a.png")
+    assert run(cast, {"l.csv": boxes({"a.png": {"ｓｃｕｆｆ": [[1, 1, 9, 9]], "scuff": [[2, 2, 9, 9]]}})})[
+        "is_applied"
+    ]
+    cast.project.refresh_from_db()
+    assert list(current_classes(cast.project).values()) == ["scuff"]
+
+
+def test_replacing_keeps_attributes_and_says_what_it_does(cast):
+    sample = cast.gold(name="a.png")
+    Label.objects.update(attributes=["tray"])
+    Sample.objects.update(split="train")
+    cast.sample(name="b.png")
+    files = {"test/l.csv": table({"a.png": plates(4)}), "train/l.csv": table({"b.png": plates(4)})}
+    report = run(cast, files | {"spare.png": picture()}, replace=True)
+    assert (report["replaced"], report["other_splits"], report["splits"]) == (1, 1, {"train": 1})
+    assert "no labels" in reasons(report, "skipped")["spare.png"]
+    sample.refresh_from_db()
+    assert (sample.label.shapes, sample.label.attributes, sample.split) == (plates(4), ["tray"], "train")
+
+
+def test_a_set_aside_image_does_not_make_a_name_ambiguous(cast):
+    kept, copy = cast.sample(name="a/0.png"), cast.sample(name="b/0.png")
+    samples.set_aside(Sample.objects.filter(pk=copy.pk), "duplicate", "", duplicate_of=kept)
+    assert "set aside" in str(run(cast, {"l.csv": table({"b/0.png": plates()})}))
+    assert run(cast, {"l.csv": table({"0.png": plates()})})["is_applied"]
+    assert gold(cast) == {"a/0.png": plates()}

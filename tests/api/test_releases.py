@@ -148,3 +148,15 @@ def test_a_release_needs_gold_and_a_new_plain_name(cast, capsys):
     enqueue("screen", cast.project)
     assert "searched for copies" in refusal("v2")
     assert cast.client("reviewer1").get(f"{cast.url}/releases/").status_code == 403
+
+
+def test_a_serial_pattern_that_would_move_held_out_images_asks_first(cast):
+    for number, split in enumerate(("train", "validation", "test")):
+        Sample.objects.filter(pk=cast.gold(name=f"SN{number}_1_a.png").pk).update(split=split)
+    admin, url = cast.client("admin"), f"{cast.url}/serial-pattern/"
+    assert admin.put(url, {"pattern": r"SN(\d)"}).status_code == 200
+    refusal = admin.put(url, {"pattern": r"_(\d)_"}).json()
+    assert refusal["code"] == "ties_splits"
+    assert "2 test or validation images" in refusal["detail"]
+    assert set(Sample.objects.values_list("serial", flat=True)) == {"0", "1", "2"}
+    assert admin.put(url, {"pattern": r"_(\d)_", "confirm": True}).json()["found"] == 3

@@ -1,6 +1,7 @@
 import json
 from io import StringIO
 
+import cv2
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
@@ -8,10 +9,10 @@ from django.core.management import CommandError, call_command
 
 from annotation.jobs import table
 from annotation.models import Fingerprint, Sample
-from annotation.services import learning, screening
+from annotation.services import curation, learning, screening
 from benchmarks.alterations import levels
 from mlworker.pretrained import WeightsUnavailable
-from mlworker.screening import features
+from mlworker.screening import features, integrity
 from mlworker.tasks.screening import ProjectLibrary
 from tests.cast import Cast, run_jobs
 from tests.intake import frame, ingest, png
@@ -181,3 +182,24 @@ def test_a_path_without_images_is_an_error(cast, tmp_path):
         rows("ingest", "line", tmp_path)
     with pytest.raises(CommandError, match="does not exist"):
         rows("screen", tmp_path / "nothing")
+
+
+def test_the_original_returns_when_its_enlarged_copy_is_set_aside(cast):
+    screen(cast, {"original": frame(0), "dim": dim(0)})
+    larger = cv2.resize(frame(0), None, fx=1.5, fy=1.5, interpolation=cv2.INTER_CUBIC)
+    assert screen(cast, {"large": larger}) == {"original": "large", "dim": "large", "large": "pool"}
+    curation.act(
+        cast.project, Sample.objects.filter(name="large"), "set_aside", "Enlarged", cast.user("admin")
+    )
+    run_jobs()
+    assert standing(cast) == {"original": "pool", "dim": "original", "large": "manual"}
+
+
+def test_an_unrecognised_image_stays_in_the_pool_and_is_listed(cast, monkeypatch):
+    monkeypatch.setitem(integrity.JUDGES, "endpoints", lambda pixels: integrity.Finding(unrecognised=True))
+    screen(cast, {"a": frame(0)})
+    admin = cast.client("admin")
+    status = admin.get(f"{cast.url}/screening/").json()
+    assert (status["accepted"], status["unrecognised"], status["set_aside"]) == (1, 1, {})
+    [image] = admin.get(f"{cast.url}/screening/set-aside/?verdict=unrecognised").json()["images"]
+    assert (image["state"], image["reason"][:16]) == ("pool", "No endpoint zone")

@@ -106,3 +106,8 @@ def test_only_site_admins_choose_places_and_not_platemarks_own(cast, owner, tmp_
     assert cast.client("admin").delete(url).status_code == 403
     assert owner.delete(url).status_code == 204
     assert not cast.project.watches.exists()
+
+
+def test_a_folder_is_watched_once_however_it_is_written(cast, owner, tmp_path):
+    ids = {watch(cast, owner, f"{tmp_path}{ending}").json()["id"] for ending in ("", "/", "/.")}
+    assert len(ids) == 1

@@ -31,6 +31,11 @@ def test_an_import_is_reported_mended_and_then_applied(cast, visit, axe):
     assert axe(page) == []
     page.get_by_role("button", name="Swap anodes and cathodes").click()
     expect(page.get_by_text("will be exchanged")).to_be_visible()
+    expect(page.get_by_label("Class for short")).to_have_value("cathode")
+    # Choosing in the table means what it says, also after a swap.
+    for key in ("", "cathode"):
+        page.get_by_label("Class for short").select_option(key)
+        expect(page.get_by_label("Class for short")).to_be_enabled()
     page.get_by_label("Import the rest").check()
     assert Sample.objects.get().label is None
     button.click()
@@ -52,6 +57,9 @@ def test_releases_are_made_compared_and_downloaded(cast, visit, axe):
 
     page.get_by_label("Labels").select_option(label="Release v1 (1 image)")
     page.get_by_label("Format").select_option("csv")
+    page.get_by_role("button", name="New release").click()
+    page.get_by_role("button", name="Freeze").click()
+    expect(page.get_by_role("rowheader", name="v3")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Export", exact=True).click()
     assert download.value.suggested_filename == "line-v1-csv.zip"

@@ -17,6 +17,7 @@ from labeling.wording import counted
 
 SHOWN = 20
 REMEDIES = {
+    "encoding": "Name it with --encoding, such as gb18030, cp949, cp932 or cp1252.",
     "mapping": "Add --map LABEL=CLASS for each, or --map LABEL= to leave it out.",
     "swap": "Add --swap to exchange them, or --no-swap to keep them.",
     "skip_problems": "Mend them, or add --skip-problems to import the rest.",
@@ -30,6 +31,7 @@ class Command(base.Command):
         add("paths", nargs="+", type=Path, metavar="PATH", help="label files and images, a folder or a zip")
         add("--as", dest="target", required=True, choices=["gold", "prelabel"])
         add("--format", default="", choices=FORMATS, help="default: recognised from the layout")
+        add("--encoding", default="", help="of label files that are not Unicode, such as gb18030 or cp949")
         add("--map", dest="mapping", action="append", default=[], type=_pair, metavar="LABEL=CLASS",
             help="give a label to a class; with no class, leave it out")  # fmt: skip
         add("--swap", action=BooleanOptionalAction, help="exchange anodes and cathodes")
@@ -90,8 +92,12 @@ def _in_words(report: Report, options: Options) -> Iterator[str]:
     for use in report.labels:
         target = "no class" if use.target is None else use.target or "left out"
         yield f"  {use.name or '(no name)'}: {use.count:,} -> {target}{' (a new class)' * use.is_new}"
-    if options.swap:
-        yield "  and then anodes and cathodes are exchanged"
+    if report.guessed_encoding:
+        yield f"The text's encoding was guessed as {report.guessed_encoding}. If it is wrong, use --encoding."
+    if report.replaced or report.cancelled:
+        yield f"Gold replaced: {report.replaced:,}. Labeling cancelled: {report.cancelled:,}."
+    if report.other_splits:
+        yield f"Images that keep the split they have, against the files: {report.other_splits:,}."
     if report.empty_images:
         yield f"Images without any shape: {report.empty_images:,}."
     for title, counts in (

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from annotation.bulk import batched
+from annotation.errors import Conflict
 from annotation.management import screening
 from annotation.management.progress import progress_bar
 from annotation.models import Project, Sample
 from annotation.services import ingest, serials
 from annotation.services.screening import rebuild_index
 from labeling.errors import InputError
-from labeling.imaging.verdicts import Report, image_name
+from labeling.imaging.verdicts import UNRECOGNISED, Report, image_name
 
 
 class Command(screening.Command):
@@ -22,6 +23,7 @@ class Command(screening.Command):
             metavar="REGEX",
             help="set how the project reads serial numbers from names, such as '_SN([0-9A-Z]+)'",
         )
+        parser.add_argument("--yes", action="store_true", help="set it although it moves held-out images")
         parser.add_argument("--rebuild-index", action="store_true", help="compute the duplicate index again")
 
     def handle(self, *, slug: str, paths: list[Path], serial_pattern: str | None, **options: Any) -> None:
@@ -29,7 +31,10 @@ class Command(screening.Command):
         if not (paths or serial_pattern is not None or options["rebuild_index"]):
             raise InputError("Name a file, a folder or a zip to take in.")
         if serial_pattern is not None:
-            serials.set_pattern(project, serial_pattern)
+            try:
+                serials.set_pattern(project, serial_pattern, options["yes"])
+            except Conflict as doubt:
+                raise InputError(f"{doubt} If that is right, add --yes.") from None
         if options["rebuild_index"]:
             self.wait(rebuild_index(project))
             self.say("The duplicate index was rebuilt.")
@@ -61,4 +66,6 @@ def _report(name: str, sample: Sample) -> Report:
     elif name != sample.name:
         # The same bytes came before under another name.
         report.mark_copy_of(image_name(sample.name, sample.page))
+    elif sample.verdict == UNRECOGNISED:
+        report.mark_unrecognised()
     return report

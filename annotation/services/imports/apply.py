@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from django.db import transaction
@@ -110,10 +111,10 @@ def _save(
         shapes = [{keys[name]: rows for name, rows in match.shapes.items()} for match in batch]
         if plan.options.target == "gold":
             golds = [
-                samples.NewGold(
-                    sample, marks, match.record.attributes, summary=summaries[match.image.content]
+                samples.NewGold(sample, marks, attributes, summary=summaries[match.image.content])
+                for sample, marks, attributes, match in zip(
+                    own, shapes, _attributes(own, batch), batch, strict=True
                 )
-                for sample, marks, match in zip(own, shapes, batch, strict=True)
             ]
             samples.make_gold(project, golds, Source.IMPORT, user)
         else:
@@ -121,6 +122,16 @@ def _save(
     unsplit = [match for match in plan.matches if not locked[id_of(match)].split]
     _keep_splits(plan, {id_of(match): match.record.split for match in unsplit})
     ingest.request_screening(project)
+
+
+def _attributes(own: Sequence[Sample], matches: Sequence[Match]) -> list[Sequence[str]]:
+    """Where the files say nothing about attributes, those of the replaced gold carry over."""
+    labels = Label.objects.filter(pk__in=[sample.label_id for sample in own if sample.label_id])
+    earlier = dict(labels.values_list("sample", "attributes"))
+    return [
+        earlier.get(sample.pk, ()) if match.record.attributes is None else match.record.attributes
+        for sample, match in zip(own, matches, strict=True)
+    ]
 
 
 def _class_keys(plan: Plan) -> dict[str, str]:
@@ -134,7 +145,11 @@ def _class_keys(plan: Plan) -> dict[str, str]:
             project.rounds.exists() or Label.objects.filter(sample__project=project).exists()
         )
         if is_untouched:
-            known |= {key: use.name for use in plan.report.labels if (key := class_for(use.name, known))}
+            known |= {
+                key: normalize("NFKC", use.name)
+                for use in plan.report.labels
+                if (key := class_for(use.name, known))
+            }
         wanted = dict.fromkeys(
             class_for(target, known) or target for target in [*([] if is_untouched else active), *used]
         )

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from labeling.formats.records import Found, Record
 from labeling.imaging.sources import Entry
 from labeling.shapes import Shapes, count, from_json
 from labeling.splits import TEST, TRAIN
+from labeling.text import WESTERN
 
 Progress = Callable[[int, int, str], None]
 
@@ -49,16 +52,13 @@ class Plan:
     ) -> None:
         self.project, self.options = project, options
         progress(0, 0, "Reading labels")
-        found = read_entries(entries, project.kind.geometry, options.format)
+        found = read_entries(entries, project.kind.geometry, options.format, options.encoding)
         self.report = Report(found.format, _label_uses(project, found, options))
+        self.report.guessed_encoding = found.guessed_encoding
         for problem in found.problems:
             self.report.problems.add(problem.file, problem.reason)
         self.report.ignored = dict(Counter(kind for record in found.records for kind in record.ignored))
         self._targets = {use.name: use.target for use in self.report.labels if use.target}
-        if options.swap:
-            self._targets = {
-                label: mapping.OTHER_POLARITY.get(key, key) for label, key in self._targets.items()
-            }
         self._had_labels = False
         # Label id -> whether the import says the same.
         self._repeats: dict[int, bool] = {}
@@ -73,6 +73,7 @@ class Plan:
             except (InputError, NothingToDo) as error:
                 self.note(record, error)
         self.matches = [match for rivals in claims.values() for match in self._settled(rivals)]
+        self._note_unlabeled(found.unlabeled_images, finder)
         self.splits = _splits_to_keep(found.records) if options.keep_splits else set()
         self.check_states(lambda match: (match.image.state, match.image.label))
 
@@ -92,6 +93,13 @@ class Plan:
         listing = self.report.skipped if isinstance(error, NothingToDo) else self.report.problems
         listing.add(record.name, str(error))
         self.report.can_replace |= isinstance(error, NeedsReplace)
+
+    def _note_unlabeled(self, entries: Sequence[Entry], finder: ImageFinder) -> None:
+        for entry in entries:
+            with suppress(InputError):
+                if not finder.has(entry):
+                    self.report.unlabeled_images += 1
+                    self.report.skipped.add(entry.name, "It has no labels, so it is not added. Upload it.")
 
     def check_states(self, state_of: Callable[[Match], tuple[str, int | None]]) -> None:
         """From each image's state and label. Run for the report, and again under the samples' locks."""
@@ -134,7 +142,9 @@ class Plan:
         if not shapes and kind.geometry == "point":
             raise NothingToDo("None of its labels is mapped to a class.")
         shapes = {key: mapping.trimmed(rows, image.width, image.height) for key, rows in shapes.items()}
-        record.attributes = record.attributes and kind.validate_attributes(record.attributes)
+        record.attributes = record.attributes and kind.validate_attributes(
+            kind.without_denied(record.attributes)
+        )
         return Match(record, image, kind.validate(shapes, shapes, image.width, image.height))
 
     def _settled(self, rivals: list[Match]) -> list[Match]:
@@ -157,12 +167,22 @@ class Plan:
         report.new_images = sum(match.image.id is None for match in matches)
         report.empty_images = sum(not match.shapes for match in matches)
         report.shapes = sum(count(match.shapes) for match in matches)
-        report.splits = dict(
-            Counter(match.record.split for match in matches if match.record.split in self.splits)
-        )
+        split = [
+            (match.record.split, match.image.split) for match in matches if match.record.split in self.splits
+        ]
+        report.splits = dict(Counter(named for named, own in split if own in ("", named)))
+        report.other_splits = sum(own not in ("", named) for named, own in split)
+        report.replaced = sum(match.image.label is not None for match in matches)
+        report.cancelled = sum(match.image.state in Sample.IN_ROUND for match in matches)
         report.looks_swapped = mapping.looks_swapped(match.shapes for match in matches)
 
         report.obstacles = {}
+        # Any bytes can be read as Western text, so that guess is too weak to name a class by.
+        doubtful = [use.name for use in report.labels if use.is_new and not use.name.isascii()]
+        if doubtful and report.guessed_encoding == WESTERN:
+            report.obstacles["encoding"] = (
+                f"The files do not say how their text is encoded, so {doubtful[0]!r} may be misread."
+            )
         if unknown := [repr(use.name) for use in report.labels if use.target is None]:
             report.obstacles["mapping"] = (
                 f"These labels are no class of this project: {', '.join(unknown[:20])}."
@@ -202,8 +222,12 @@ def _label_uses(project: Project, found: Found, options: Options) -> list[LabelU
     for label, number in counts.items():
         wanted = chosen.get(label, label)
         target = mapping.LEAVE_OUT if label in chosen and not wanted else mapping.class_for(wanted, classes)
+        if options.swap:
+            target = mapping.OTHER_POLARITY.get(target or "", target)
         if target is None and project.kind.classes_editable and 0 < len(wanted) <= MAX_CLASS_NAME:
-            target = classes[wanted] = wanted
+            # Full-width Latin letters are the same name as plain ones.
+            target = normalize("NFKC", wanted)
+            classes[target] = target
         if target is None and label in chosen:
             raise InputError(f"There is no class {wanted!r}; this project has {', '.join(known)}.")
         uses.append(LabelUse(label, number, target, is_new=bool(target) and target not in known))

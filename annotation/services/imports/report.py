@@ -15,9 +15,11 @@ class Options:
     target: Literal["gold", "prelabel"] = "gold"
     # Blank to recognise it from the layout.
     format: str = ""
+    # Of label files that are not Unicode. Blank to guess it.
+    encoding: str = ""
     # The file's label -> a class, the name of a new class, or "" to leave its shapes out.
     mapping: Mapping[str, str] = field(default_factory=dict)
-    # Exchange anodes and cathodes. Labels that look swapped wait for a yes or a no.
+    # Exchange anodes and cathodes, after `mapping`. Labels that look swapped wait for a yes or a no.
     swap: bool | None = None
     # Import the rest although some images have problems.
     skip_problems: bool = False
@@ -32,7 +34,7 @@ class Options:
 class LabelUse:
     name: str
     count: int
-    # The class that it becomes: "" if it is left out, None while nobody has said.
+    # The class that it becomes, after any swap: "" if it is left out, None while nobody has said.
     target: str | None
     is_new: bool
 
@@ -61,6 +63,15 @@ class Report:
     ignored: dict[str, int] = field(default_factory=dict)
     # The file's own splits, if they are kept.
     splits: dict[str, int] = field(default_factory=dict)
+    # Images that the files put in another split than the one that they have, and keep.
+    other_splits: int = 0
+    # Images whose earlier gold is superseded, and those on which labeling is cancelled.
+    replaced: int = 0
+    cancelled: int = 0
+    # Images that came without labels and that the project lacks. They are not added.
+    unlabeled_images: int = 0
+    # Set if the labels' encoding had to be guessed.
+    guessed_encoding: str = ""
     # Faults, which stop the import; and images that there is nothing to do for, which do not.
     problems: Listing = field(default_factory=Listing)
     skipped: Listing = field(default_factory=Listing)

@@ -179,7 +179,7 @@ def test_xml_reads_no_other_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("box", "expected"),
-    [((1, 1, 100, 50), [0, 0, 100, 50]), ((0, 0, 9, 9), [0, 0, 9, 9]), ((5.5, 9, 5.5, 3), [4.5, 2, 5.5, 9])],
+    [((1, 1, 100, 50), [0, 0, 100, 50]), ((0, 0, 9, 9), [0, 0, 9, 9]), ((5.5, 3, 5.5, 9), [4.5, 2, 5.5, 9])],
 )
 def test_voc_counts_from_one_and_includes_both_ends(box, expected):
     assert shapes_in({"a.xml": voc(*box)}, "box") == {"dirt": [expected]}
@@ -316,3 +316,37 @@ def test_other_tools_real_files(shared_data, path, geometry, format, images, cou
         assert (found.format, found.problems) == (format, [])
         assert len({record.image.name for record in found.records if record.image}) == images
         assert counts.items() <= found.label_counts().items()
+
+
+@pytest.mark.parametrize("box", [(5.5, 9, 5.5, 3), (61, 21, 30, 20)])
+def test_voc_names_a_box_that_ends_before_it_starts(box):
+    assert "ends before it starts" in complaint({"a.xml": voc(*box)}, "box")
+
+
+def test_coco_numbered_keypoints_belong_to_their_category():
+    document = json.loads(coco({"keypoints": [4, 9, 2, 5, 19, 2]}, keypoints=["tip_1", "tip_2"]))
+    document["categories"].append({"id": 4, "name": "cathode", "keypoints": ["tip_1", "tip_2"]})
+    document["annotations"].append({"image_id": 7, "category_id": 4, "keypoints": [1, 14, 2, 0, 0, 0]})
+    expected = {"anode": [[4.5, 9.5], [5.5, 19.5]], "cathode": [[1.5, 14.5]]}
+    assert shapes_in({"a.json": json.dumps(document)}) == expected
+
+
+def test_a_null_coordinate_is_named():
+    reason = complaint({"a.json": labelme("rectangle", [[1, None], [3, 4]])}, "box")
+    assert reason == "Shape 1 (dirt) has a coordinate that is not a number."
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("划痕", "gbk"), ("스크래치", "cp949"), ("ピンホール", "cp932")]
+)
+def test_code_pages_are_guessed_and_the_guess_is_told(label, encoding):
+    for name, text in (("a.xml", voc(1, 1, 5, 5)), ("a.json", labelme("rectangle", [[0, 0], [5, 5]]))):
+        found = read_files({name: text.replace("dirt", label).encode(encoding)}, "box")
+        assert list(found.label_counts()) == [label]
+        assert found.guessed_encoding
+
+
+def test_a_declared_encoding_is_obeyed():
+    text = '<?xml version="1.0" encoding="Big5"?>' + voc(1, 1, 5, 5).replace("dirt", "刮痕")
+    found = read_files({"a.xml": text.encode("big5")}, "box")
+    assert (list(found.label_counts()), found.guessed_encoding) == (["刮痕"], "")
