@@ -37,10 +37,13 @@ class Mark:
     dark: Sequence[float] = (0.04, 0.04, 0.05)
 
 
-def simulate(seed: int, defects: Sequence[str] | None = None, width: int = 512, height: int = 384) -> Casing:
+def simulate(
+    seed: int, defects: Sequence[str] | None = None, width: int = 512, height: int = 384, pinholes: int = 0
+) -> Casing:
     """One photograph, at least 128 px a side, with the named defects or else a random few.
 
     The surface and its grain depend on the seed alone, so `defects=[]` gives the same casing unharmed.
+    Pinholes are further holes, with boxes of about 6 px.
     """
     surface_rng, rng = np.random.default_rng(seed).spawn(2)
     image = _surface(surface_rng, width, height)
@@ -48,9 +51,9 @@ def simulate(seed: int, defects: Sequence[str] | None = None, width: int = 512, 
         number = 0 if rng.random() < SOUND_SHARE else rng.integers(1, 5)
         defects = rng.choice(list(DEFECTS), number).tolist()
     boxes: dict[str, list[list[float]]] = {}
-    for key in defects:
+    for key, draw in [*((key, DEFECTS[key]) for key in defects), *[("holes", _pinhole)] * pinholes]:
         taken = [box for rows in boxes.values() for box in rows]
-        boxes.setdefault(key, []).append(_place(rng, image, DEFECTS[key](rng), taken))
+        boxes.setdefault(key, []).append(_place(rng, image, draw(rng), taken))
     image += surface_rng.standard_normal(image.shape, np.float32) * 0.008
     return Casing((image.clip(0, 1) * 255).round().astype(np.uint8), from_json(boxes))
 
@@ -112,6 +115,11 @@ def _wrinkle(rng: Generator) -> Mark:
 def _hole(rng: Generator) -> Mark:
     radius = rng.uniform(2.5, 7)
     return Mark(0.4 * _blob(rng, radius + 1.5, 0.03) - 1.4 * _blob(rng, radius, 0.05))
+
+
+def _pinhole(rng: Generator) -> Mark:
+    """Without a bright rim, and not always black."""
+    return Mark(-rng.uniform(0.45, 1) * _blob(rng, rng.uniform(2.5, 3), 0.05))
 
 
 def _dirt(rng: Generator) -> Mark:

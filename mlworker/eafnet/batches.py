@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from labeling.imaging.decoding import read_image
 from labeling.kinds.defects import sides
 from labeling.shapes import Coordinates, rows_of
 from mlworker.eafnet.canvas import PADDING, Canvas, Image
+from mlworker.eafnet.detector import DetectorConfig
+from mlworker.eafnet.tiling import Tile, tiles_of
 from mlworker.recipe import Example
 from mlworker.training import prefetched
 
@@ -33,6 +36,11 @@ BRIGHTNESS = 30
 SHIFT = 0.1
 # A box that a crop leaves with less than this share of its area is dropped.
 LEAST_VISIBLE = 0.25
+# In pixels.
+LONG_PIECE = 32
+# For each photograph.
+EMPTY_TILES = 6
+DECODING_THREADS = 4
 
 
 class Scene(NamedTuple):
@@ -48,24 +56,41 @@ class Batch(NamedTuple):
     labels: Tensor
 
 
-def read_scenes(
-    examples: Sequence[Example], classes: Sequence[str], canvas: Canvas, folder: Path
-) -> list[Scene]:
+def read_scenes(examples: Sequence[Example], config: DetectorConfig, folder: Path, seed: int) -> list[Scene]:
     """Decode each example once. The images live in a temporary file, so they need not fit in memory."""
-    with TemporaryFile(dir=folder) as file:
-        store = np.memmap(file, np.uint8, "w+", shape=(len(examples), canvas.height, canvas.width, 3))
 
-    def read(example: Example, slot: Image) -> Scene:
-        pixels = read_image(example.path, example.page)
-        fitted = canvas.fit(pixels)
-        image = slot[: fitted.shape[0], : fitted.shape[1]]
-        image[:] = fitted
-        scale = np.tile(np.divide(fitted.shape[1::-1], pixels.shape[1::-1]), 2)
-        boxes = (rows_of(example.shapes, key, 4) * scale for key in classes)
-        return Scene(image, np.concatenate([np.insert(rows, 4, n, axis=1) for n, rows in enumerate(boxes)]))
+    def read(number: int) -> list[Scene]:
+        example = examples[number]
+        boxes = (rows_of(example.shapes, key, 4) for key in config.classes)
+        rows = np.concatenate([np.insert(own, 4, label, axis=1) for label, own in enumerate(boxes)])
+        tiles = tiles_of(read_image(example.path, example.page), config.canvas, config.tile_scale)
+        return _balanced(np.random.default_rng([seed, number, 3]), [_scene_on(tile, rows) for tile in tiles])
 
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        return list(pool.map(read, examples, np.asarray(store)))
+    places = []
+    with TemporaryFile(dir=folder) as file, ThreadPoolExecutor(DECODING_THREADS) as pool:
+        for first in range(0, len(examples), DECODING_THREADS):
+            for image, rows in chain(*pool.map(read, range(len(examples))[first : first + DECODING_THREADS])):
+                places.append((file.tell(), image.shape, rows))
+                file.write(image.tobytes())
+        file.flush()
+        store = np.asarray(np.memmap(file, np.uint8, "r"))
+    return [Scene(store[at : at + math.prod(shape)].reshape(shape), rows) for at, shape, rows in places]
+
+
+def _scene_on(tile: Tile, rows: Coordinates) -> Scene:
+    whole = tile.from_photograph(rows[:, :4])
+    boxes = whole.clip(0, np.tile(tile.image.shape[1::-1], 2))
+    # A long stretch of a large defect is still that defect, however small a share of it.
+    is_long = (sides(boxes).min(1) > 0) & (sides(boxes).max(1) > LONG_PIECE)
+    is_visible = is_long | (sides(boxes).prod(1) > LEAST_VISIBLE * sides(whole).prod(1))
+    return Scene(tile.image, np.column_stack([boxes, rows[:, 4]])[is_visible & tile.resolves(rows[:, :4])])
+
+
+def _balanced(rng: Generator, scenes: Sequence[Scene]) -> list[Scene]:
+    """Every tile with a defect and a few without, which would otherwise be nearly all that training sees."""
+    marked = [scene for scene in scenes if len(scene.rows)]
+    empty = [scene for scene in scenes if not len(scene.rows)]
+    return marked + [empty[index] for index in rng.permutation(len(empty))[:EMPTY_TILES]]
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The fixed-size input that every photograph is scaled into."""
+"""The fixed-size input that a photograph, or a tile of one, is put into."""
 
 import math
 from collections.abc import Sequence
@@ -18,6 +18,9 @@ SIDE_STEP = 32
 # EfficientDet-D1's input. It is exceeded only for defects that would shrink below `LEAST_DEFECT` pixels.
 USUAL_SIDE = 640
 LEAST_DEFECT = 8
+# Tiles cost many passes, so a canvas that is too small by no more than this factor will do.
+TOLERATED_SHRINKING = 1.25
+TILE_SIDE = 512
 
 
 class Canvas(NamedTuple):
@@ -27,12 +30,7 @@ class Canvas(NamedTuple):
     def fit(self, pixels: Pixels) -> Image:
         """The photograph in 8-bit RGB, scaled until it just fits."""
         height, width = pixels.shape[:2]
-        scale = min(self.width / width, self.height / height)
-        size = max(round(width * scale), 1), max(round(height * scale), 1)
-        image = cv2.resize(
-            to_8bit(pixels), size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-        )
-        return np.asarray(image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
+        return scaled(pixels, min(self.width / width, self.height / height))
 
     def pad(self, image: Image) -> Image:
         """A fitted image in the canvas's top-left corner."""
@@ -41,17 +39,26 @@ class Canvas(NamedTuple):
         return padded
 
 
-def canvas_for(sizes: Sequence[tuple[int, int]], defects: Sequence[float], least: int, most: int) -> Canvas:
-    """A canvas shaped like the typical photograph, with its longer side between `least` and `most`.
+def scaled(pixels: Pixels, scale: float) -> Image:
+    """The photograph in 8-bit RGB, at this scale."""
+    height, width = pixels.shape[:2]
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    image = cv2.resize(to_8bit(pixels), size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    return np.asarray(image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
 
-    `defects` holds each box's size as a share of its photograph's longer side.
+
+def canvas_for(
+    sizes: Sequence[tuple[int, int]], small_defect: float | None, least: int, most: int
+) -> tuple[Canvas, float | None]:
+    """The network's input, and the scale of its tiles if whole photographs would lose their small defects.
+
+    A canvas for whole photographs has their typical shape, and a longer side between `least` and `most`.
+    `small_defect` is a size as a share of the photograph's longer side.
     """
     typical = np.median(sizes, axis=0)
-    needed = LEAST_DEFECT / np.quantile(defects, 0.1) if defects else 0
+    needed = min(LEAST_DEFECT / small_defect if small_defect else 0, typical.max())
+    if needed > most * TOLERATED_SHRINKING:
+        return Canvas(*[min(TILE_SIDE, most)] * 2), float(needed / typical.max())
     side = np.clip(min(typical.max(), max(USUAL_SIDE, needed)), least, most)
-    return Canvas(
-        *(
-            math.ceil(max(round(length), 1) / SIDE_STEP) * SIDE_STEP
-            for length in typical * side / typical.max()
-        )
-    )
+    lengths = (max(round(length), 1) for length in typical * side / typical.max())
+    return Canvas(*(math.ceil(length / SIDE_STEP) * SIDE_STEP for length in lengths)), None

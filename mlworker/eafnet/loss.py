@@ -14,6 +14,7 @@ CELLS_PER_BOX = 24
 # A box belongs to the level on which it is about this many cells across.
 STRIDES_PER_BOX = 6
 BOX_WEIGHT = 2.0
+SPECK_SIDE = 2 * FINEST_STRIDE
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,13 @@ def assign(cells: Cells, boxes: Tensor, labels: Tensor) -> tuple[Tensor, Tensor,
     """
     centres, sides = (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
     # A box counts as at least one cell wide, so a hairline between two rows of cells still gets some.
-    offsets = (
-        2 * (cells.centres - centres[:, :, None]).abs() / torch.maximum(sides[:, :, None], cells.strides)
+    # A speck counts as two, on the finest level alone: coarser cells cannot place it.
+    is_speck = (sides < SPECK_SIDE).all(-1, keepdim=True)
+    extent = torch.maximum(sides[:, :, None], cells.strides * (1 + is_speck[..., None]))
+    offsets = 2 * (cells.centres - centres[:, :, None]).abs() / extent
+    on_box = (
+        (offsets <= 1).all(-1) & (labels >= 0)[..., None] & (~is_speck | (cells.strides.T == FINEST_STRIDE))
     )
-    on_box = (offsets <= 1).all(-1) & (labels >= 0)[..., None]
     size = (sides[..., :1] * sides[..., 1:]).sqrt().clamp(min=STRIDES_PER_BOX * FINEST_STRIDE)
     misfit = offsets.square().sum(-1) + (size / (STRIDES_PER_BOX * cells.strides.T)).log2().square() / 2
     best = misfit.where(on_box, torch.inf).topk(CELLS_PER_BOX, largest=False).indices

@@ -1,11 +1,11 @@
 """A trained network with all that is needed to use it, and its file."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from labeling.errors import InputError
 from mlworker import checkpoints
-from mlworker.eafnet.canvas import Canvas
+from mlworker.eafnet.detector import DetectorConfig
 from mlworker.eafnet.network import PRESETS, EAFNet
 
 KIND = "defects"
@@ -15,21 +15,11 @@ KIND = "defects"
 class Model:
     network: EAFNet
     preset: str
-    classes: list[str]
-    canvas: Canvas
+    config: DetectorConfig
     attention: bool
-    # False if it could not find the defects that it was trained on.
-    has_learned: bool = True
 
     def save(self, path: Path) -> None:
-        metadata = {
-            "kind": KIND,
-            "preset": self.preset,
-            "classes": self.classes,
-            "canvas": self.canvas,
-            "attention": self.attention,
-            "has_learned": self.has_learned,
-        }
+        metadata = {"kind": KIND, "preset": self.preset, "attention": self.attention, **asdict(self.config)}
         checkpoints.save(path, checkpoints.halved(self.network.state_dict()), metadata)
 
     @classmethod
@@ -40,21 +30,18 @@ class Model:
             raise InputError(f"{path.name} is not a model of casing defects.")
         network = EAFNet(PRESETS[about["preset"]], len(about["classes"]), about["attention"])
         network.load_state_dict(saved.tensors)
-        return cls(
-            network.eval(),
-            about["preset"],
-            about["classes"],
-            Canvas(*about["canvas"]),
-            about["attention"],
-            about.get("has_learned", True),
-        )
+        return cls(network.eval(), about["preset"], DetectorConfig.from_metadata(about), about["attention"])
 
     def inherit(self, earlier: "Model") -> None:
         """Take an earlier model's weights. Classes go by key, and one that is new keeps its untrained row."""
-        weights = self.network.state_dict()
+        weights, our_classes, their_classes = (
+            self.network.state_dict(),
+            self.config.classes,
+            earlier.config.classes,
+        )
         for name, theirs in earlier.network.state_dict().items():
             if name.startswith("class_head.output."):
-                for key in set(self.classes) & set(earlier.classes):
-                    weights[name][self.classes.index(key)] = theirs[earlier.classes.index(key)]
+                for key in set(our_classes) & set(their_classes):
+                    weights[name][our_classes.index(key)] = theirs[their_classes.index(key)]
             elif name in weights:
                 weights[name].copy_(theirs)

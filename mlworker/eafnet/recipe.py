@@ -1,7 +1,8 @@
 """How a round trains EAF-Net."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,18 +14,19 @@ from torch import Tensor
 from torch.optim.swa_utils import update_bn
 
 from labeling.errors import InputError
-from labeling.imaging.decoding import page_sizes, read_image
+from labeling.imaging.decoding import page_sizes
 from labeling.kinds.base import Case
 from labeling.kinds.defects import KIND, sides
 from labeling.networks import NETWORKS
 from mlworker.device import default_device, has_bfloat16, mixed_precision
-from mlworker.eafnet.batches import Batch, Feed, read_scenes
+from mlworker.eafnet.batches import Batch, Feed, Scene, read_scenes
 from mlworker.eafnet.canvas import Canvas, canvas_for
+from mlworker.eafnet.detector import DetectorConfig
 from mlworker.eafnet.loss import detection_loss
 from mlworker.eafnet.model import Model
 from mlworker.eafnet.network import PRESETS, EAFNet
 from mlworker.eafnet.predictor import DefectPredictor
-from mlworker.recipe import OnStep, Plan
+from mlworker.recipe import Example, OnStep, Plan
 from mlworker.training import Budget, Course, cosine, train
 
 EPOCHS = 48
@@ -37,12 +39,15 @@ WEIGHT_DECAY = 0.05
 # A round that continues from a model refines it, at this share of the first round's learning rate.
 CONTINUED_RATE = 0.5
 NORM_BATCHES = 32
-CHECKED_IMAGES = 24
+CHECKED_SCENES = 48
+# About as many as training keeps of each.
+TILES_A_PHOTOGRAPH = 12
 
 
 @dataclass(frozen=True)
 class Schedule:
     canvas: Canvas
+    tile_scale: float | None
     batch: int
     steps: int
 
@@ -50,21 +55,25 @@ class Schedule:
 def schedule_for(plan: Plan, device: torch.device) -> Schedule:
     preset = PRESETS[plan.preset]
     sizes = [page_sizes(example.path)[example.page] for example in plan.examples]
-    defects = [
-        share
-        for example, size in zip(plan.examples, sizes, strict=True)
-        for boxes in example.shapes.values()
-        for share in np.sqrt(sides(boxes).prod(1)) / max(size)
-    ]
-    side = plan.options.get("side")
-    canvas = canvas_for(sizes, defects, side or preset.least_side, side or preset.most_side)
+    least, most = preset.least_side, preset.most_side
+    canvas, tile_scale = canvas_for(sizes, _small_defect(plan.examples, sizes), least, most)
+    if side := plan.options.get("side"):
+        canvas, tile_scale = canvas_for(sizes, None, side, side)
     batch = plan.options.get("batch") or int(
         np.clip(BATCH_PIXELS // (canvas.width * canvas.height), *BATCH_SIZES)
     )
-    most = MOST_STEPS.get(device.type, MOST_STEPS["cpu"])
-    return Schedule(
-        canvas, batch, plan.steps or int(np.clip(EPOCHS * len(sizes) // batch, LEAST_STEPS, most))
-    )
+    scenes = len(sizes) * (TILES_A_PHOTOGRAPH if tile_scale else 1)
+    steps = np.clip(EPOCHS * scenes // batch, LEAST_STEPS, MOST_STEPS.get(device.type, MOST_STEPS["cpu"]))
+    return Schedule(canvas, tile_scale, batch, plan.steps or int(steps))
+
+
+def _small_defect(examples: Sequence[Example], sizes: Sequence[tuple[int, int]]) -> float | None:
+    """The size of a small box of the smallest class, which may be rare, as a share of the longer side."""
+    by_class = defaultdict[str, list[float]](list)
+    for example, size in zip(examples, sizes, strict=True):
+        for key, boxes in example.shapes.items():
+            by_class[key].extend(np.sqrt(sides(boxes).prod(1)) / max(size))
+    return min((float(np.quantile(shares, 0.1)) for shares in by_class.values() if shares), default=None)
 
 
 class DefectRecipe:
@@ -79,10 +88,11 @@ class DefectRecipe:
         schedule = schedule_for(plan, device)
         torch.manual_seed(plan.seed)
         earlier = _earlier_model(plan)
-        model = _starting_model(plan, schedule.canvas, earlier)
+        config = DetectorConfig(list(plan.classes), schedule.canvas, schedule.tile_scale)
+        model = _starting_model(plan, config, earlier)
         network = model.network.to(device).to(memory_format=torch.channels_last)
         plan.workdir.mkdir(parents=True, exist_ok=True)
-        scenes = read_scenes(plan.examples, plan.classes, schedule.canvas, plan.workdir)
+        scenes = read_scenes(plan.examples, config, plan.workdir, plan.seed)
         feed = Feed(scenes, schedule.canvas, schedule.batch, plan.seed, plan.options.get("feedback", True))
 
         def loss(batch: Batch) -> Tensor:
@@ -104,22 +114,24 @@ class DefectRecipe:
         steps = range(min(NORM_BATCHES, schedule.steps))
         with mixed_precision(device):
             update_bn((feed.plain(step).images for step in steps), network, device)
-        replace(model, has_learned=_has_learned(model, plan)).save(out)
+        config = replace(config, has_learned=_has_learned(model, scenes))
+        replace(model, config=config).save(out)
 
     def load(self, path: Path, options: Mapping[str, Any] | None = None) -> DefectPredictor:
         return DefectPredictor(Model.load(path), tta=(options or {}).get("tta", True))
 
 
-def _has_learned(model: Model, plan: Plan) -> bool:
+def _has_learned(model: Model, scenes: Sequence[Scene]) -> bool:
     """Whether it finds its own training defects. A file that is used without a project has no other proof."""
-    model.network.eval()
-    predictor = DefectPredictor(model, tuned=False)
-    marked = [example for example in plan.examples if example.shapes]
+    marked = [scene for scene in scenes if len(scene.rows)]
+    checked = marked[:: len(marked) // CHECKED_SCENES + 1]
+    # The scenes have been scaled already.
+    unscaled = replace(model, config=replace(model.config, tile_scale=model.config.tile_scale and 1.0))
+    predictions = DefectPredictor(unscaled, tuned=False).predict([scene.image for scene in checked])
     cases = []
-    for example in marked[:: len(marked) // CHECKED_IMAGES + 1]:
-        pixels = read_image(example.path, example.page)
-        [seen] = predictor.predict([pixels])
-        cases.append(Case(example.shapes, seen.shapes, pixels.shape[1], pixels.shape[0], seen.scores))
+    for (image, rows), seen in zip(checked, predictions, strict=True):
+        truth = {key: rows[rows[:, 4] == label, :4] for label, key in enumerate(model.config.classes)}
+        cases.append(Case(truth, seen.shapes, image.shape[1], image.shape[0], seen.scores))
     return NETWORKS[KIND.name].shows_skill(KIND.metrics(cases))
 
 
@@ -129,10 +141,10 @@ def _earlier_model(plan: Plan) -> Model | None:
     return earlier if earlier and earlier.preset == plan.preset else None
 
 
-def _starting_model(plan: Plan, canvas: Canvas, earlier: Model | None) -> Model:
+def _starting_model(plan: Plan, config: DetectorConfig, earlier: Model | None) -> Model:
     preset, attention = PRESETS[plan.preset], bool(plan.options.get("attention", True))
     network = EAFNet(preset, len(plan.classes), attention, imagenet=preset.pretrained and not earlier)
-    model = Model(network, plan.preset, list(plan.classes), canvas, attention)
+    model = Model(network, plan.preset, config, attention)
     if earlier:
         model.inherit(earlier)
     return model

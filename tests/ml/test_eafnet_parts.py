@@ -96,24 +96,28 @@ def test_a_low_share_of_small_loss_makes_the_very_next_batch_collages(share, box
 
 
 @pytest.mark.parametrize(
-    ("size", "defect", "canvas"),
+    ("size", "defect", "canvas", "tile_scale"),
     [
-        ((200, 200), 0.2, (256, 256)),
-        ((500, 300), 0.001, (512, 320)),
-        ((2592, 1944), 0.05, (640, 480)),
-        ((2592, 1944), 0.005, (1024, 768)),
-        ((3, 9000), 0.1, (32, 640)),
+        ((200, 200), 0.2, (256, 256), None),
+        ((500, 300), 0.001, (512, 320), None),
+        ((2592, 1944), 0.05, (640, 480), None),
+        ((2592, 1944), 0.007, (1024, 768), None),
+        ((2592, 1944), 0.005, (512, 512), 1600 / 2592),
+        ((4000, 3000), 6 / 4000, (512, 512), 1),
+        ((3, 9000), 0.1, (32, 640), None),
     ],
 )
-def test_the_canvas_follows_the_photographs_and_grows_for_small_defects(size, defect, canvas):
-    assert canvas_for([size], [defect], 256, 1024) == canvas
+def test_the_canvas_follows_the_photographs_and_grows_or_tiles_for_small_defects(
+    size, defect, canvas, tile_scale
+):
+    assert canvas_for([size], defect, 256, 1024) == (canvas, tile_scale)
 
 
 def test_proposals_for_one_defect_merge_and_a_box_seen_in_one_view_is_doubted():
-    boxes = torch.tensor([[[10.0, 10, 30, 30], [60, 60, 80, 80]], [[12, 10, 32, 30], [60, 60, 80, 80]]])
-    found = decode(torch.tensor([[[0.8], [0.6]], [[0.8], [0.0]]]), boxes)
-    torch.testing.assert_close(found.boxes, torch.tensor([[11.0, 10, 31, 30], [60, 60, 80, 80]]))
-    torch.testing.assert_close(found.scores, torch.tensor([0.8, 0.3]))
+    boxes = np.array([[[10.0, 10, 30, 30], [60, 60, 80, 80]], [[12, 10, 32, 30], [60, 60, 80, 80]]])
+    found = decode(np.array([[[0.8], [0.6]], [[0.8], [0.0]]]), boxes)
+    np.testing.assert_allclose(found.boxes, [[11.0, 10, 31, 30], [60, 60, 80, 80]])
+    np.testing.assert_allclose(found.scores, [0.8, 0.3])
 
 
 def test_an_undecided_box_makes_an_image_uncertain():

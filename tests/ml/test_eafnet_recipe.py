@@ -16,8 +16,8 @@ from mlworker.eafnet.predictor import DefectPredictor
 from mlworker.eafnet.recipe import RECIPE
 from mlworker.recipe import Example, Plan
 
-# Large defects. So short a round learns the small ones with some seeds and not with others.
-CLASSES = ["dirt", "wrinkles"]
+# One large defect and one small: the network is made for small ones.
+CLASSES = ["dirt", "foreign_objects"]
 WIDTH, HEIGHT = 210, 170
 
 

@@ -12,6 +12,7 @@ from annotation.jobs.execution import call_handler
 from annotation.services.learning import configure
 from annotation.services.training import remove_working_files
 from mlworker.eafnet.canvas import Canvas
+from mlworker.eafnet.detector import DetectorConfig
 from mlworker.eafnet.model import Model
 from mlworker.eafnet.network import PRESETS, EAFNet
 from mlworker.mdcnext.model import STARTER
@@ -70,7 +71,9 @@ def test_a_model_file_goes_in_and_comes_out_unchanged(cast):
 
 def test_a_model_that_lacks_classes_waits_for_an_admin(db, tmp_path):
     path = tmp_path / "holes.safetensors"
-    Model(EAFNet(PRESETS["tiny"], 1), "tiny", ["holes"], Canvas(128, 128), attention=True).save(path)
+    Model(
+        EAFNet(PRESETS["tiny"], 1), "tiny", DetectorConfig(["holes"], Canvas(128, 128)), attention=True
+    ).save(path)
     cast = Cast("casings", "defects")
     model = upload(cast, {path.name: path.read_bytes()})
     assert model["missing_classes"] == ["Scratches", "Wrinkles", "Dirt", "Foreign objects", "Pits"]
