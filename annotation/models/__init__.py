@@ -1,6 +1,14 @@
-from annotation.models.exchange import LabelUpload, Release, ReleaseItem, SplitShares
+from annotation.models.exchange import ImportItem, LabelUpload, Release, ReleaseItem, SplitShares
 from annotation.models.insights import Confirmation, DayTally, PersonDay, RouteDay, ScoredAnswer
-from annotation.models.intake import Fingerprint, SerialPattern, Watch, WatchedFile
+from annotation.models.intake import (
+    Batch,
+    BatchFile,
+    Fingerprint,
+    SampleTag,
+    SerialPattern,
+    Watch,
+    WatchedFile,
+)
 from annotation.models.jobs import Job
 from annotation.models.learning import Learning, SecondOpinion, TrainedModel
 from annotation.models.people import ApiToken, FailedSignIn, User
@@ -10,12 +18,15 @@ from annotation.models.samples import Event, Label, Prediction, Sample
 
 __all__ = [
     "ApiToken",
+    "Batch",
+    "BatchFile",
     "Confirmation",
     "DayTally",
     "Event",
     "FailedSignIn",
     "Fingerprint",
     "Flag",
+    "ImportItem",
     "Job",
     "Label",
     "LabelUpload",
@@ -30,6 +41,7 @@ __all__ = [
     "Round",
     "RouteDay",
     "Sample",
+    "SampleTag",
     "ScoredAnswer",
     "Seat",
     "SecondOpinion",

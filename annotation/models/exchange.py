@@ -1,9 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
+from annotation.models.intake import Batch
 from annotation.models.people import User
 from annotation.models.projects import Project
-from annotation.models.samples import Label, Sample
+from annotation.models.samples import Label, Prediction, Sample
 
 
 class SplitShares(models.Model):
@@ -41,6 +42,8 @@ class ReleaseItem(models.Model):
     # For test images only.
     grade = models.CharField(max_length=10, blank=True)
     region = models.JSONField(null=True)
+    # As text, and null if there are none.
+    tags = models.JSONField(null=True)
 
     class Meta:
         constraints = [
@@ -55,3 +58,20 @@ class LabelUpload(models.Model):
     # [{"name": as the user knows it, "file": its name in storage, "bytes"}]
     files = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class ImportItem(models.Model):
+    """What an import did to one image: the gold or the pre-label that it gave, and what that replaced."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="items", db_index=False)
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="import_items")
+    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+    replaced_label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+    prelabel = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")
+    replaced_prelabel = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")
+    had_split = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "sample"], name="one_item_per_imported_image")
+        ]

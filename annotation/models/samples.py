@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from annotation.models.fields import NumbersField
+from annotation.models.fields import MessageField, NumbersField
 from annotation.models.people import User
 from annotation.models.projects import Project
 from labeling.workflow import Source
@@ -34,11 +34,12 @@ class Sample(models.Model):
     height = models.PositiveIntegerField()
     serial = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    batch = models.ForeignKey("Batch", models.SET_NULL, null=True, related_name="samples")
 
     state = models.CharField(max_length=12, choices=State, default=State.SCREENING)
     # Why it is set aside: a screening verdict, or "manual", and the same in words.
     verdict = models.CharField(max_length=20, blank=True)
-    reason = models.TextField(blank=True)
+    reason = MessageField(blank=True)
     duplicate_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
     # The endpoint zone, as screening found it.
     region = models.JSONField(null=True)
