@@ -1,8 +1,8 @@
-"""From a prediction to measurements, and OK or NG against a project's limits."""
+"""From a prediction to measurements, and a verdict against a project's limits."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,20 @@ import numpy as np
 
 from labeling.errors import InputError
 from labeling.formats.tables import quoted
+from labeling.imaging.pixels import Pixels
+from labeling.messages import Message
 from labeling.prediction import Prediction
+from labeling.reasons import PLAIN_DOUBTS, RULES, Reason, in_stack, structure_fault, verdict_of
 from labeling.routing import is_confident
 from labeling.shapes import DECIMALS, Coordinates, Shapes, centres, from_json
-from labeling.stack import ANODE, CATHODE, Stack
+from labeling.slant import row_shift
+from labeling.stack import ANODE, CATHODE, Stack, stacks_of
 
 UNITS = ("px", "mm")
-ODDITIES = {
-    "gap": "A plate seems to be missing",
-    "double": "Two plates of one polarity touch",
-    "alternation": "Anodes and cathodes do not alternate",
-}
+# Where neither the project nor the model file has a threshold, only plain doubt counts.
+UNCALIBRATED_THRESHOLD = 0.8
+# Rows that are paired rightly are seldom half a pitch apart; wrongly, a whole one.
+WRONG_SHIFT = 0.65
 
 
 @dataclass(frozen=True)
@@ -33,22 +36,31 @@ class Limits:
     max_overhang: float | None = None
     overhang_unit: str = "px"
     max_defects: int = 0
+    ignored_rules: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if unknown := set(self.ignored_rules) - set(RULES):
+            raise InputError(
+                "unknown_rule",
+                "There is no rule {rule}. Choose from {rules}.",
+                rule=min(unknown),
+                rules=RULES,
+            )
+        object.__setattr__(self, "ignored_rules", tuple(rule for rule in RULES if rule in self.ignored_rules))
         if self.mm_per_pixel is not None and not 0 < self.mm_per_pixel < math.inf:
-            raise InputError("Millimetres per pixel must be a number above 0.")
+            raise InputError("bad_scale", "Millimetres per pixel must be a number above 0.")
         if self.anodes is not None and self.anodes < 2:
-            raise InputError("A cell has at least 2 anodes.")
+            raise InputError("too_few_anodes", "A cell has at least 2 anodes.")
         if self.overhang_unit not in UNITS:
-            raise InputError("Overhang limits are in px or mm.")
+            raise InputError("bad_unit", "Overhang limits are in px or mm.")
         if self.overhang_unit == "mm" and self.mm_per_pixel is None:
-            raise InputError("Overhang limits in millimetres need the millimetres per pixel.")
+            raise InputError("needs_scale", "Overhang limits in millimetres need the millimetres per pixel.")
         if not all(math.isfinite(limit or 0) for limit in (self.min_overhang, self.max_overhang)):
-            raise InputError("Overhang limits must be finite numbers.")
+            raise InputError("infinite_limit", "Overhang limits must be finite numbers.")
         if self.max_overhang is not None and self.max_overhang < self.min_overhang:
-            raise InputError("The longest allowed overhang is below the shortest.")
+            raise InputError("crossed_limits", "The longest allowed overhang is below the shortest.")
         if self.max_defects < 0:
-            raise InputError("The number of defects allowed cannot be negative.")
+            raise InputError("negative_limit", "The number of defects allowed cannot be negative.")
 
 
 @dataclass(frozen=True)
@@ -63,31 +75,48 @@ class Setup:
     threshold: float | None = None
     # Key -> name of the classes to report. None reports all, by key.
     classes: Mapping[str, str] | None = None
+    model_name: str = "Starter"
+    has_skill: bool = True
 
 
-@dataclass(frozen=True)
-class Fault:
-    """A reason for NG, and the places in the image that it is about."""
-
-    reason: str
-    places: Coordinates
+Findings = tuple[dict[str, Any], list[Reason]]
 
 
-Findings = tuple[dict[str, Any], list[Fault]]
-NOWHERE = np.empty((0, 2))
-
-
-def inspect(setup: Setup, prediction: Prediction) -> dict[str, Any]:
-    """One image's result, ready to be written as JSON."""
-    measurements, faults = INSPECTORS[setup.kind].measure(prediction, setup)
+def inspect(setup: Setup, prediction: Prediction, pixels: Pixels | None = None) -> dict[str, Any]:
+    """One image's result, ready to be written as JSON. The pixels serve to check the pairing."""
+    inspector = INSPECTORS[setup.kind]
+    measurements, found = inspector.measure(prediction, setup, pixels)
+    threshold = prediction.threshold if setup.threshold is None else setup.threshold
+    doubts = _doubts(prediction, setup, UNCALIBRATED_THRESHOLD if threshold is None else threshold)
+    # The faults of marks that mean nothing would only mislead.
+    reasons = doubts if {"blank", "no_cell"} & set(prediction.problems) else doubts + found
+    reasons = [reason for reason in reasons if reason.code not in setup.limits.ignored_rules]
+    codes = list(dict.fromkeys(reason.code for reason in reasons))
     return {
         **measurements,
         "uncertainty": round(float(prediction.uncertainty), 6),
-        "confident": is_confident(prediction.uncertainty, setup.threshold),
-        "verdict": "NG" if faults else "OK",
-        "reasons": [fault.reason for fault in faults],
-        "faults": _listed(np.concatenate([NOWHERE, *(fault.places for fault in faults)])),
+        "confident": is_confident(prediction.uncertainty, threshold),
+        "verdict": verdict_of(codes),
+        "codes": codes,
+        "reasons": [reason.message for reason in reasons],
+        "faults": [place for reason in reasons for place in _listed(reason.places)],
+        "model": setup.model_name,
+        "limits": {name: value for name, value in asdict(setup.limits).items() if name in inspector.limits},
     }
+
+
+def _doubts(prediction: Prediction, setup: Setup, threshold: float) -> list[Reason]:
+    problems = dict.fromkeys([*prediction.problems, *([] if setup.has_skill else ["no_skill"])])
+    doubts = [Reason(PLAIN_DOUBTS[problem]) for problem in problems]
+    if not doubts and not is_confident(prediction.uncertainty, threshold):
+        unsure = Message(
+            "uncertain",
+            "The model is unsure: its uncertainty is {uncertainty:.2f}, above {threshold:.2f}.",
+            uncertainty=prediction.uncertainty,
+            threshold=threshold,
+        )
+        doubts.append(Reason(unsure))
+    return doubts
 
 
 def marks_of(result: Mapping[str, Any]) -> Shapes:
@@ -102,11 +131,12 @@ def as_csv(kind: str, results: Iterable[Mapping[str, Any]]) -> str:
     """A line for each cathode or box, and one for an image that has none or could not be read."""
     inspector = INSPECTORS[kind]
     columns = ("file", "page", "verdict", "confident", "uncertainty", *inspector.totals)
-    rows: list[list[Any]] = [[*columns, "reasons", *inspector.columns]]
+    rows: list[list[Any]] = [[*columns, "reasons", *inspector.columns, "codes"]]
     for result in results:
         head = [*map(result.get, columns), result.get("error") or " ".join(result["reasons"])]
         parts = [] if "error" in result else inspector.parts(result)
-        rows += [head + part for part in parts or [[None] * len(inspector.columns)]]
+        codes = " ".join(result.get("codes", []))
+        rows += [[*head, *part, codes] for part in parts or [[None] * len(inspector.columns)]]
     # The byte-order mark tells Excel that names are in UTF-8.
     return "\ufeff" + "".join(",".join(map(_cell, row)) + "\r\n" for row in rows)
 
@@ -115,68 +145,101 @@ def _cell(value: object) -> str:
     return quoted(value) if isinstance(value, str) else "" if value is None else str(value)
 
 
-def _measure_stack(prediction: Prediction, setup: Setup) -> Findings:
-    stack, limits = Stack.of(prediction.shapes), setup.limits
-    pixels = stack.overhangs()
-    millimetres = pixels * limits.mm_per_pixel if limits.mm_per_pixel else None
+def _measure_stacks(prediction: Prediction, setup: Setup, pixels: Pixels | None) -> Findings:
+    stacks = [stack for stack in stacks_of(prediction.shapes) if len(stack.points)]
+    each = [_stack_measurements(stack, setup.limits) for stack in stacks]
+
+    def joined(key: str) -> list[Any]:
+        return [row for measured in each for row in measured[key]]
+
     measurements = {
         "region": prediction.region and _listed(np.array(prediction.region)),
+        ANODE: joined(ANODE),
+        CATHODE: joined(CATHODE),
+        "anode_count": len(joined(ANODE)),
+        "cathode_count": len(joined(CATHODE)),
+        "overhangs_px": joined("overhangs_px"),
+        "overhangs_mm": joined("overhangs_mm") if setup.limits.mm_per_pixel else None,
+        "stacks": each,
+    }
+    if not any(len(stack.anodes) and len(stack.cathodes) for stack in stacks):
+        return measurements, [Reason(PLAIN_DOUBTS["no_cell"])]
+    reasons = []
+    for number, (stack, measured) in enumerate(zip(stacks, each, strict=True), 1):
+        found = _stack_reasons(stack, measured, setup.limits, pixels)
+        reasons += [in_stack(number, reason) for reason in found] if len(stacks) > 1 else found
+    return measurements, reasons
+
+
+def _stack_measurements(stack: Stack, limits: Limits) -> dict[str, Any]:
+    overhangs = stack.overhangs()
+    return {
         ANODE: _listed(stack.anodes),
         CATHODE: _listed(stack.cathodes),
         "anode_count": len(stack.anodes),
         "cathode_count": len(stack.cathodes),
-        "overhangs_px": _listed(pixels),
-        "overhangs_mm": None if millimetres is None else _listed(millimetres),
+        "overhangs_px": _listed(overhangs),
+        "overhangs_mm": _listed(overhangs * limits.mm_per_pixel) if limits.mm_per_pixel else None,
     }
-    if not len(stack.anodes) and not len(stack.cathodes):
-        return measurements, [Fault("No plates were found.", NOWHERE)]
-    overhangs = measurements[f"overhangs_{limits.overhang_unit}"]
-    return measurements, _structure_faults(stack, limits) + _overhang_faults(stack, overhangs, limits)
 
 
-def _structure_faults(stack: Stack, limits: Limits) -> list[Fault]:
-    anodes, cathodes = len(stack.anodes), len(stack.cathodes)
-    faults = []
-    if limits.anodes is not None and anodes != limits.anodes:
-        faults.append(Fault(f"Anodes: {anodes}, where {limits.anodes} are expected.", NOWHERE))
-    if anodes != cathodes + 1 or not cathodes:
-        reason = f"Anodes: {anodes}, cathodes: {cathodes}; a sound cell has each cathode between two anodes."
-        faults.append(Fault(reason, NOWHERE))
+def _stack_reasons(
+    stack: Stack, measured: Mapping[str, Any], limits: Limits, pixels: Pixels | None
+) -> list[Reason]:
+    if not len(stack.anodes) or not len(stack.cathodes):
+        return [Reason(PLAIN_DOUBTS["unmeasured_stack"])]
+    reasons = []
     oddities = stack.oddities()
-    for name, reason in ODDITIES.items():
-        if places := [oddity.at for oddity in oddities if oddity.type == name]:
-            where = ", ".join(f"({x:.0f}, {y:.0f})" for x, y in places[:3]) + (
-                " and more" * (len(places) > 3)
-            )
-            faults.append(Fault(f"{reason} at {where}.", np.array(places)))
-    return faults
+    # A stack with a fault is paired by a guess at where that lies, so a shift there proves nothing.
+    if pixels is not None and not oddities and abs(row_shift(stack, pixels)) > WRONG_SHIFT:
+        reasons.append(Reason(PLAIN_DOUBTS["rows_shifted"], stack.anodes[[0, -1]]))
+    if limits.anodes is not None and len(stack.anodes) != limits.anodes:
+        miscount = Message(
+            "anode_count",
+            "Anodes: {found}, where {expected} are expected.",
+            found=len(stack.anodes),
+            expected=limits.anodes,
+        )
+        reasons.append(Reason(miscount))
+    for rule in dict.fromkeys(oddity.type for oddity in oddities):
+        reasons.append(structure_fault(rule, [oddity.at for oddity in oddities if oddity.type == rule]))
+    return reasons + _overhang_faults(stack, measured[f"overhangs_{limits.overhang_unit}"], limits)
 
 
-def _overhang_faults(stack: Stack, reported: Any, limits: Limits) -> list[Fault]:
+def _overhang_faults(stack: Stack, reported: Any, limits: Limits) -> list[Reason]:
     # Judged as reported, so that a figure shown equal to its limit passes.
     overhangs = np.array(reported, np.float64).reshape(-1, 2)
     faults = []
-    for word, limit, sign in (("below", limits.min_overhang, -1), ("above", limits.max_overhang, 1)):
+    for limit, sign in ((limits.min_overhang, -1), (limits.max_overhang, 1)):
         if limit is None:
             continue
         beyond = sign * (overhangs - limit) > 0
         if beyond.any():
             cathodes = np.flatnonzero(beyond.any(1))
-            worst = sign * (sign * overhangs[beyond]).max()
-            numbers = ", ".join(str(index + 1) for index in cathodes)
-            unit = limits.overhang_unit
-            reason = f"Overhang {word} {limit:g} {unit} at cathode {numbers} (worst: {worst:g} {unit})."
-            faults.append(Fault(reason, stack.cathodes[cathodes]))
+            message = Message(
+                "short_overhang" if sign < 0 else "long_overhang",
+                "Overhang below {limit:g} {unit} at cathode {numbers} (worst: {worst:g} {unit})."
+                if sign < 0
+                else "Overhang above {limit:g} {unit} at cathode {numbers} (worst: {worst:g} {unit}).",
+                limit=limit,
+                unit=limits.overhang_unit,
+                numbers=cathodes + 1,
+                worst=sign * (sign * overhangs[beyond]).max(),
+            )
+            faults.append(Reason(message, stack.cathodes[cathodes]))
     return faults
 
 
 def _cathode_rows(result: Mapping[str, Any]) -> list[list[Any]]:
-    millimetres = result["overhangs_mm"] or [[None, None]] * result["cathode_count"]
-    rows = zip(result[CATHODE], result["overhangs_px"], millimetres, strict=True)
-    return [[number, *point, *px, *mm] for number, (point, px, mm) in enumerate(rows, 1)]
+    lines = []
+    for stack_number, stack in enumerate(result["stacks"], 1):
+        millimetres = stack["overhangs_mm"] or [[None, None]] * stack["cathode_count"]
+        rows = zip(stack[CATHODE], stack["overhangs_px"], millimetres, strict=True)
+        lines += [[number, *point, *px, *mm, stack_number] for number, (point, px, mm) in enumerate(rows, 1)]
+    return lines
 
 
-def _measure_boxes(prediction: Prediction, setup: Setup) -> Findings:
+def _measure_boxes(prediction: Prediction, setup: Setup, pixels: Pixels | None) -> Findings:
     names = setup.classes or {key: key for key in prediction.shapes}
     boxes: list[dict[str, Any]] = [
         {"label": names[key], "box": _listed(box), "score": round(float(score), 4)}
@@ -185,7 +248,9 @@ def _measure_boxes(prediction: Prediction, setup: Setup) -> Findings:
     ]
     boxes.sort(key=lambda box: -box["score"])
     faults = [
-        Fault(f"Found {len(rows)} × {names[key]}.", centres(rows))
+        Reason(
+            Message("defects", "Found {count} × {label}.", count=len(rows), label=names[key]), centres(rows)
+        )
         for key, rows in prediction.shapes.items()
         if len(rows) and len(boxes) > setup.limits.max_defects
     ]
@@ -204,7 +269,7 @@ def _listed(values: Coordinates) -> list[Any]:
 
 @dataclass(frozen=True)
 class Inspector:
-    measure: Callable[[Prediction, Setup], Findings]
+    measure: Callable[[Prediction, Setup, Pixels | None], Findings]
     # The fields of `Limits` that it reads.
     limits: tuple[str, ...]
     # For spreadsheets: the measurements of the whole image, then the columns and rows of its parts.
@@ -215,10 +280,10 @@ class Inspector:
 
 INSPECTORS = {
     "endpoints": Inspector(
-        _measure_stack,
-        limits=("mm_per_pixel", "anodes", "min_overhang", "max_overhang", "overhang_unit"),
+        _measure_stacks,
+        limits=("mm_per_pixel", "anodes", "min_overhang", "max_overhang", "overhang_unit", "ignored_rules"),
         totals=("anode_count", "cathode_count"),
-        columns=("cathode", "x", "y", "before_px", "after_px", "before_mm", "after_mm"),
+        columns=("cathode", "x", "y", "before_px", "after_px", "before_mm", "after_mm", "stack"),
         parts=_cathode_rows,
     ),
     "defects": Inspector(

@@ -1,5 +1,6 @@
 """The geometry of a stack of plates, worked out from its endpoints alone."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,17 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.shapes import Coordinates, Shapes, rows_of
+from labeling.structure import Plate, Structure, structure_of
 
 ANODE, CATHODE = "anode", "cathode"
 
 # Stands in for the pitch, in pixels, until a row has two points.
 LONE_PLATE_PITCH = 10.0
-# A step between neighbours of one polarity, in pitches, that suggests a missing plate or a doubled mark.
-GAP, DOUBLE = 1.7, 0.35
 # A mark this many times further from its row than most has no say in the row's direction.
 STRAY = 6
-# Slides of the cathode row, in pitches, tried to fit it between the anodes; the nearest wins a tie.
-SLIDES = np.array(sorted(np.linspace(-2, 2, 33), key=abs))
 # Marks of one polarity within this many usual spacings of each other form a row, if there are this many.
 ROW_LINK, SHORTEST_ROW = 3.4, 3
 # Fewer marks than this are strays, and no stack of their own.
@@ -34,7 +32,7 @@ FAN = 2.5
 class Oddity:
     """A place where the stack is not sound. Defective cells are real, so this is never an error."""
 
-    type: str  # gap, double or alternation
+    type: str  # one of `structure.RULES`
     at: tuple[float, float]
 
 
@@ -67,41 +65,32 @@ class Stack:
         return np.concatenate([self.anodes, self.cathodes])
 
     @cached_property
-    def slots(self) -> NDArray[np.intp]:
-        """For each cathode, the number of anodes before it: 1, 2, … n in a sound cell."""
-        if len(self.anodes) == len(self.cathodes) + 1 and not self._uneven_steps:
-            # Tips fan out or converge, so order is a safer guide than position.
-            return np.arange(1, len(self.anodes))
-        anodes, cathodes = self.anodes @ self.across, self.cathodes @ self.across
-        if len(anodes) < 2:
-            return np.searchsorted(anodes, cathodes)
-        # Plates meet a staggered row at a slant, which slides one row along the other.
-        slid = cathodes + SLIDES[:, None] * self.pitch
-        phase = np.interp(slid, anodes, np.arange(len(anodes)), left=np.nan, right=np.nan)
-        misfit = np.nan_to_num(np.abs(phase % 1 - 0.5), nan=1.0).sum(1) + 0.1 * np.abs(SLIDES)
-        return np.searchsorted(anodes, slid[misfit.argmin()])
+    def neighbours(self) -> NDArray[np.intp]:
+        """For each cathode, the index of the anode before it and of the one after; -1 where there is none."""
+        pairs = [self._structure.neighbours.get(n, (None, None)) for n in range(len(self.cathodes))]
+        return np.array([-1 if n is None else n for pair in pairs for n in pair], np.intp).reshape(-1, 2)
 
     def overhangs(self) -> Coordinates:
         """Pixels by which the anode before and the anode after pass each cathode; NaN where there is none."""
-        reach = np.concatenate([[np.nan], self.anodes @ self.along, [np.nan]])
-        return np.stack([reach[self.slots], reach[self.slots + 1]], 1) - (self.cathodes @ self.along)[:, None]
+        reach = np.append(self.anodes @ self.along, np.nan)
+        return reach[self.neighbours] - (self.cathodes @ self.along)[:, None]
 
-    def oddities(self) -> list[Oddity]:
-        held = np.bincount(self.slots, minlength=len(self.anodes) + 1)
-        empty = np.flatnonzero(held[1:-1] == 0)
-        misplaced = (held[self.slots] > 1) | (self.slots == 0) | (self.slots == len(self.anodes))
-        broken = [*(self.anodes[empty] + self.anodes[empty + 1]) / 2, *self.cathodes[misplaced]]
-        return self._uneven_steps + [Oddity("alternation", (float(x), float(y))) for x, y in broken]
+    def oddities(self, ignored: Collection[str] = ()) -> list[Oddity]:
+        """One for each fault, in order along the row, but for those of the `ignored` rules."""
+        faults = [fault for fault in self._structure.faults if fault.rule not in ignored]
+        places = [(x * self.across + y * self.along) * self.pitch for _, x, y in faults]
+        return [
+            Oddity(fault.rule, (float(x), float(y))) for fault, (x, y) in zip(faults, places, strict=True)
+        ]
 
     @cached_property
-    def _uneven_steps(self) -> list[Oddity]:
-        found = []
-        for row in (self.anodes, self.cathodes):
-            steps = np.diff(row @ self.across) / self.pitch
-            middles = (row[1:] + row[:-1]) / 2
-            for name, where in (("gap", steps > GAP), ("double", steps < DOUBLE)):
-                found += [Oddity(name, (float(x), float(y))) for x, y in middles[where]]
-        return found
+    def _structure(self) -> Structure:
+        axes = np.stack([self.across, self.along], 1) / self.pitch
+        anodes, cathodes = (
+            [Plate(x, y, n) for n, (x, y) in enumerate((row @ axes).tolist())]
+            for row in (self.anodes, self.cathodes)
+        )
+        return structure_of(anodes, cathodes)
 
 
 def stacks_of(shapes: Shapes) -> list[Stack]:
@@ -124,6 +113,14 @@ def stacks_of(shapes: Shapes) -> list[Stack]:
     stacks = _joined([part for part in parts if len(part.points)])
     middles = np.array([stack.points.mean(0) for stack in stacks])
     return [stacks[n] for n in np.argsort(middles[:, np.ptp(middles, axis=0).argmax()], kind="stable")]
+
+
+def nearest_stacks(points: Coordinates, stacks: list[Stack]) -> NDArray[np.intp]:
+    """For each point, the index of the stack that has the nearest mark."""
+    apart = [
+        np.linalg.norm(points[:, None] - stack.points, axis=2).min(1, initial=np.inf) for stack in stacks
+    ]
+    return np.argmin(apart, axis=0)
 
 
 def _rows(points: Coordinates) -> list[NDArray[np.intp]]:

@@ -98,7 +98,7 @@ def _predictor_for(setup: Setup) -> Predictor:
 
 
 def _result(setup: Setup, pixels: Pixels, prediction: Prediction, overlay: bool) -> dict[str, Any]:
-    result = {"width": pixels.shape[1], "height": pixels.shape[0]} | inspect(setup, prediction)
+    result = {"width": pixels.shape[1], "height": pixels.shape[0]} | inspect(setup, prediction, pixels)
     if overlay:
         result["overlay"] = overlay_jpeg(Image.fromarray(to_8bit(pixels)), result)
     return result

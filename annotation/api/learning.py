@@ -19,6 +19,7 @@ from annotation.services.learning import MAX_STEPS, configure
 from annotation.services.predictions import request_predictions
 from labeling.inspection import INSPECTORS, UNITS
 from labeling.networks import NETWORKS
+from labeling.reasons import RULES
 
 
 class LimitsSerializer(serializers.Serializer):
@@ -30,6 +31,7 @@ class LimitsSerializer(serializers.Serializer):
     max_overhang = NumberField(allow_null=True)
     overhang_unit = serializers.ChoiceField(UNITS)
     max_defects = serializers.IntegerField(max_value=2000)
+    ignored_rules = serializers.ListField(child=serializers.ChoiceField(RULES), max_length=50)
 
 
 class LearningSettingsSerializer(serializers.Serializer):

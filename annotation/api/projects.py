@@ -59,6 +59,7 @@ class ProjectSerializer(serializers.Serializer):
     classes = ClassSerializer(many=True)
     classes_editable = serializers.BooleanField()
     attributes = AttributeSerializer(many=True)
+    ignored_rules = serializers.ListField(child=serializers.CharField())
     guidelines = serializers.CharField()
     policy = PolicySerializer()
     role = serializers.ChoiceField(Role.choices, help_text="The caller's.")
@@ -172,6 +173,7 @@ def _described(project: Project, user: User) -> dict[str, Any]:
             {"key": one.key, "name": one.name, "group": one.group, "excludes": kind.excluded_by(one)}
             for one in kind.attributes
         ],
+        "ignored_rules": project.ignored_rules,
         "guidelines": project.guidelines,
         "policy": asdict(project.policy),
         "role": role_in(user, project),

@@ -35,6 +35,7 @@ HANDLERS = {
     "release": Handler("annotation.services.releases.freeze", exclusive=True),
     "review_rounds": Handler("annotation.services.rounds.review_open_rounds", exclusive=True),
     "score_rounds": Handler("annotation.services.scoring.score_rounds", exclusive=True),
+    "summarise_gold": Handler("annotation.services.rules.summarise_gold", exclusive=True),
     "curate": Handler("annotation.services.curation.curate", exclusive=True),
     # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),

@@ -115,7 +115,7 @@ class Learning(models.Model):
 
     @property
     def limits(self) -> Limits:
-        return Limits(**self.limit_values)
+        return Limits(**self.limit_values, ignored_rules=self.project.ignored_rules)
 
 
 class SecondOpinion(models.Model):

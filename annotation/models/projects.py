@@ -26,6 +26,8 @@ class Project(models.Model):
     # retired, so work that uses it can still be saved and read.
     classes = models.JSONField()
     policy_values = models.JSONField()
+    # Of `labeling.reasons.RULES`. They hold for verdicts, the editor's warnings and suspect gold alike.
+    ignored_rules = models.JSONField(default=list, blank=True)
     guidelines = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

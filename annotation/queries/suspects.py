@@ -21,7 +21,7 @@ class Suspicion(TypedDict):
     # What a model that never trained on the image sees, if that differs, and in how many marks.
     model_shapes: ShapesJson | None
     faults: int
-    # gap, double or alternation.
+    # Of `labeling.structure.RULES`.
     oddities: list[str]
     # Someone who was given it as a check flagged it.
     is_flagged: bool
@@ -46,7 +46,7 @@ def suspicion(project: Project, sample: Sample) -> Suspicion | None:
     if not (faults or sample.is_odd or is_flagged):
         return None
     gold = from_json(label.shapes)
-    oddities = project.kind.oddities(gold) if sample.is_odd else []
+    oddities = project.kind.oddities(gold, project.ignored_rules) if sample.is_odd else []
     found: Suspicion = {
         "model_shapes": None,
         "faults": faults,

@@ -23,7 +23,14 @@ def setup_for(project: Project) -> Setup:
     learning, kind, classes = learning_of(project), project.kind_name, current_classes(project)
     if model := learning.active:
         return Setup(
-            kind, learning.limits, storage.local_path(model.file), model.options, model.threshold, classes
+            kind,
+            learning.limits,
+            storage.local_path(model.file),
+            model.options,
+            model.threshold,
+            classes,
+            model.name,
+            model.has_skill,
         )
     if not NETWORKS[kind].has_starter:
         raise Conflict("no_model", f"{project.name} has no model yet. Run a training round first.")
@@ -31,12 +38,12 @@ def setup_for(project: Project) -> Setup:
 
 
 def inspect_upload(
-    project: Project, name: str, file: IO[bytes], page: int | None, overlay: bool
+    project: Project, name: str, file: IO[bytes], page: int | None, overlay: bool, error_as_row: bool = False
 ) -> dict[str, Any]:
     """The result for one image, with a JPEG as `overlay` if asked. Pages count from 1."""
     setup, name = setup_for(project), clean_name(name)
     with storage.scratch_folder() as folder:
-        path = folder / "image"
+        path, pages = folder / "image", 1
         try:
             check_file_size(file.seek(0, 2))
             file.seek(0)
@@ -48,5 +55,7 @@ def inspect_upload(
                 raise InputError(f"Choose a page from 1 to {pages}.")
             result = _inspector.call(setup, path, (page or 1) - 1, overlay)
         except InputError as error:
-            raise InputError(f"{name}: {error}") from error
+            if not error_as_row:
+                raise InputError(f"{name}: {error}") from error
+            return {"file": name, "page": page or 1, "pages": pages, "error": str(error)}
     return {"file": name, "page": page or 1, "pages": pages, **result}

@@ -13,8 +13,9 @@ from annotation.errors import Conflict
 from annotation.jobs.table import enqueue
 from annotation.models import Job, Learning, Project, TrainedModel, User
 from annotation.queries.learning import model_job
-from annotation.services import predictions
+from annotation.services import predictions, rules
 from labeling.errors import InputError
+from labeling.inspection import Limits
 from labeling.networks import NETWORKS
 
 OWN_FILE = "model.safetensors"
@@ -25,6 +26,9 @@ MAX_STEPS = 10**7
 @transaction.atomic
 def configure(project: Project, limits: Mapping[str, Any] | None = None, **settings: Any) -> Learning:
     """Change any of the settings of `Learning`, and any of the inspection limits."""
+    if limits and "ignored_rules" in limits:
+        # First, because the project's lock comes before that of its learning settings.
+        rules.ignore_rules(project, Limits(ignored_rules=limits["ignored_rules"]).ignored_rules)
     learning = predictions.lock_learning(project)
     drops_starter = learning.uses_starter and settings.get("uses_starter") is False
     for name, value in settings.items():
@@ -32,6 +36,7 @@ def configure(project: Project, limits: Mapping[str, Any] | None = None, **setti
     check_preset(project, learning.preset)
     learning.options = NETWORKS[project.kind_name].validate_options(learning.options)
     learning.limit_values = asdict(replace(learning.limits, **limits or {}))
+    del learning.limit_values["ignored_rules"]
     active = learning.active
     if drops_starter and active and active.origin == TrainedModel.Origin.STARTER:
         predictions.withdraw(active)

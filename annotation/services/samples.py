@@ -72,7 +72,7 @@ def make_gold(
         for gold in golds
     )
     for gold, label in zip(golds, labels, strict=True):
-        sample, summary = gold.sample, gold.summary or kind.summary(gold.shapes)
+        sample, summary = gold.sample, gold.summary or kind.summary(gold.shapes, project.ignored_rules)
         sample.state, sample.label = Sample.State.GOLD, label
         sample.count, sample.overhang, sample.is_odd = summary.count, summary.overhang, summary.is_odd
         sample.attribute_bits = kind.attribute_bits(gold.attributes)

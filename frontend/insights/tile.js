@@ -9,7 +9,13 @@ import { StateBadge, TERMS, UNITS } from "./parts.js";
 /** @typedef {import("../lib/types.js").Project} Project */
 
 /** @type {Record<string, string>} */
-const ODDITIES = { gap: "a gap", double: "a doubled mark", alternation: "plates out of turn" };
+const ODDITIES = {
+  missing_anode: "a missing anode",
+  missing_cathode: "a missing cathode",
+  outer_cathode: "a cathode outermost",
+  doubled_plate: "a doubled mark",
+  stray_mark: "a stray mark",
+};
 
 /**
  * Why gold is suspect, in sentences.

@@ -13,7 +13,9 @@ import { useState } from "../vendor/hooks.js";
  * @property {number} pages
  * @property {number} width
  * @property {number} height
- * @property {"OK" | "NG"} verdict
+ * @property {"OK" | "NG" | "RECHECK"} verdict
+ * @property {string} model
+ * @property {Record<string, any>} limits
  * @property {string[]} reasons
  * @property {number} uncertainty
  * @property {boolean} confident
@@ -23,8 +25,7 @@ import { useState } from "../vendor/hooks.js";
  * @property {number} [anode_count]
  * @property {number} [cathode_count]
  * @property {number} [defect_count]
- * @property {(number | null)[][]} [overhangs_px]
- * @property {(number | null)[][] | null} [overhangs_mm]
+ * @property {{overhangs_px: (number | null)[][], overhangs_mm: (number | null)[][] | null}[]} [stacks]
  * @property {{label: string, box: number[], score: number}[]} [boxes]
  */
 
@@ -33,6 +34,30 @@ const COUNTS = /** @type {const} */ ([
   ["cathode_count", "Cathodes"],
   ["defect_count", "Defects"],
 ]);
+
+const TONES = { OK: "good", NG: "bad", RECHECK: "warn" };
+
+/** @param {{verdict?: Result["verdict"]}} props */
+export const Verdict = ({ verdict }) =>
+  html`<span class=${verdict ? TONES[verdict] : "bad"}>${verdict ?? "Failed"}</span>`;
+
+/** @param {Result["limits"]} limits */
+const limitsInWords = ({
+  anodes,
+  min_overhang,
+  max_overhang,
+  overhang_unit: unit,
+  max_defects,
+  ignored_rules,
+}) =>
+  [
+    anodes && `${anodes} anodes in a stack`,
+    unit && `overhang from ${min_overhang} ${max_overhang === null ? "" : `to ${max_overhang} `}${unit}`,
+    max_defects !== undefined && `${max_defects} defects allowed`,
+    ignored_rules?.length && `rules switched off: ${ignored_rules.length}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 /** @param {{name: string, result: Result}} props */
 export function ResultCard({ name, result }) {
@@ -53,20 +78,14 @@ export function ResultCard({ name, result }) {
       </svg>
       <div class="stack">
         <div class="even">
-          <${Figure}
-            label="Verdict"
-            value=${html`<span class=${result.verdict === "OK" ? "good" : "bad"}>${result.verdict}</span>`}
-          />
+          <${Figure} label="Verdict" value=${html`<${Verdict} verdict=${result.verdict} />`} />
           ${COUNTS.map(
             ([key, label]) => key in result && html`<${Figure} label=${label} value=${result[key]} />`,
           )}
           <${Figure} label="Uncertainty" value=${number(result.uncertainty, 2)} />
         </div>
-        ${result.reasons.map((reason) => html`<p class="notice bad">${reason}</p>`)}
-        ${!result.confident &&
-        html`<p class="muted small">
-          Validation gold does not yet vouch for this result. Check it against the picture.
-        </p>`}
+        ${result.reasons.map((reason) => html`<p class="notice ${TONES[result.verdict]}">${reason}</p>`)}
+        <p class="muted small">Model: ${result.model}. Limits: ${limitsInWords(result.limits)}.</p>
         <${Measurements} result=${result} />
       </div>
     </div>
@@ -74,17 +93,20 @@ export function ResultCard({ name, result }) {
 }
 
 /** @param {{result: Result}} props */
-function Measurements({ result: { boxes, overhangs_px: px = [], overhangs_mm: mm } }) {
+function Measurements({ result: { boxes, stacks = [] } }) {
+  const mm = stacks[0]?.overhangs_mm;
   const head = boxes
     ? ["Defect", "Score", "Left", "Top", "Right", "Bottom"]
     : ["Overhang at cathode", "Before, px", "After, px", ...(mm ? ["Before, mm", "After, mm"] : [])];
   const rows =
     boxes?.map(({ label, score, box }) => [label, number(score, 2), ...box.map((side) => number(side))]) ??
-    px.map((pair, index) => [
-      index + 1,
-      ...pair.map((value) => number(value, 1)),
-      ...(mm?.[index] ?? []).map((value) => number(value, 3)),
-    ]);
+    stacks.flatMap(({ overhangs_px, overhangs_mm }, stack) =>
+      overhangs_px.map((pair, index) => [
+        stacks.length > 1 ? `${index + 1}, stack ${stack + 1}` : index + 1,
+        ...pair.map((value) => number(value, 1)),
+        ...(overhangs_mm?.[index] ?? []).map((value) => number(value, 3)),
+      ]),
+    );
   if (!rows.length) return null;
   return html`<div class="measurements" tabindex="0" role="region" aria-label="Measurements">
     <${FigureTable} head=${head} rows=${rows} />

@@ -1,4 +1,4 @@
-/** The forms for a project's learning settings and inspection limits. */
+/** The form for a project's learning settings. */
 
 import { api } from "../lib/api.js";
 import { html } from "../lib/html.js";
@@ -7,14 +7,6 @@ import { Card } from "../ui/layout.js";
 import { toast } from "../ui/toast.js";
 
 /** @typedef {{base: string, learning: import("./types.js").Learning, reload: () => void}} Props */
-
-const LIMITS = {
-  mm_per_pixel: { label: "Millimetres per pixel", hint: "Empty: pixels only.", step: "any" },
-  anodes: { label: "Anodes in a cell", hint: "Empty: any number.", min: 2 },
-  min_overhang: { label: "Shortest overhang", step: "any", required: true },
-  max_overhang: { label: "Longest overhang", hint: "Empty: no limit.", step: "any" },
-  max_defects: { label: "Defects allowed", min: 0, required: true },
-};
 
 /**
  * @param {Props} props
@@ -82,34 +74,6 @@ export function LearningSettings(props) {
               />
             <//>`,
         )}
-      </div>
-    <//>
-  <//>`;
-}
-
-/** @param {Props} props */
-export function LimitSettings(props) {
-  const { limits } = props.learning.settings;
-  const applies = (/** @type {string} */ name) => props.learning.network.limits.includes(name);
-  return html`<${Card}
-    title="Limits"
-    lead="An image outside them is NG, here, in the API and in platemark predict."
-  >
-    <${Form} onSubmit=${(/** @type {object} */ limits) => save(props, { limits })} submit="Save">
-      <div class="limit-fields">
-        ${Object.entries(LIMITS).map(
-          ([name, field]) =>
-            applies(name) &&
-            html`<${Field} name=${name} type="number" defaultValue=${limits[name]} ...${field} />`,
-        )}
-        ${applies("overhang_unit") &&
-        html`<${Field} label="Unit of these two">
-          <${Select}
-            name="overhang_unit"
-            options=${{ px: "Pixels", mm: "Millimetres" }}
-            initial=${limits.overhang_unit}
-          />
-        <//>`}
       </div>
     <//>
   <//>`;

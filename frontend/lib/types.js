@@ -28,6 +28,7 @@
  * @property {boolean} classes_editable
  * @property {Attribute[]} attributes
  * @property {string} guidelines
+ * @property {string[]} ignored_rules
  * @property {Record<string, number>} policy
  * @property {Role} role
  *

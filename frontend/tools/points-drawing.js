@@ -1,9 +1,8 @@
 /** Points are open rings and diamonds, and lines stop short of them, so that the tip inside stays in view. */
 
 import { clamp, contains, distance, dot, grown, minus, shifted } from "../geometry/plane.js";
-import { GAP } from "../geometry/stack.js";
 import { circle, DIM, MUTED, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
-import { ANODE, surveyOf } from "./survey.js";
+import { ANODE, surveyOf, surveysOf } from "./survey.js";
 
 /**
  * @typedef {import("./tools.js").Mark} Mark
@@ -12,21 +11,23 @@ import { ANODE, surveyOf } from "./survey.js";
 
 const [SMALLEST, LARGEST] = [3, 9];
 const NUMBER_SPACING_PX = 15;
+// In pitches.
+const GAP = 1.7;
 
-/** @type {(camera: Camera, marks: Mark[]) => number} */
-function pitchOnScreen(camera, marks) {
-  const { pitch, across } = surveyOf(marks).stack;
+/** @type {(camera: Camera, stack: import("../geometry/stack.js").Stack) => number} */
+function pitchOnScreen(camera, { pitch, across }) {
   return pitch * Math.hypot(...across.map((part, n) => part * camera.scale[n]));
 }
 
 /** @type {(camera: Camera, marks: Mark[]) => number} */
-export const radiusOf = (camera, marks) => clamp(0.27 * pitchOnScreen(camera, marks), SMALLEST, LARGEST);
+export const radiusOf = (camera, marks) =>
+  clamp(0.27 * pitchOnScreen(camera, surveyOf(marks).stack), SMALLEST, LARGEST);
 
 /** @type {import("./tools.js").Tool["draw"]} */
 export function drawPoints(context, camera, marks, styleOf, guides) {
   const radius = radiusOf(camera, marks);
   const onShow = grown([0, 0, ...camera.size], 40);
-  if (guides) drawGuides(context, camera, marks, styleOf, radius);
+  if (guides) for (const survey of surveysOf(marks)) drawGuides(context, camera, survey, styleOf, radius);
   for (const mark of marks) {
     const at = camera.toScreen(mark.shape);
     if (!contains(onShow, at)) continue;
@@ -54,15 +55,14 @@ function outline(context, mark, [x, y], radius) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
- * @param {Mark[]} marks
+ * @param {import("./survey.js").Survey} survey
  * @param {(mark: Mark) => import("./tools.js").Style} styleOf
  * @param {number} radius
  */
-function drawGuides(context, camera, marks, styleOf, radius) {
-  const { stack, anodes, cathodes } = surveyOf(marks);
+function drawGuides(context, camera, { stack, anodes, cathodes }, styleOf, radius) {
   const onShow = grown([0, 0, ...camera.size], 40);
   const room = NUMBER_SPACING_PX * (1 + 0.6 * Math.abs(stack.across[0]));
-  const every = [1, 2, 5, 10].find((plates) => plates * pitchOnScreen(camera, marks) >= room);
+  const every = [1, 2, 5, 10].find((plates) => plates * pitchOnScreen(camera, stack) >= room);
   for (const row of [anodes, cathodes].filter((row) => row.length)) {
     const { colour } = styleOf(row[0]);
     const isDim = row.some((mark) => styleOf(mark).dim);

@@ -8,7 +8,7 @@ import { toast } from "../ui/toast.js";
 import { preferences } from "../viewer/preferences.js";
 import { Overhangs } from "./overhangs.js";
 import { drawPoints, radiusOf } from "./points-drawing.js";
-import { ANODE, surveyOf } from "./survey.js";
+import { ANODE, surveyOf, surveysOf } from "./survey.js";
 
 /** @typedef {import("./tools.js").Editor} Editor */
 
@@ -17,7 +17,13 @@ const SHORTEST_STROKE_PX = 20;
 const SNAP_SEARCH_PX = 120;
 // Marks tell the pitch only in even runs of this many.
 const TELLING_ROW = 5;
-const WARNINGS = { gap: "Missing plate?", double: "Two on one plate", alternation: "Broken alternation" };
+const WARNINGS = {
+  missing_anode: "Missing anode?",
+  missing_cathode: "Missing cathode?",
+  outer_cathode: "Missing outer anode?",
+  doubled_plate: "Two on one plate",
+  stray_mark: "Stray mark",
+};
 
 /** @type {import("./tools.js").Tool} */
 export const points = {
@@ -56,25 +62,14 @@ export const points = {
     };
   },
 
-  ordered(marks) {
-    const { anodes, cathodes } = surveyOf(marks);
-    return [...anodes, ...cathodes];
-  },
+  ordered: (marks) => surveysOf(marks).flatMap(({ anodes, cathodes }) => [...anodes, ...cathodes]),
 
-  warnings(marks) {
-    const { stack } = surveyOf(marks);
-    // Until the second row is begun, its absence is no fault.
-    const alternation = stack.anodes.length && stack.cathodes.length ? stack.brokenAlternation() : [];
-    // One fault gets one warning.
-    const isMendable = stack.mendsToSound;
-    /** @param {{at: number[]}} oddity */
-    const isExplained = ({ at }) =>
-      isMendable ||
-      stack.unevenSteps.some((step) => Math.abs(dot(minus(step.at, at), stack.across)) < stack.pitch);
-    return [...stack.unevenSteps, ...alternation.filter((oddity) => !isExplained(oddity))]
-      .sort((a, b) => dot(minus(a.at, b.at), stack.across))
-      .map(({ type, at }) => ({ text: WARNINGS[type], where: whereIn(stack, at), at }));
-  },
+  warnings: (marks, /** @type {string[]} */ ignoredRules = []) =>
+    surveysOf(marks).flatMap(({ stack }) =>
+      stack.oddities
+        .filter(({ type }) => !ignoredRules.includes(type))
+        .map(({ type, at }) => ({ text: WARNINGS[type], where: whereIn(stack, at), at })),
+    ),
 };
 
 /** @type {(stack: import("../geometry/stack.js").Stack, at: number[]) => string} */
@@ -119,6 +114,6 @@ function stroke(editor, path) {
 function pitchOf(editor) {
   const { stack } = surveyOf(editor.marks);
   const evenPlates =
-    Math.max(stack.anodes.length, stack.cathodes.length) - TELLING_ROW * stack.unevenSteps.length;
+    Math.max(stack.anodes.length, stack.cathodes.length) - TELLING_ROW * stack.oddities.length;
   return evenPlates >= TELLING_ROW && stack.pitch > 3 ? stack.pitch : undefined;
 }

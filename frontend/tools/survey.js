@@ -1,27 +1,40 @@
-import { Stack } from "../geometry/stack.js";
+import { stacksOf } from "../geometry/stack.js";
 
-/** @typedef {import("../editor/marks.js").Mark} Mark */
+/**
+ * @typedef {import("../editor/marks.js").Mark} Mark
+ * @typedef {{stack: import("../geometry/stack.js").Stack, anodes: Mark[], cathodes: Mark[]}} Survey
+ */
 
 export const [ANODE, CATHODE] = ["anode", "cathode"];
 
-/** @type {WeakMap<Mark[], {stack: Stack, anodes: Mark[], cathodes: Mark[]}>} */
+/** @type {WeakMap<Mark[], Survey[]>} */
 const surveys = new WeakMap();
 
 /**
- * The stack that these marks make, and each polarity's marks in its order.
+ * Each stack that these marks make, with each polarity's marks in its order.
  * @param {Mark[]} marks
  */
-export function surveyOf(marks) {
-  let survey = surveys.get(marks);
-  if (!survey) {
+export function surveysOf(marks) {
+  let found = surveys.get(marks);
+  if (!found) {
     const markAt = new Map(marks.map((mark) => [mark.shape, mark]));
     /** @param {string} key */
     const shapesOf = (key) => marks.filter((mark) => mark.key === key).map((mark) => mark.shape);
-    const stack = new Stack(shapesOf(ANODE), shapesOf(CATHODE));
-    const [anodes, cathodes] = [stack.anodes, stack.cathodes].map((row) =>
-      row.map((shape) => /** @type {Mark} */ (markAt.get(shape))),
-    );
-    surveys.set(marks, (survey = { stack, anodes, cathodes }));
+    /** @param {number[][]} row */
+    const marksOf = (row) => row.map((shape) => /** @type {Mark} */ (markAt.get(shape)));
+    found = stacksOf(shapesOf(ANODE), shapesOf(CATHODE)).map((stack) => ({
+      stack,
+      anodes: marksOf(stack.anodes),
+      cathodes: marksOf(stack.cathodes),
+    }));
+    surveys.set(marks, found);
   }
-  return survey;
+  return found;
 }
+
+/**
+ * The stack with the most marks, which sets the scale for drawing and searching.
+ * @param {Mark[]} marks
+ */
+export const surveyOf = (marks) =>
+  surveysOf(marks).reduce((a, b) => (b.stack.points.length > a.stack.points.length ? b : a));

@@ -86,7 +86,7 @@ class Kind(ABC):
         """The gauge for comparing these answers. It must not depend on their order."""
 
     @abstractmethod
-    def summary(self, shapes: Shapes) -> Summary: ...
+    def summary(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> Summary: ...
 
     @abstractmethod
     def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:
@@ -100,7 +100,7 @@ class Kind(ABC):
     def difficulty(self, shapes: Shapes, attributes: Collection[str]) -> str:
         """Grade a test image regular, difficult or tough."""
 
-    def oddities(self, shapes: Shapes) -> list[Oddity]:
+    def oddities(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> list[Oddity]:
         return []
 
     def ordered(self, shapes: Shapes) -> Shapes:

@@ -64,7 +64,7 @@ class Defects(Kind):
         gate = max(0.9 / max(policy.box_tolerance, 0.05), 2.0)
         return EdgeGauge(policy.box_tolerance, max(policy.tolerance_floor_px, 10**-DECIMALS), gate)
 
-    def summary(self, shapes: Shapes) -> Summary:
+    def summary(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> Summary:
         return Summary(count(shapes))
 
     def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:

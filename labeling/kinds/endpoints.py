@@ -9,7 +9,7 @@ from labeling.kinds.base import Attribute, Case, Gauge, Kind, Summary
 from labeling.metrics.endpoints import score
 from labeling.policy import Policy
 from labeling.shapes import Coordinates, Shapes, count, rows_of
-from labeling.stack import ANODE, CATHODE, Oddity, Stack
+from labeling.stack import ANODE, CATHODE, Oddity, Stack, nearest_stacks, stacks_of
 
 INTERFERENCE = {
     "T": "Tilted",
@@ -46,6 +46,27 @@ class PlateGauge(Gauge):
         return np.where(across_gap <= self.same_plate_px, cost, np.inf)
 
 
+@dataclass
+class StacksGauge(Gauge):
+    """Measures each of our marks by the pitch and direction of the stack that it is in."""
+
+    stacks: list[Stack]
+    gauges: list[PlateGauge]
+    gate = PlateGauge.gate
+
+    def cost(self, ours: Coordinates, theirs: Coordinates) -> Coordinates:
+        owners, cost = nearest_stacks(ours, self.stacks), np.empty((len(ours), len(theirs)))
+        for number, gauge in enumerate(self.gauges):
+            cost[owners == number] = gauge.cost(ours[owners == number], theirs)
+        return cost
+
+
+def _plate_gauge(stack: Stack, policy: Policy) -> PlateGauge:
+    across_px = max(policy.across_tolerance * stack.pitch, policy.tolerance_floor_px)
+    along_px = max(policy.along_tolerance * stack.pitch, policy.tolerance_floor_px)
+    return PlateGauge(stack.across, across_px, along_px, max(SAME_PLATE * stack.pitch, across_px))
+
+
 class Endpoints(Kind):
     name = "endpoints"
     geometry = "point"
@@ -68,18 +89,19 @@ class Endpoints(Kind):
     def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
         # The fullest answers show the stack best; the median keeps one wild answer from setting the scale.
         fullest = max(count(answer) for answer in answers)
-        stacks = [Stack.of(answer) for answer in answers if 2 * count(answer) >= fullest]
-        stack = sorted(stacks, key=lambda stack: (stack.pitch, *stack.across))[(len(stacks) - 1) // 2]
-        across_px = max(policy.across_tolerance * stack.pitch, policy.tolerance_floor_px)
-        along_px = max(policy.along_tolerance * stack.pitch, policy.tolerance_floor_px)
-        return PlateGauge(stack.across, across_px, along_px, max(SAME_PLATE * stack.pitch, across_px))
+        readings = [stacks_of(answer) for answer in answers if 2 * count(answer) >= fullest]
+        readings.sort(key=lambda stacks: (len(stacks), stacks[0].pitch, *stacks[0].across))
+        stacks = readings[(len(readings) - 1) // 2]
+        gauges = [_plate_gauge(stack, policy) for stack in stacks]
+        return gauges[0] if len(stacks) == 1 else StacksGauge(stacks, gauges)
 
-    def summary(self, shapes: Shapes) -> Summary:
+    def summary(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> Summary:
         """The number of anodes and the shortest overhang."""
-        stack = Stack.of(shapes)
-        overhangs = stack.overhangs()
+        stacks = stacks_of(shapes)
+        overhangs = np.concatenate([stack.overhangs() for stack in stacks])
         known = overhangs[~np.isnan(overhangs)]
-        return Summary(len(stack.anodes), float(known.min()) if len(known) else None, bool(stack.oddities()))
+        shortest = float(known.min()) if len(known) else None
+        return Summary(len(rows_of(shapes, ANODE)), shortest, bool(_oddities(stacks, ignored_rules)))
 
     def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:
         return score(cases)
@@ -95,11 +117,24 @@ class Endpoints(Kind):
         hindrances += len(rows_of(shapes, ANODE)) > DENSE_STACK
         return "regular" if hindrances <= 1 else "difficult" if hindrances == 2 else "tough"
 
-    def oddities(self, shapes: Shapes) -> list[Oddity]:
-        return Stack.of(shapes).oddities()
+    def oddities(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> list[Oddity]:
+        return _oddities(stacks_of(shapes), ignored_rules)
 
     def ordered(self, shapes: Shapes) -> Shapes:
-        return {key: rows for key, rows in Stack.of(shapes).shapes.items() if len(rows)}
+        stacks = stacks_of(shapes)
+        rows = {key: np.concatenate([stack.shapes[key] for stack in stacks]) for key in (ANODE, CATHODE)}
+        return {key: row for key, row in rows.items() if len(row)}
+
+
+def _oddities(stacks: list[Stack], ignored_rules: Collection[str]) -> list[Oddity]:
+    """In finished work, unlike in the editor, a row that is missing altogether is odd too."""
+    found = []
+    for stack in stacks:
+        found += stack.oddities()
+        for rule, row in (("missing_anode", stack.anodes), ("missing_cathode", stack.cathodes)):
+            if len(stack.points) and not len(row):
+                found.append(Oddity(rule, tuple(stack.points.mean(0).tolist())))
+    return [oddity for oddity in found if oddity.type not in ignored_rules]
 
 
 KIND = Endpoints()

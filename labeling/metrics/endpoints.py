@@ -1,7 +1,8 @@
 """The eight endpoint metrics of the MDCNeXt paper, as its published scorer computes them.
 
 That scorer assumes horizontal plates. Here an image whose plates are nearer to vertical is transposed
-first, so every direction scores alike and horizontal ones score exactly as published.
+first, so every direction scores alike and horizontal ones score exactly as published. It also assumes
+one stack; with several, each is scored against the predicted points nearest to it.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 
 from labeling.kinds.base import Case
 from labeling.shapes import Coordinates, Shapes, rows_of
-from labeling.stack import ANODE, CATHODE, Stack
+from labeling.stack import ANODE, CATHODE, Stack, nearest_stacks, stacks_of
 
 PAPER_METRICS = ("AN-MAE", "CN-MAE", "AN-ACC", "CN-ACC", "PN-ACC", "AL-MAE", "CL-MAE", "OH-MAE")
 # The paper divides these by the image's area; "-PX" after the name gives them in pixels.
@@ -26,21 +27,19 @@ def score(cases: Sequence[Case]) -> dict[str, float | None]:
 
 
 def _score_image(case: Case) -> dict[str, float]:
-    across_x, across_y = np.abs(Stack.of(case.truth).across)
-    vertical = across_x > across_y
-    true_anodes, true_cathodes = _horizontal_rows(case.truth, vertical)
-    anodes, cathodes = _horizontal_rows(case.predicted, vertical)
-    anode_error, cathode_error = abs(len(anodes) - len(true_anodes)), abs(len(cathodes) - len(true_cathodes))
-
-    pixels = {}
-    if len(anodes) and not anode_error:
-        pixels["AL-MAE"] = np.linalg.norm(anodes - true_anodes, axis=1).mean()
-    if len(cathodes) and not cathode_error:
-        pixels["CL-MAE"] = np.linalg.norm(cathodes - true_cathodes, axis=1).mean()
-    if len(pixels) == 2 and len(anodes) == len(cathodes) + 1:
-        pixels["OH-MAE"] = np.abs(
-            _overhangs(anodes, cathodes) - _overhangs(true_anodes, true_cathodes)
-        ).mean()
+    stacks = stacks_of(case.truth)
+    predicted = {key: rows_of(case.predicted, key) for key in (ANODE, CATHODE)}
+    owners = {key: nearest_stacks(rows, stacks) for key, rows in predicted.items()}
+    compared = [
+        _compare(stack, {key: rows[owners[key] == number] for key, rows in predicted.items()})
+        for number, stack in enumerate(stacks)
+    ]
+    anode_error, cathode_error = (sum(errors[n] for errors, _ in compared) for n in (0, 1))
+    pixels = {
+        name: np.concatenate([distances[name] for _, distances in compared]).mean()
+        for name in DISTANCES
+        if all(name in distances for _, distances in compared)
+    }
     return {
         "AN-MAE": anode_error,
         "CN-MAE": cathode_error,
@@ -50,6 +49,24 @@ def _score_image(case: Case) -> dict[str, float]:
         **{name: value / (case.width * case.height) for name, value in pixels.items()},
         **{f"{name}-PX": value for name, value in pixels.items()},
     }
+
+
+def _compare(truth: Stack, predicted: Shapes) -> tuple[tuple[int, int], dict[str, Coordinates]]:
+    """One stack's two count errors, and the pixels behind each distance that it qualifies for."""
+    vertical = abs(truth.across[0]) > abs(truth.across[1])
+    true_anodes, true_cathodes = _horizontal_rows(truth.shapes, vertical)
+    anodes, cathodes = _horizontal_rows(predicted, vertical)
+    anode_error, cathode_error = abs(len(anodes) - len(true_anodes)), abs(len(cathodes) - len(true_cathodes))
+    distances = {}
+    if len(anodes) and not anode_error:
+        distances["AL-MAE"] = np.linalg.norm(anodes - true_anodes, axis=1)
+    if len(cathodes) and not cathode_error:
+        distances["CL-MAE"] = np.linalg.norm(cathodes - true_cathodes, axis=1)
+    if len(distances) == 2 and len(anodes) == len(cathodes) + 1:
+        distances["OH-MAE"] = np.abs(
+            _overhangs(anodes, cathodes) - _overhangs(true_anodes, true_cathodes)
+        ).ravel()
+    return (anode_error, cathode_error), distances
 
 
 def _horizontal_rows(shapes: Shapes, vertical: bool) -> list[Coordinates]:

@@ -6,10 +6,9 @@ from playwright.sync_api import expect
 
 from benchmarks.strokes import loose_stroke, tips_found
 from labeling.imaging.decoding import read_image
-from labeling.shapes import from_json, to_json
+from labeling.shapes import to_json
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
-from labeling.stack import Stack
 from tests.browser.editing import answers, assert_shapes, open_bench, saved_draft
 from tests.cast import plates
 
@@ -151,9 +150,9 @@ def test_tab_takes_doubtful_points_first_and_warnings_never_block(cast, visit, a
         assert centre() == pytest.approx(tip)
     expect(page.get_by_text("Shortest 40.0 px")).to_be_visible()
     expect(page.locator(".issues button")).to_have_text(
-        ["Missing plate?after anode 4", "Broken alternationafter anode 7"]
+        ["Missing anode?after anode 4", "Missing cathode?after anode 7"]
     )
-    page.get_by_role("button", name="Missing plate?").click()
+    page.get_by_role("button", name="Missing anode?").click()
     assert centre() == pytest.approx(missing)
     assert axe(page) == []
 
@@ -164,34 +163,3 @@ def test_tab_takes_doubtful_points_first_and_warnings_never_block(cast, visit, a
     [answer] = answers()
     assert answer.shapes == {"anode": [[x + 1, y] for x, y in shapes["anode"]], "cathode": shapes["cathode"]}
     assert answer.attributes == ["clear", "long", "TRI"]
-
-
-def test_the_browser_reads_a_stack_as_the_server_does(visit):
-    random = np.random.default_rng(0)
-    cases = []
-    for _ in range(60):
-        angle = random.uniform(0, 2 * np.pi)
-        turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-        rows = from_json(plates(random.integers(4, 20))).items()
-        picked = {
-            key: np.repeat(row, random.choice(3, len(row), p=[0.06, 0.9, 0.04]), 0) for key, row in rows
-        }
-        cases.append(
-            to_json({key: (row + random.normal(0, 1, row.shape)) @ turn for key, row in picked.items()})
-        )
-    read = visit("annotator1", "/").evaluate(
-        """async (cases) => {
-          const { Stack } = await import("/static/geometry/stack.js");
-          return cases.map(({ anode, cathode }) => new Stack(anode, cathode)).map((stack) => ({
-            oddities: [...stack.unevenSteps, ...stack.brokenAlternation()].map((oddity) => oddity.type),
-            overhangs: stack.overhangs().flat(),
-          }));
-        }""",
-        cases,
-    )
-    assert {name for theirs in read for name in theirs["oddities"]} == {"gap", "double", "alternation"}
-    for case, theirs in zip(cases, read, strict=True):
-        stack = Stack.of(from_json(case))
-        overhangs = stack.overhangs()
-        assert sorted(theirs["oddities"]) == sorted(oddity.type for oddity in stack.oddities())
-        assert theirs["overhangs"] == pytest.approx(overhangs[~np.isnan(overhangs)].tolist())

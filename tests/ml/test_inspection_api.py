@@ -36,11 +36,11 @@ def inspect(cast, content, query="", name="annotator1"):
 
 def test_an_image_is_measured_against_the_projects_limits(cast):
     sound = inspect(cast, saved()).json()
-    assert (sound["file"], sound["verdict"], sound["anode_count"], sound["confident"]) == (
+    assert (sound["file"], sound["verdict"], sound["anode_count"], sound["model"]) == (
         "cell 1.png",
         "OK",
         11,
-        False,
+        "Starter",
     )
     configure(cast.project, limits={"mm_per_pixel": 0.01, "overhang_unit": "mm", "min_overhang": 2})
     short = inspect(cast, saved(), "attach=true").json()
@@ -62,6 +62,17 @@ def test_a_file_of_several_pages_needs_one_chosen(cast):
 def test_a_bad_file_is_named(cast, content):
     response = inspect(cast, content)
     assert (response.status_code, response.json()["detail"][:12]) == (400, "cell 1.png: ")
+
+
+def test_a_bad_file_can_be_a_row_under_its_path(cast):
+    upload = {"file": SimpleUploadedFile("1.JPG", b"words"), "name": "a/1.JPG"}
+    row = (
+        cast.client("admin")
+        .post(f"{cast.url}/inspect/?attach=true&error_as_row=true", upload, format="multipart")
+        .json()
+    )
+    assert row["csv"].splitlines()[1].startswith("a/1.JPG,1,,")
+    assert row["error"] in row["csv"]
 
 
 def test_outsiders_and_projects_without_a_model_get_no_answer(cast):

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -10,6 +11,9 @@ from labeling.errors import InputError
 from labeling.inspection import Limits, Setup, as_csv, inspect
 from labeling.overlay import LEAST_SIDE, overlay_jpeg
 from labeling.prediction import Prediction
+from labeling.simulation.products import Product
+from labeling.simulation.radiographs import simulate
+from labeling.stack import Stack
 
 
 def predicted(shapes):
@@ -75,7 +79,62 @@ def test_the_count_is_checked_against_the_expected_one():
 
 @pytest.mark.parametrize("shapes", [{}, {"anode": [[5, 5]]}, {"cathode": [[5, 5], [5, 9]]}])
 def test_an_image_without_a_stack_is_never_ok(shapes):
-    assert result_of(shapes)["verdict"] == "NG"
+    assert (result_of(shapes)["verdict"], result_of(shapes)["codes"]) == ("RECHECK", ["no_cell"])
+
+
+@pytest.mark.parametrize(
+    ("setup", "prediction", "codes"),
+    [
+        ({}, {"problems": ("cut_off",)}, ["cut_off"]),
+        ({"limits": Limits(anodes=10)}, {"problems": ("blank",)}, ["blank"]),
+        ({"limits": Limits(anodes=10)}, {"threshold": 0.2}, ["uncertain", "anode_count"]),
+        ({"threshold": 0.2}, {"threshold": 0.9}, ["uncertain"]),
+        ({"threshold": 0.25}, {"threshold": 0.1}, []),
+        ({}, {"uncertainty": 0.95}, ["uncertain"]),
+        ({"has_skill": False}, {}, ["no_skill"]),
+    ],
+)
+def test_a_measurement_in_doubt_is_neither_ok_nor_ng(setup, prediction, codes):
+    result = inspect(Setup("endpoints", **setup), replace(predicted(cell()), **prediction))
+    assert (result["verdict"], result["codes"]) == ("RECHECK" if codes else "OK", codes)
+
+
+def test_each_stack_is_judged_on_its_own():
+    short = {
+        "anode": [[110, y + 300] for _, y in cell()["anode"]],
+        "cathode": [[x, y + 300] for x, y in cell()["cathode"]],
+    }
+    result = result_of({key: cell()[key] + short[key] for key in short}, anodes=9, min_overhang=20)
+    assert (result["anode_count"], [stack["anode_count"] for stack in result["stacks"]]) == (18, [9, 9])
+    assert (result["codes"], result["reasons"][0][:23]) == (["short_overhang"], "Stack 2: Overhang below")
+
+
+def test_a_wound_cell_passes_once_its_rules_are_switched_off():
+    shapes = cell(15)
+    del shapes["anode"][-1], shapes["cathode"][5]
+    assert result_of(shapes)["codes"] == ["missing_cathode", "outer_cathode"]
+    assert result_of(shapes, ignored_rules=["missing_cathode", "outer_cathode"])["verdict"] == "OK"
+
+
+def test_two_miscounts_that_cancel_are_seen_in_the_image():
+    frame = simulate(0, Product.small(), attributes=["P"], defect="none")
+    stack = Stack.of(frame.shapes)
+    slipped = stack.shapes | {
+        "anode": np.vstack([stack.anodes[0] - stack.pitch * stack.across, stack.anodes[:-1]])
+    }
+    codes = [
+        inspect(Setup("endpoints"), predicted(shapes), frame.pixels)["codes"]
+        for shapes in (frame.shapes, slipped)
+    ]
+    assert codes == [[], ["rows_shifted"]]
+
+
+def test_class_names_in_any_script_are_legible_on_the_overlay():
+    pictures = {
+        overlay_jpeg(Image.new("L", (99, 99)), result_of({name: [[20, 20, 60, 60]]}, "defects"))
+        for name in ("划痕", "凹坑", "흠집", "구멍")
+    }
+    assert len(pictures) == 4
 
 
 def test_boxes_are_listed_by_score_and_counted_against_the_limit():
@@ -100,7 +159,7 @@ def test_the_csv_has_a_line_for_each_cathode_and_keeps_names_as_text():
     ] == [
         ["测试, 1.png", "OK", "1", "3.0", ""],
         ["测试, 1.png", "OK", "2", "3.0", ""],
-        ["'=1+1.png", "NG", "", "", "No plates were found."],
+        ["'=1+1.png", "RECHECK", "", "", "No cell was found."],
         ["c.png", "", "", "", "Cut short."],
     ]
 
@@ -114,6 +173,7 @@ def test_the_csv_has_a_line_for_each_cathode_and_keeps_names_as_text():
         {"min_overhang": 5, "max_overhang": 4},
         {"min_overhang": float("nan")},
         {"anodes": 1},
+        {"ignored_rules": ["uncertain"]},
     ],
 )
 def test_limits_that_make_no_sense_are_refused(limits):

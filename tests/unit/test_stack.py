@@ -23,13 +23,13 @@ def test_pitch_direction_and_overhang_in_any_direction(along):
 def test_a_missing_anode_is_marked_where_it_was():
     shapes = plates(8)
     del shapes["anode"][3]
-    assert oddities(shapes) == [("alternation", (100, 80)), ("alternation", (100, 100)), ("gap", (140, 90))]
+    assert oddities(shapes) == [("missing_anode", (140, 90))]
 
 
 def test_a_doubled_mark_is_found():
     shapes = plates(8)
     shapes["cathode"].append([100.0, 82.0])
-    assert ("double", (100, 81)) in oddities(shapes)
+    assert oddities(shapes) == [("doubled_plate", pytest.approx((100, 82)))]
 
 
 def test_an_outer_cathode_has_one_overhang():
@@ -48,6 +48,42 @@ def test_stray_marks_do_not_turn_the_stack():
     shapes["cathode"] += [[600.0, 152.0], [900.0, 35.0]]
     stack = Stack.of(from_json(shapes))
     assert stack.along == pytest.approx([1, 0], abs=0.01)
+
+
+def fanned(first=0.0, pinch=0.0):
+    """Twenty anodes whose first stands `first` pitches further out, and whose last five are pressed in."""
+    shapes = from_json(plates(20))
+    shapes["anode"][:, 0] += 160
+    shapes["anode"][0, 1] -= 20 * first
+    shapes["anode"][-5:, 1] -= 20 * pinch * np.arange(1, 6) / 5
+    return shapes
+
+
+@pytest.mark.parametrize(("first", "pinch"), [(1.5, 0), (0, 1.7), (1.5, 1.7)])
+def test_tips_that_fan_and_pinch_are_sound_and_pair_in_order(first, pinch):
+    stack = Stack.of(fanned(first, pinch))
+    assert stack.oddities() == []
+    assert stack.neighbours.tolist() == [[n, n + 1] for n in range(19)]
+
+
+@pytest.mark.parametrize(("key", "plate"), [("anode", 9), ("anode", 17), ("anode", 18), ("cathode", 6)])
+def test_a_plate_missing_from_a_fanned_stack_is_marked_where_it_was(key, plate):
+    shapes = fanned(1.5, 1.7)
+    [oddity] = Stack.of(shapes | {key: np.delete(shapes[key], plate, 0)}).oddities()
+    assert (oddity.type, oddity.at) == (f"missing_{key}", pytest.approx(shapes[key][plate], abs=2))
+
+
+def test_plates_after_a_missing_one_keep_their_own_neighbours():
+    shapes = plates(6)
+    del shapes["anode"][2]
+    assert Stack.of(from_json(shapes)).neighbours.tolist() == [[0, 1], [1, -1], [-1, 2], [2, 3], [3, 4]]
+
+
+def test_a_stray_mark_is_one_oddity_and_has_no_overhang():
+    shapes = plates(8)
+    shapes["cathode"].append([900.0, 95.0])
+    assert oddities(shapes) == [("stray_mark", pytest.approx((900, 95)))]
+    assert np.nanmin(Stack.of(from_json(shapes)).overhangs()) == pytest.approx(40)
 
 
 def counts(shapes):

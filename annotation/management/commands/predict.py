@@ -18,6 +18,7 @@ from labeling.formats.output import check_target
 from labeling.formats.registry import format_named, formats_for
 from labeling.inspection import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
 from labeling.kinds import KIND_NAMES, kind_named
+from labeling.reasons import RULES
 from labeling.wording import counted
 
 Result = dict[str, Any]
@@ -43,6 +44,9 @@ class Command(images.Command):
         limits.add_argument("--max-overhang", type=float, metavar="LENGTH")
         limits.add_argument("--overhang-unit", choices=UNITS, help="of the two limits above")
         limits.add_argument("--max-defects", type=int, metavar="N")
+        limits.add_argument(
+            "--ignore-rule", dest="ignored_rules", action="append", choices=RULES, help="may be repeated"
+        )
         output = parser.add_argument_group("output")
         output.add_argument("--csv", type=Path, metavar="FILE", help="write every measurement, to a new file")
         output.add_argument(
@@ -80,7 +84,9 @@ class Command(images.Command):
         if options["project"]:
             setup = setup_for(self.project_named(options["project"]))
         elif weights := options["weights"]:
-            setup = Setup(import_string("mlworker.inference.kind_of")(weights), weights=weights)
+            setup = Setup(
+                import_string("mlworker.inference.kind_of")(weights), weights=weights, model_name=weights.name
+            )
         else:
             setup = Setup(KIND_NAMES[0])
 

@@ -54,7 +54,10 @@ def import_labels(
     progress(report.images, report.images, "Saving")
     summaries = {}
     if options.target == "gold":
-        summaries = {match.image.content: project.kind.summary(match.shapes) for match in plan.matches}
+        summaries = {
+            match.image.content: project.kind.summary(match.shapes, project.ignored_rules)
+            for match in plan.matches
+        }
     with atomic():
         with transaction.atomic():
             _save(plan, stored, summaries, user)

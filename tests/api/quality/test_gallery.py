@@ -103,7 +103,7 @@ def test_suspects_lead_to_reopening_or_confirming(cast, read):
     assert [names(read, suspect=why) for why in ("model", "structure")] == ["bc", "a"]
     first, _, last = read("samples", suspect="any", order="model_uncertainty")["images"]
     assert (first["id"], first["suspicion"]["spots"]) == (sure.pk, [[100, 140], [140, 150]])
-    assert last["suspicion"]["oddities"] == ["alternation", "gap"]
+    assert last["suspicion"]["oddities"] == ["missing_anode"]
 
     assert act(cast, "confirm", ids=[odd.pk]).json() == {"changed": 1}
     assert act(cast, "reopen", ids=[sure.pk], reason="A plate is missing").json() == {"changed": 1}
