@@ -6,7 +6,8 @@
  * @property {() => Promise<{default: any}>} load
  * @property {import("./lib/types.js").Role} [role] The least that a project's page needs.
  * @property {string} [group] With `title`, its place in the sidebar.
- * @property {string} [title]
+ * @property {string} [title] A site page that has one is listed for site admins.
+ * @property {string} [icon] An SVG path in a square of 16.
  * @property {string} [queue] The task whose waiting count stands beside the title.
  * @property {boolean} [fullScreen]
  */

@@ -2,12 +2,15 @@
 
 import json
 import re
+import threading
 from functools import cache
 
 import jsonschema_rs
 from drf_spectacular.generators import SchemaGenerator
 
 mismatches = []
+# A live server answers in several threads, and only one may generate the schema.
+_generating = threading.Lock()
 
 
 def check_replies(get_response):
@@ -24,7 +27,8 @@ def check_replies(get_response):
 
 
 def _faults(path, method, response):
-    operation = _schema()["paths"].get(path, {}).get(method)
+    with _generating:
+        operation = _schema()["paths"].get(path, {}).get(method)
     if operation is None:
         return
     status = str(response.status_code) if response.status_code < 400 else "default"

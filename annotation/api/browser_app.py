@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
+from django.template import Context, Template
 from django.utils import translation
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -9,17 +10,28 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page, require_safe
 from django.views.i18n import JavaScriptCatalog
 
+from annotation.locale.translation import word
+from labeling.messages import phrase
+
+# The stylesheet shows it where a feature that first came with these versions is missing.
+OLD_BROWSER = phrase(
+    "This browser is too old for Platemark. Use at least Chrome or Edge 111, Firefox 121 or Safari 16.2."
+)
+NO_SCRIPT = phrase("Platemark needs JavaScript.")
+
 
 @require_safe
 @never_cache
 @ensure_csrf_cookie
 def page(request: HttpRequest) -> HttpResponse:
     """Every page is the same shell; the browser's router takes it from there."""
-    shell = (settings.FRONTEND / "index.html").read_text("utf-8")
     language = translation.get_language()
+    texts = {"language": language, "old_browser": word(OLD_BROWSER), "no_script": word(NO_SCRIPT)}
+    shell: str = Template((settings.FRONTEND / "index.html").read_text("utf-8")).render(Context(texts))
     if language != settings.LANGUAGE_CODE:
-        script = f'<script defer src="/catalogues/{language}.js"></script>'
-        shell = shell.replace('lang="en"', f'lang="{language}"').replace("<!-- catalogue -->", script)
+        shell = shell.replace(
+            "<!-- catalogue -->", f'<script defer src="/catalogues/{language}.js"></script>'
+        )
     return HttpResponse(shell)
 
 

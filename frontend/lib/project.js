@@ -1,5 +1,7 @@
 /** How a project's classes and attributes are shown. */
 
+import { listed } from "./format.js";
+
 /** @typedef {import("./types.js").Project} Project */
 
 /** Colours that stand apart on grey radiographs and under colour blindness. Anodes take the first. */
@@ -25,4 +27,4 @@ export const className = (project, key) => project.classes.find((entry) => entry
 
 /** @type {(project: Project, keys: string[]) => string} */
 export const attributeNames = (project, keys) =>
-  project.attributes.flatMap(({ key, name }) => (keys.includes(key) ? name : [])).join(", ");
+  listed(project.attributes.flatMap(({ key, name }) => (keys.includes(key) ? name : [])));

@@ -2,6 +2,7 @@
 
 import { ApiError } from "../lib/api.js";
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { mayOpen } from "../routes.js";
 import { Empty, Page } from "../ui/layout.js";
 import { Sidebar } from "./sidebar.js";
@@ -15,8 +16,8 @@ export function Outlet({ user, destination }) {
   const { data: project, reload: reloadProject } = destination.project;
   const problem = problemOf(destination);
   const page = problem
-    ? html`<${Page} title="Not available">
-        <${Empty} title=${problem}><a href="/">Go to your projects</a><//>
+    ? html`<${Page} title=${t("Not available")}>
+        <${Empty} title=${problem}><a href="/">${t("Go to your projects")}</a><//>
       <//>`
     : Component &&
       (project || !slug) &&
@@ -35,15 +36,18 @@ export function Outlet({ user, destination }) {
 
 /** @param {Destination} destination */
 function problemOf({ route, hasFailed, project: { data: project, error } }) {
-  if (hasFailed) return "This page could not be loaded. Try reloading.";
+  if (hasFailed) return t("This page could not be loaded. Try reloading.");
   // The editor says so itself, and offers the marks as a file.
   if (project && !route?.fullScreen && error instanceof ApiError && error.status === 404) {
-    return `You are no longer on the team of ${project.name}, or it was deleted.`;
+    return t("You are no longer on the team of {project}, or it was deleted.", { project: project.name });
   }
   // A refusal from before signing in is about to be replaced.
   if (!project && error instanceof ApiError && error.status !== 401) {
-    return error.status === 404 ? "There is no such project, or you are not on its team." : error.message;
+    return error.status === 404 ? t("There is no such project, or you are not on its team.") : error.message;
   }
-  if (!route) return "There is no page at this address.";
-  return project && !mayOpen(project, route) ? `This page needs the ${route.role} role.` : "";
+  if (!route) return t("There is no page at this address.");
+  if (!project || mayOpen(project, route)) return "";
+  return route.role === "reviewer"
+    ? t("This page needs the reviewer role.")
+    : t("This page needs the admin role.");
 }

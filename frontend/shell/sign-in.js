@@ -1,5 +1,6 @@
 import { api } from "../lib/api.js";
 import { html } from "../lib/html.js";
+import { t, tc } from "../lib/i18n.js";
 import { navigate } from "../lib/router.js";
 import { Dialog } from "../ui/dialog.js";
 import { Field, Form } from "../ui/forms.js";
@@ -26,7 +27,7 @@ async function setUp(admin) {
 export function Gate({ needsSetup }) {
   const [settingUp, setSettingUp] = useState(needsSetup);
   const code = new URLSearchParams(location.search).get("setup") ?? "";
-  const title = settingUp ? "Create the first admin" : "Sign in";
+  const title = settingUp ? t("Create the first admin") : t("Sign in");
   useTitle(title);
   return html`<main class="gate">
     <div class="card">
@@ -34,18 +35,21 @@ export function Gate({ needsSetup }) {
         <img src="/static/icon.svg" alt="" width="32" height="32" /><strong>Platemark</strong>
       </div>
       <h1>${title}</h1>
-      <${Form} onSubmit=${settingUp ? setUp : signIn} submit=${settingUp ? "Create and sign in" : "Sign in"}>
+      <${Form}
+        onSubmit=${settingUp ? setUp : signIn}
+        submit=${settingUp ? t("Create and sign in") : t("Sign in")}
+      >
         ${settingUp &&
         html`<${Field}
-          label="Set-up code"
-          hint="The server prints it when it starts."
+          label=${t("Set-up code")}
+          hint=${t("The server prints it when it starts.")}
           name="code"
           defaultValue=${code}
           required
         />`}
-        <${Field} label="Name" name="username" autocomplete="username" required autofocus />
+        <${Field} label=${tc("account", "Name")} name="username" autocomplete="username" required autofocus />
         <${Field}
-          label="Password"
+          label=${t("Password")}
           name="password"
           type="password"
           autocomplete=${settingUp ? "new-password" : "current-password"}
@@ -53,23 +57,33 @@ export function Gate({ needsSetup }) {
         />
       <//>
       ${settingUp &&
-      html`<button class="quiet" onClick=${() => setSettingUp(false)}>I already have an account</button>`}
+      html`<button class="quiet" onClick=${() => setSettingUp(false)}>
+        ${t("I already have an account")}
+      </button>`}
     </div>
   </main>`;
 }
 
 /** @param {{user: User, rival: User | null}} props */
 export const SignInAgain = ({ user, rival }) =>
-  html`<${Dialog} title="Sign in again">
+  html`<${Dialog} title=${t("Sign in again")}>
     <p class="muted">
       ${rival
-        ? `This browser is now signed in as ${rival.username}, in another tab. Your work is still here.`
-        : "You were signed out. Your work is still here."}
+        ? t("This browser is now signed in as {name}, in another tab. Your work is still here.", {
+            name: rival.username,
+          })
+        : t("You were signed out. Your work is still here.")}
     </p>
-    <${Form} onSubmit=${signIn} submit="Sign in">
-      <${Field} label="Name" name="username" value=${user.username} autocomplete="username" readonly />
+    <${Form} onSubmit=${signIn} submit=${t("Sign in")}>
       <${Field}
-        label="Password"
+        label=${tc("account", "Name")}
+        name="username"
+        value=${user.username}
+        autocomplete="username"
+        readonly
+      />
+      <${Field}
+        label=${t("Password")}
         name="password"
         type="password"
         autocomplete="current-password"
@@ -77,5 +91,7 @@ export const SignInAgain = ({ user, rival }) =>
         autofocus
       />
     <//>
-    <a href="/" target="_self">${rival ? `Go on as ${rival.username}` : "Use another account"}</a>
+    <a href="/" target="_self"
+      >${rival ? t("Go on as {name}", { name: rival.username }) : t("Use another account")}</a
+    >
   <//>`;

@@ -1,3 +1,4 @@
+import { moment } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { PALETTE } from "../lib/project.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
@@ -24,6 +25,9 @@ const DAY = 86400;
 const DAY_STEPS = [1, 2, 7, 15, 30, 60, 90, 180, 365].map((days) => days * DAY);
 const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
 
+/** @type {(seconds: number | null, style: Intl.DateTimeFormatOptions) => string} */
+const date = (seconds, style) => moment(seconds && seconds * 1000, style);
+
 /** @param {ChartProps} props */
 export function Chart({ label, x, xLabel, series, bars = false, time = false, height = 200 }) {
   const ref = useRef(/** @type {HTMLDivElement | null} */ (null));
@@ -45,13 +49,18 @@ export function Chart({ label, x, xLabel, series, bars = false, time = false, he
         },
         axes: [
           time
-            ? { ...AXIS, incrs: DAY_STEPS, space: 70, values: "{MMM} {D}" }
+            ? {
+                ...AXIS,
+                incrs: DAY_STEPS,
+                space: 70,
+                values: (_, days) => days.map((day) => date(day, { month: "short", day: "numeric" })),
+              }
             : { ...AXIS, incrs: WHOLE_STEPS },
           // Bars are counts.
           bars ? { ...AXIS, incrs: WHOLE_STEPS } : AXIS,
         ],
         series: [
-          { label: xLabel, ...(time && { value: "{MMM} {D}, {YYYY}" }) },
+          { label: xLabel, ...(time && { value: (_, day) => date(day, { dateStyle: "medium" }) }) },
           ...series.map(({ label }, index) => seriesStyle(label, index, bars)),
         ],
       },

@@ -1,4 +1,5 @@
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { useAction } from "../lib/resource.js";
 import { Dialog } from "./dialog.js";
 import { ErrorNotice } from "./layout.js";
@@ -19,7 +20,7 @@ export function Confirm({ title, confirm, danger, onConfirm, onClose, children }
       <button class=${danger ? "danger" : "primary"} disabled=${action.busy} onClick=${action.run}>
         ${confirm}
       </button>
-      <button autofocus onClick=${onClose}>Cancel</button>
+      <button autofocus onClick=${onClose}>${t("Cancel")}</button>
     </div>
   <//>`;
 }

@@ -1,4 +1,5 @@
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { useRef, useState } from "../vendor/hooks.js";
 
 /** @typedef {{file: File, path: string}} Picked A file, and its name with the folders it was chosen in. */
@@ -49,7 +50,7 @@ export function Dropzone({ onFiles, disabled = false, slim = false, children }) 
 
   /** @param {Picked[]} files */
   function hand(files) {
-    setProblem(files.length ? "" : "There are no files in that.");
+    setProblem(files.length ? "" : t("There are no files in that."));
     if (files.length) onFiles(files.sort((a, b) => (a.path < b.path ? -1 : 1)));
   }
 
@@ -64,7 +65,7 @@ export function Dropzone({ onFiles, disabled = false, slim = false, children }) 
     hover(event);
     if (disabled || !event.dataTransfer) return;
     droppedFiles(event.dataTransfer).then(hand, (error) =>
-      setProblem(`That cannot be read: ${error.message}`),
+      setProblem(t("That cannot be read: {cause}", { cause: error.message })),
     );
   }
 
@@ -84,10 +85,10 @@ export function Dropzone({ onFiles, disabled = false, slim = false, children }) 
     ${children}
     <div class="row">
       <button type="button" disabled=${disabled} onClick=${() => fileInput.current?.click()}>
-        Choose files
+        ${t("Choose files")}
       </button>
       <button type="button" disabled=${disabled} onClick=${() => folderInput.current?.click()}>
-        Choose a folder
+        ${t("Choose a folder")}
       </button>
     </div>
     ${problem && html`<p class="bad" role="alert">${problem}</p>`}

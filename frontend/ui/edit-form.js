@@ -2,6 +2,7 @@
 
 import { ApiError } from "../lib/api.js";
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { Form, valuesOf } from "./forms.js";
 import { toast } from "./toast.js";
@@ -59,7 +60,7 @@ export function EditForm({ saved, onSave, children, ...rest }) {
     /** @param {Values} values */
     const changedOf = (values) => Object.fromEntries(changed.map((name) => [name, values[name]]));
     setNewer({});
-    if (!changed.length) return toast("Nothing has changed.");
+    if (!changed.length) return toast(t("Nothing has changed."));
     try {
       await onSave(changedOf(typed), changedOf(seen));
       Object.assign(seen, changedOf(typed));
@@ -86,9 +87,14 @@ function NewerValues({ form, values }) {
     return (label?.querySelector("span") ?? label)?.textContent ?? name;
   }
   /** @param {unknown} value */
-  const shown = (value) => (typeof value === "boolean" ? (value ? "On" : "Off") : asTyped(value) || "–");
+  const shown = (value) =>
+    typeof value === "boolean" ? (value ? t("On") : t("Off")) : asTyped(value) || "–";
   return html`<div class="notice warn stack" role="alert">
-    <p>Nothing was saved, because someone else changed this meanwhile. Save again to replace their values:</p>
+    <p>
+      ${t(
+        "Nothing was saved, because someone else changed this meanwhile. Save again to replace their values:",
+      )}
+    </p>
     ${Object.entries(values).map(
       ([name, value]) => html`<p class="prose"><strong>${titleOf(name)}</strong>: ${shown(value)}</p>`,
     )}

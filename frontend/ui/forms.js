@@ -1,4 +1,5 @@
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { useAction } from "../lib/resource.js";
 import { useRef } from "../vendor/hooks.js";
 import { useKeyboardOwner } from "./keyboard.js";
@@ -46,7 +47,7 @@ export function Form({ onSubmit, submit, onCancel, modal = false, formRef, child
     <${ErrorNotice} error=${action.error} />
     <div class="row">
       <button class="primary" disabled=${action.busy}>${submit}</button>
-      ${onCancel && html`<button type="button" onClick=${onCancel}>Cancel</button>`}
+      ${onCancel && html`<button type="button" onClick=${onCancel}>${t("Cancel")}</button>`}
     </div>
   </form>`;
 }

@@ -3,6 +3,7 @@
 import { ApiError } from "../lib/api.js";
 import { connection } from "../lib/connection.js";
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { useStore } from "../lib/store.js";
 import { useEffect } from "../vendor/hooks.js";
 
@@ -61,7 +62,7 @@ export function ErrorNotice({ error }) {
   if (!error) return null;
   const isOver = error instanceof ApiError && error.status === 0 && connection.lastRecovery > error.time;
   return isOver
-    ? html`<p class="notice warn" role="alert">The connection failed, and is back now. Try again.</p>`
+    ? html`<p class="notice warn" role="alert">${t("The connection failed, and is back now. Try again.")}</p>`
     : html`<p class="notice bad" role="alert">${error.message}</p>`;
 }
 
@@ -72,5 +73,7 @@ export function ErrorNotice({ error }) {
  */
 export function Loaded({ resource: { data, error }, children }) {
   return html`${error && html`<p class="notice bad" role="alert">${error.message}</p>`}
-  ${data !== undefined ? children(data) : !error && html`<p class="muted late" role="status">Loading…</p>`}`;
+  ${data !== undefined
+    ? children(data)
+    : !error && html`<p class="muted late" role="status">${t("Loading…")}</p>`}`;
 }

@@ -1,0 +1,36 @@
+"""The shell on wide screens, on phones and in old browsers."""
+
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
+
+
+def test_the_sidebar_folds_and_stays_folded(visit, axe):
+    page = visit("admin", "/p/line/team")
+    page.get_by_role("button", name="Fold the sidebar").click()
+    page.reload()
+    page.get_by_role("link", name="Settings").click()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()
+    assert page.get_by_role("navigation").bounding_box()["width"] < 60
+    assert axe(page) == []
+
+
+def test_on_a_phone_the_links_are_behind_a_button(visit):
+    page = visit("admin", "/p/line/team", **PHONE)
+    page.get_by_role("button", name="Menu").tap()
+    page.get_by_role("link", name="Settings").tap()
+    expect(page.get_by_role("heading", name="Settings")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Team")).to_be_hidden()
+
+
+def test_a_browser_without_the_needed_features_is_told_the_least_version(visit):
+    page = visit("admin", "/p/line")
+    message = page.get_by_text("Use at least Chrome or Edge 111")
+    expect(message).to_be_hidden()
+
+    def without_color_mix(route):
+        route.fulfill(content_type="text/css", body=route.fetch().text().replace("color-mix", "unknown"))
+
+    page.route("**/base.css", without_color_mix)
+    page.reload()
+    expect(message).to_be_visible()
