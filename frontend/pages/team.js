@@ -1,7 +1,7 @@
 import { api } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { useAction, useResource } from "../lib/resource.js";
-import { Dialog } from "../ui/dialog.js";
+import { Confirm } from "../ui/confirm.js";
 import { Field, Form, Select } from "../ui/forms.js";
 import { Card, ErrorNotice, Loaded, Page } from "../ui/layout.js";
 import { useState } from "../vendor/hooks.js";
@@ -44,18 +44,17 @@ export default function Team({ project }) {
   }
 
   /** @param {Member} member */
-  function removal({ id, username }) {
-    const close = () => setLeaving(null);
-    const remove = () => api.delete(`${path}${id}/`).then(close).finally(members.reload);
-    return html`<${Dialog} title="Remove ${username} from the team?" onClose=${close}>
-      <${Form} submit="Remove" onSubmit=${remove} onCancel=${close}>
-        <p class="muted">
-          They lose access to this project at once, and the images that they hold go to others. Their answers
-          are kept.
-        </p>
-      <//>
+  const removal = ({ id, username }) =>
+    html`<${Confirm}
+      title="Remove ${username} from the team?"
+      confirm="Remove"
+      danger
+      onConfirm=${() => api.delete(`${path}${id}/`).finally(members.reload)}
+      onClose=${() => setLeaving(null)}
+    >
+      They lose access to this project at once, and the images that they hold go to others. Their answers are
+      kept.
     <//>`;
-  }
 
   /** @param {Member[]} list */
   const table = (list) =>

@@ -1,8 +1,9 @@
 import { html } from "../lib/html.js";
 import { useResource } from "../lib/resource.js";
-import { Field, Form } from "../ui/forms.js";
+import { EditForm, fillForm } from "../ui/edit-form.js";
+import { Field, valuesOf } from "../ui/forms.js";
 import { Card } from "../ui/layout.js";
-import { useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
 export const POLICY_PRESETS = {
   paper: "Three experts and three voters",
@@ -26,37 +27,44 @@ const FIELDS = [
   { name: "lease_minutes", label: "Lease", hint: "Idle minutes before an image is passed on." },
 ];
 
-/** @param {{project: import("../lib/types.js").Project, save: (change: object) => Promise<void>}} props */
+/** @param {{project: import("../lib/types.js").Project, save: import("../pages/settings.js").Save}} props */
 export function PolicyCard({ project, save }) {
   const { data: presets } = useResource("policy-presets/");
-  const [policy, setPolicy] = useState(project.policy);
+  const tiles = useRef(/** @type {HTMLElement | null} */ (null));
+  const form = () => /** @type {HTMLFormElement} */ (tiles.current?.closest("form"));
+  const [typed, setTyped] = useState(/** @type {Record<string, number>} */ (project.policy));
+  useLayoutEffect(() => form().addEventListener("input", () => setTyped(valuesOf(form()))), []);
+
   const presetButtons = Object.entries(POLICY_PRESETS).map(([name, title]) => {
     const { experts, voters, max_depth } = presets?.[name] ?? {};
-    const chosen = experts === Number(policy.experts) && voters === Number(policy.voters);
-    const choose = () => setPolicy({ ...policy, experts, voters, max_depth });
+    const chosen = experts === typed.experts && voters === typed.voters;
+    const choose = () => fillForm(form(), { experts, voters, max_depth });
     return html`<button disabled=${!presets} aria-pressed=${chosen} onClick=${choose}>${title}</button>`;
   });
   const fields = FIELDS.filter(({ geometry = project.geometry }) => geometry === project.geometry).map(
-    ({ name, label, hint }) => {
-      /** @param {{currentTarget: {value: number}}} event */
-      const edit = (event) => setPolicy({ ...policy, [name]: event.currentTarget.value });
-      return html`<${Field}
-        ...${{ name, label, hint }}
-        type="number"
-        step="any"
-        value=${policy[name]}
-        onInput=${edit}
-        required
-      />`;
-    },
+    ({ name, label, hint }) =>
+      html`<${Field} ...${{ name, label, hint }} type="number" step="any" required />`,
   );
+  /** @type {import("../pages/settings.js").Save} */
+  const savePolicy = (policy, was) =>
+    save({ policy }, { policy: was }).catch((error) => Promise.reject(inTheFormsTerms(error)));
   return html`<${Card}
     title="Policy"
     lead="How answers become gold. Open rounds follow a change too."
     actions=${presetButtons}
   >
-    <${Form} onSubmit=${(/** @type {object} */ values) => save({ policy: values })} submit="Save policy">
-      <div class="tiles">${fields}</div>
+    <${EditForm} saved=${project.policy} onSave=${savePolicy} submit="Save policy">
+      <div class="tiles" ref=${tiles}>${fields}</div>
     <//>
   <//>`;
+}
+
+/** @param {import("../lib/api.js").ApiError} error The API has these fields under `policy`, by their keys. */
+function inTheFormsTerms(error) {
+  const { current, fields } = error.body ?? {};
+  if (current) error.body.current = current.policy;
+  const refused = FIELDS.filter(({ name }) => fields?.policy?.[name]);
+  if (refused.length)
+    error.message = refused.map(({ name, label }) => `${label}: ${fields.policy[name]}`).join(" ");
+  return error;
 }
