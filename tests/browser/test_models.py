@@ -54,7 +54,7 @@ def test_dropped_images_are_judged_against_the_limits(visit, axe, tmp_path, requ
     Image.fromarray(simulate(0, Product.small()).pixels).save(tmp_path / "a.png")
     (tmp_path / "b.png").write_text("not an image")
     page = visit("admin", "/p/line/inspect")
-    page.get_by_label("Anodes in a cell").fill("12")
+    page.get_by_label("Anodes in a stack").fill("12")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Saved")).to_be_visible()
 
@@ -63,6 +63,12 @@ def test_dropped_images_are_judged_against_the_limits(visit, axe, tmp_path, requ
     assert axe(page) == []
     with page.expect_download() as download:
         page.get_by_role("link", name="Save CSV").click()
-    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 1 + 10
+    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 1 + 10 + 1
     page.get_by_role("button", name="Failed b.png").click()
     expect(page.get_by_role("alert")).to_contain_text("b.png: The file is not")
+
+    page.get_by_role("button", name="NG a.png").click()
+    page.get_by_label("Anodes in a stack").fill("11")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("button", name="OK a.png")).to_be_visible()
+    expect(page.get_by_text("Model: Starter. Limits: 11 anodes in a stack")).to_be_visible()
