@@ -34,13 +34,13 @@ def apply(files: Files, found: Found) -> None:
         if base_name(entry.name) == NAME:
             folder = folder_of(entry.name)
             records = {record.stem: record for record in found.records if record.file.startswith(folder)}
-            with found.reading(entry.name):
-                _apply_table(Table(files.text(entry), {column: [column] for column in COLUMNS}), records)
+            with found.reading(entry.name), files.stream(entry) as text:
+                _apply_table(Table(text, {column: [column] for column in COLUMNS}), records)
 
 
 def _apply_table(table: Table, records: dict[str, Record]) -> None:
     rows = {line: [from_text(row[place].strip()) for place in table.places] for line, row in table.rows()}
-    numbers = table.numbers([cell for row in rows.values() for cell in row[3:6]], list(rows)).reshape(-1, 3)
+    numbers = table.numbers((line, row[3:6]) for line, row in rows.items()).reshape(-1, 3)
     for row, (page, width, height) in zip(rows.values(), numbers.tolist(), strict=True):
         image, original, sha256, *_, attributes, split, grade = row
         if record := records.get(split_suffix(normalize("NFC", image))[0]):
@@ -49,7 +49,11 @@ def _apply_table(table: Table, records: dict[str, Record]) -> None:
             record.size = record.size or stated_size(width, height)
             record.attributes = attributes.split()
             if split and not split_named(split):
-                raise InputError(f"{split!r} is not a split; use {', '.join(SPLITS)}.")
+                raise InputError(
+                    "unknown_split", "{split!r} is not a split; use {splits}.", split=split, splits=SPLITS
+                )
             if grade and grade.lower() not in GRADES:
-                raise InputError(f"{grade!r} is not a grade; use {', '.join(GRADES)}.")
+                raise InputError(
+                    "unknown_grade", "{grade!r} is not a grade; use {grades}.", grade=grade, grades=GRADES
+                )
             record.split, record.grade = split_named(split) or record.split, grade.lower() or record.grade

@@ -14,7 +14,7 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, head, without_suffix
+from labeling.formats.files import Files, base_name, parse_json, without_suffix
 from labeling.formats.names import split_named, without_number
 from labeling.formats.output import MANIFEST, Output, append
 from labeling.formats.records import Found, Marks, stated_size
@@ -57,7 +57,8 @@ class Document(msgspec.Struct):
 
     images: list[Image] = []
     categories: list[Category] = []
-    annotations: list[Annotation] = []
+    # Parsed one at a time, since millions of them would take several times the file's size.
+    annotations: list[msgspec.Raw] = []
 
 
 class Coco(Format):
@@ -71,7 +72,7 @@ class Coco(Format):
         for entry in files.ending(".json"):
             with found.reading(entry.name):
                 # A list is some other tool's file. A manifest's "images" is a number.
-                if not head(entry).startswith(b"[") and base_name(entry.name) != MANIFEST:
+                if not files.head(entry).startswith(b"[") and base_name(entry.name) != MANIFEST:
                     _read_file(files.json(entry, Document), entry.name, found)
 
     def image_folder(self, split: str) -> str:
@@ -132,13 +133,21 @@ def _read_file(data: Document, file: str, found: Found) -> None:
     categories = {category.id: category for category in data.categories}
     marks = {image.id: Marks(found.geometry) for image in data.images}
     if len(marks) < len(data.images) or len(categories) < len(data.categories):
-        raise InputError("Two images or two categories have the same id.")
+        raise InputError("repeated_id", "Two images or two categories have the same id.")
     found.declared += [str(category.name) for category in data.categories]
     predicted = set()
-    for (image, category), run in groupby(data.annotations, attrgetter("image_id", "category_id")):
-        if image not in marks or category not in categories:
-            missing = f"image {image!r}" if image not in marks else f"category {category!r}"
-            raise InputError(f"An annotation refers to {missing}, which is not listed.")
+    parsed = (parse_json(annotation, Annotation) for annotation in data.annotations)
+    for (image, category), run in groupby(parsed, attrgetter("image_id", "category_id")):
+        if image not in marks:
+            raise InputError(
+                "unlisted_image", "An annotation refers to image {image!r}, which is not listed.", image=image
+            )
+        if category not in categories:
+            raise InputError(
+                "unlisted_category",
+                "An annotation refers to category {category!r}, which is not listed.",
+                category=category,
+            )
         annotations = list(run)
         _add(marks[image], annotations, categories[category])
         if annotations[0].score is not None:
@@ -183,18 +192,31 @@ def _add_area(marks: Marks, annotation: Annotation, label: object) -> None:
     elif box := _box_of(annotation):
         left, top, width, height = box
         if width < 0 or height < 0:
-            raise InputError(f"A bbox of image {annotation.image_id!r} has a negative width or height.")
+            raise InputError(
+                "negative_box",
+                "A bbox of image {image_id!r} has a negative width or height.",
+                image_id=annotation.image_id,
+            )
         marks.area(label, [(left, top), (left + width, top + height)])
     elif (outlines := msgspec.json.decode(annotation.segmentation)) and isinstance(outlines, list):
         marks.area(label, np.concatenate(outlines).reshape(-1, 2), "polygon")
     elif outlines or annotation.keypoints:
         marks.ignored.append("mask" if outlines else "point")
     else:
-        raise InputError(f"An annotation of image {annotation.image_id!r} has no bbox and no keypoints.")
+        raise InputError(
+            "empty_annotation",
+            "An annotation of image {image_id!r} has no bbox and no keypoints.",
+            image_id=annotation.image_id,
+        )
 
 
 def _box_of(annotation: Annotation) -> tuple[float, ...] | None:
     try:
         return BOX.decode(annotation.bbox)
     except msgspec.ValidationError as error:
-        raise InputError(f"A bbox of image {annotation.image_id!r} is wrong: {error}.") from None
+        raise InputError(
+            "bad_box",
+            "A bbox of image {image_id!r} is wrong: {error}.",
+            image_id=annotation.image_id,
+            error=error,
+        ) from None

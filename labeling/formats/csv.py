@@ -1,19 +1,22 @@
 """One shape a row, in project coordinates. A row with only an image says that it has no shapes."""
 
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
+
+import numpy as np
 
 from labeling.errors import InputError
 from labeling.formats import catalogue
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, folder_of, head
+from labeling.formats.files import Files, base_name, folder_of
 from labeling.formats.names import clean_text
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Record
-from labeling.formats.tables import Table, from_text, quoted
+from labeling.formats.tables import HEADER_WITHIN, Table, from_text, quoted
 from labeling.imaging.sources import Entry
 
 NAMES = {"image": ("image", "imagename", "filename", "file"), "label": ("label", "labelname", "class")}
@@ -34,13 +37,13 @@ class Csv(Format):
     name, title = "csv", "CSV"
 
     def recognises(self, files: Files) -> bool:
-        return any(map(_has_header, _tables(files)))
+        return bool(_label_tables(files))
 
     def read(self, files: Files, found: Found) -> None:
         # Other tables may lie beside the labels. If none fits, each says which columns it lacks.
-        for entry in list(filter(_has_header, _tables(files))) or _tables(files):
-            with found.reading(entry.name):
-                found.records += _read_file(Table(files.text(entry), COLUMNS[found.geometry]), entry.name)
+        for entry in _label_tables(files) or _tables(files):
+            with found.reading(entry.name), files.stream(entry) as text:
+                found.records += _read_file(Table(text, COLUMNS[found.geometry]), entry.name)
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         columns = COLUMNS[dataset.geometry]
@@ -58,32 +61,45 @@ def _tables(files: Files) -> list[Entry]:
     return [entry for entry in files.ending(".csv", ".tsv") if base_name(entry.name) != catalogue.NAME]
 
 
-def _has_header(entry: Entry) -> bool:
-    return any(SIGNATURE.match(line[:1000]) for line in head(entry).splitlines()[:50])
+def _label_tables(files: Files) -> list[Entry]:
+    return [
+        entry
+        for entry in _tables(files)
+        if any(SIGNATURE.match(line[:1000]) for line in files.head(entry).splitlines()[:HEADER_WITHIN])
+    ]
 
 
 def _read_file(table: Table, file: str) -> list[Record]:
     key_of, numbers_of = itemgetter(*table.places[:2]), itemgetter(*table.places[2:])
-    cells: list[str] = []
-    lines: list[int] = []
-    places: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for line, row in table.rows():
-        numbers, own = numbers_of(row), places[key_of(row)]
-        if numbers[0].strip() or "".join(numbers).strip() or key_of(row)[1].strip():
-            own.append(len(lines))
-            cells += numbers
-            lines.append(line)
-    values = table.numbers(cells, lines).reshape(len(lines), len(table.places) - 2)
+    # Image -> label -> the places of its rows in `values`; and the same by the cells as they are written.
+    images: dict[str, dict[str, array[int]]] = defaultdict(dict)
+    by_cells: dict[tuple[str, str], array[int]] = {}
 
-    images: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for (image, label), own in places.items():
+    def places_for(image: str, label: str, line: int) -> "array[int]":
         if not image.strip():
-            raise InputError(f"Line {lines[own[0]]} names no image." if own else "A line names no image.")
-        images[from_text(image.strip())][clean_text(from_text(label.strip()))] += own
-    if unnamed := [labels[""][0] for labels in images.values() if labels.get("")]:
-        raise InputError(f"Line {lines[min(unnamed)]} has coordinates but no label.")
-    records = []
-    for image, labels in images.items():
-        shapes = {label: values[sorted(own)] for label, own in labels.items() if own}
-        records.append(Record(folder_of(file) + image, file, shapes, stated_name=image))
-    return records
+            raise InputError("line_without_image", "Line {line} names no image.", line=line)
+        return images[from_text(image.strip())].setdefault(clean_text(from_text(label.strip())), array("I"))
+
+    def shape_rows() -> Iterator[tuple[int, Sequence[str]]]:
+        count = 0
+        for line, row in table.rows():
+            key, numbers = key_of(row), numbers_of(row)
+            if key not in by_cells:
+                by_cells[key] = places_for(*key, line)
+            if key[1].strip():
+                by_cells[key].append(count)
+                count += 1
+                yield line, numbers
+            elif "".join(numbers).strip():
+                raise InputError("line_without_label", "Line {line} has coordinates but no label.", line=line)
+
+    values = table.numbers(shape_rows()).reshape(-1, len(table.places) - 2)
+    return [
+        Record(
+            folder_of(file) + image,
+            file,
+            {label: values[np.asarray(places)] for label, places in labels.items() if places},
+            stated_name=image,
+        )
+        for image, labels in images.items()
+    ]

@@ -13,7 +13,7 @@ from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, folder_of
 from labeling.formats.names import split_named, without_number
 from labeling.formats.output import Output
-from labeling.formats.records import Found, Marks, corners_of, stated_size, turned
+from labeling.formats.records import Found, Marks, Record, corners_of, stated_size, turned
 
 SIGNATURE = re.compile(rb"<annotations[\s>]")
 SHAPES = {
@@ -31,22 +31,17 @@ class Cvat(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".xml"):
             with found.reading(entry.name):
-                root = files.xml(entry)
-                if root.tag != "annotations":
-                    continue
-                if root.find("track") is not None:
-                    raise InputError('It holds video tracks. Export it as "CVAT for images 1.1".')
-                found.declared += [name.text or "" for name in root.iterfind("meta//labels/label/name")]
-                for image in root.iterfind("image"):
-                    marks = Marks(found.geometry)
-                    for shape in image:
-                        _add(marks, shape, shape.get("label", ""))
-                    subset = image.get("subset", "")
-                    name = folder_of(entry.name) + (f"{subset}/" if subset else "") + image.attrib["name"]
-                    size = stated_size(image.get("width"), image.get("height"))
-                    record = marks.record(name, entry.name, size=size, split=split_named(subset))
-                    record.stated_name = image.attrib["name"]
-                    found.records.append(record)
+                for element in files.xml(entry, "annotations"):
+                    if element.tag == "track":
+                        raise InputError(
+                            "video_tracks", 'It holds video tracks. Export it as "CVAT for images 1.1".'
+                        )
+                    if element.tag == "meta":
+                        found.declared += [
+                            name.text or "" for name in element.iterfind(".//labels/label/name")
+                        ]
+                    if element.tag == "image":
+                        found.records.append(_read_image(element, entry.name, Marks(found.geometry)))
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         tag, place = SHAPES[dataset.geometry]
@@ -69,6 +64,15 @@ class Cvat(Format):
                     lines.append(template * len(rows) % tuple(rows.ravel().tolist()))
                 file.write("".join([*lines, "</image>\n"]).encode())
             file.write(b"</annotations>\n")
+
+
+def _read_image(image: Element, file: str, marks: Marks) -> Record:
+    for shape in image:
+        _add(marks, shape, shape.get("label", ""))
+    subset, stated = image.get("subset", ""), image.attrib["name"]
+    name = folder_of(file) + (f"{subset}/" if subset else "") + stated
+    size = stated_size(image.get("width"), image.get("height"))
+    return marks.record(name, file, size=size, split=split_named(subset), stated_name=stated)
 
 
 def _add(marks: Marks, shape: Element, label: str) -> None:

@@ -43,3 +43,5 @@ class Dataset:
     items: Iterable[Item]
     # Whether PBD5K gets the crops and masks of its training layout.
     crops: bool = False
+    # Whether images are written as they are, and not converted so that every tool sees the same pixels.
+    raw_images: bool = False

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from io import BytesIO
-from typing import Any
+from io import TextIOWrapper
+from typing import Any, BinaryIO, TextIO
 from xml.etree import ElementTree
 
 import msgspec
@@ -20,6 +20,7 @@ MAX_LABEL_FILE_BYTES = 500 * 10**6
 DOCUMENTS = (".json", ".xml", ".csv")
 # Recognition reads this much of this many files of each extension.
 HEAD_BYTES, HEADS = 2**16, 20
+CHUNK_BYTES = 2**22
 XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
@@ -28,16 +29,9 @@ class Files:
         """`encoding` is for the files that are not Unicode. Without it, it is guessed for each."""
         self.encoding = encoding and checked_encoding(encoding)
         self.guessed_encodings: Counter[str] = Counter()
+        self.by_name = {entry.name: entry for entry in entries}
         # Each format looks at a document's start, and opening one in a zip unpacks all of it.
-        latest = lru_cache(maxsize=1)(contents)
-
-        def reopened(entry: Entry) -> Entry:
-            return Entry(entry.name, lambda: BytesIO(latest(entry)))
-
-        self.by_name = {
-            entry.name: reopened(entry) if entry.name.lower().endswith(DOCUMENTS) else entry
-            for entry in entries
-        }
+        self.head = lru_cache(maxsize=4 * HEADS)(head)
         self._by_suffix: dict[str, list[Entry]] = defaultdict(list)
         for name, entry in self.by_name.items():
             _, dot, ending = base_name(name).rpartition(".")
@@ -47,47 +41,103 @@ class Files:
         return [entry for suffix in suffixes for entry in self._by_suffix.get(suffix, [])]
 
     def any_holds(self, pattern: re.Pattern[bytes], *suffixes: str) -> bool:
-        return any(pattern.search(head(entry)) for entry in self.ending(*suffixes)[:HEADS])
+        return any(pattern.search(self.head(entry)) for entry in self.ending(*suffixes)[:HEADS])
+
+    @contextmanager
+    def stream(self, entry: Entry, declared: Callable[[bytes], str] = lambda start: "") -> Iterator[TextIO]:
+        """A file as text. `declared` finds the encoding that a file of this format states at its start."""
+        with opened(entry) as file:
+            encoding = self._encoding_of(file, declared)
+            try:
+                yield TextIOWrapper(file, encoding, newline="")
+            except UnicodeError:
+                raise InputError(
+                    "wrong_encoding",
+                    "The file is not {encoding} text. Choose its encoding, or save it as UTF-8.",
+                    encoding=encoding,
+                ) from None
 
     def text(self, entry: Entry) -> str:
-        return self._decoded(contents(entry))
+        with self.stream(entry) as text:
+            return text.read()
 
     def json(self, entry: Entry, layout: Any = Any) -> Any:
-        """With a `layout`, only its fields are kept: for a million points, seconds and a gigabyte less."""
-        data = contents(entry)
-        unicode_form = json.detect_encoding(data)
-        text = self._decoded(data, "" if unicode_form == "utf-8" else unicode_form)
-        try:
-            return msgspec.json.decode(text, type=layout, strict=False)
-        except msgspec.ValidationError as error:
-            raise InputError(f"{error}.") from None
-        except msgspec.DecodeError as error:
-            place = re.search(r"\(byte (\d+)\)", str(error))
-            line = text.encode().count(b"\n", 0, int(place[1]) if place else None) + 1
-            raise InputError(f"The JSON is broken at line {line}. {error}.") from None
+        """With a `layout`, only its fields are kept, and those of type `msgspec.Raw` are left unparsed."""
+        data = bytearray()
+        with self.stream(entry, _json_encoding) as text:
+            while chunk := text.read(CHUNK_BYTES):
+                data += chunk.encode()
+        return parse_json(data, layout)
 
-    def xml(self, entry: Entry) -> ElementTree.Element:
-        """ElementTree fetches nothing, and expat limits the expansion of entities."""
-        data = contents(entry)
-        declared = XML_ENCODING.match(data)
-        text = self._decoded(data, checked_encoding(declared[1].decode()) if declared else "")
-        try:
-            return ElementTree.fromstring(text.lstrip())
-        except ElementTree.ParseError as error:
-            raise InputError(f"The XML is broken: {error}.") from None
+    def xml(self, entry: Entry, root: str) -> Iterator[ElementTree.Element]:
+        """The children of the root element, one at a time; none if the root has another name.
 
-    def _decoded(self, data: bytes, declared: str = "") -> str:
-        guess = guess_encoding(data)
-        chosen = "" if guess in UNICODE else self.encoding
-        if not (chosen or declared or guess in UNICODE):
+        ElementTree fetches nothing, and expat limits the expansion of entities.
+        """
+        parents: list[ElementTree.Element] = []
+        with self.stream(entry, _xml_encoding) as text:
+            for event, element in _xml_events(text):
+                if event == "start":
+                    parents.append(element)
+                    if parents[0].tag != root:
+                        return
+                    continue
+                parents.pop()
+                if len(parents) == 1:
+                    yield element
+                    parents[0].remove(element)
+
+    def _encoding_of(self, file: BinaryIO, declared: Callable[[bytes], str]) -> str:
+        sample = file.read(CHUNK_BYTES) + file.readline(HEAD_BYTES)
+        stated = declared(sample)
+        while sample and sample.isascii():
+            sample = file.read(CHUNK_BYTES) + file.readline(HEAD_BYTES)
+        file.seek(0)
+        guess = guess_encoding(sample)
+        if guess in UNICODE:
+            return stated or guess
+        if not (self.encoding or stated):
             self.guessed_encodings[guess] += 1
-        encoding = chosen or declared or guess
-        try:
-            return data.decode(encoding)
-        except UnicodeError:
-            raise InputError(
-                f"The file is not {encoding} text. Choose its encoding, or save it as UTF-8."
-            ) from None
+        return self.encoding or stated or guess
+
+
+def parse_json(data: bytes | bytearray | msgspec.Raw, layout: Any) -> Any:
+    try:
+        return msgspec.json.decode(data, type=layout, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            "wrong_json", "The JSON is not what the format calls for: {error}.", error=error
+        ) from None
+    except msgspec.DecodeError as error:
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        line = bytes(data).count(b"\n", 0, int(place[1]) if place else None) + 1
+        raise InputError(
+            "broken_json", "The JSON is broken at line {line}. {error}.", line=line, error=error
+        ) from None
+
+
+def _json_encoding(start: bytes) -> str:
+    form = json.detect_encoding(start)
+    return "" if form == "utf-8" else form
+
+
+def _xml_encoding(start: bytes) -> str:
+    declaration = XML_ENCODING.match(start)
+    return checked_encoding(declaration[1].decode()) if declaration else ""
+
+
+def _xml_events(text: TextIO) -> Iterator[Any]:
+    parser: Any = ElementTree.XMLPullParser(("start", "end"))
+    try:
+        chunk = text.read(HEAD_BYTES).lstrip()
+        while chunk:
+            parser.feed(chunk)
+            yield from parser.read_events()
+            chunk = text.read(HEAD_BYTES)
+        parser.close()
+        yield from parser.read_events()
+    except ElementTree.ParseError as error:
+        raise InputError("broken_xml", "The XML is broken: {error}.", error=error) from None
 
 
 def checked_encoding(name: str) -> str:
@@ -95,7 +145,9 @@ def checked_encoding(name: str) -> str:
         "a".encode(name)
     except (LookupError, ValueError):
         raise InputError(
-            f"{name!r} is not a text encoding. Examples are gb18030, cp949 and cp1252."
+            "unknown_encoding",
+            "{name!r} is not a text encoding. Examples are gb18030, cp949 and cp1252.",
+            name=name,
         ) from None
     return name
 
@@ -121,8 +173,18 @@ def head(entry: Entry) -> bytes:
 
 
 def contents(entry: Entry) -> bytes:
+    with opened(entry) as file:
+        return file.read()
+
+
+@contextmanager
+def opened(entry: Entry) -> Iterator[BinaryIO]:
     with entry.open() as file:
         if file.seek(0, 2) > MAX_LABEL_FILE_BYTES:
-            raise InputError(f"A label file may be at most {MAX_LABEL_FILE_BYTES // 10**6} MB; divide it.")
+            raise InputError(
+                "label_file_too_large",
+                "A label file may be at most {most} MB; divide it.",
+                most=MAX_LABEL_FILE_BYTES // 10**6,
+            )
         file.seek(0)
-        return file.read()
+        yield file

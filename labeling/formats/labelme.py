@@ -65,7 +65,12 @@ def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -
             clean_text(shape.get("shape_type")).lower() or "polygon",
         )
         if not all(isinstance(value, int | float | str) for point in points for value in point):
-            raise InputError(f"Shape {number} ({label}) has a coordinate that is not a number.")
+            raise InputError(
+                "bad_coordinate",
+                "Shape {number} ({label}) has a coordinate that is not a number.",
+                number=number,
+                label=label,
+            )
         if kind in ("point", "points"):
             for x, y in points:
                 marks.point(label, x, y)
@@ -82,7 +87,7 @@ def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -
         elif kind in ("line", "linestrip"):
             marks.ignored.append("line")
         else:
-            raise InputError(f"{kind!r} is not a shape type of LabelMe.")
+            raise InputError("unknown_shape", "{kind!r} is not a shape type of LabelMe.", kind=kind)
 
     stated = posixpath.normpath(folder_of(entry.name) + data["imagePath"].strip().replace("\\", "/"))
     # Renaming files leaves imagePath stale, so the label file's own name comes first.

@@ -14,7 +14,7 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files
+from labeling.formats.files import Files, parse_json
 from labeling.formats.names import split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, corners_of, stated_size, turned
@@ -73,9 +73,10 @@ class LabelStudio(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
             with found.reading(entry.name):
-                data = files.json(entry, list[Task] | Task)
+                data = files.json(entry, list[msgspec.Raw] | Task)
                 if isinstance(data, list) or data.data is not None:
-                    for task in data if isinstance(data, list) else [data]:
+                    tasks = (parse_json(task, Task) for task in data) if isinstance(data, list) else [data]
+                    for task in tasks:
                         found.records.append(_read_task(task, entry.name, Marks(found.geometry)))
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
@@ -126,7 +127,7 @@ def _values(dataset: Dataset, item: Item, kind: str) -> list[dict[str, Any]]:
 
 def _read_task(task: Task, file: str, marks: Marks) -> Record:
     if task.data is None:
-        raise InputError('A task has no "data". Export as JSON, not JSON-MIN.')
+        raise InputError("task_without_data", 'A task has no "data". Export as JSON, not JSON-MIN.')
     answers = [answer for answer in task.annotations or () if not answer.was_cancelled]
     # Of several people's answers: the one marked as ground truth, else the latest.
     answers.sort(key=lambda answer: (bool(answer.ground_truth), answer.updated_at or ""))
@@ -170,6 +171,6 @@ def _image_name(data: dict[str, Any]) -> str:
     """The path in the address of the task's image."""
     addresses = [value.strip() for value in (data.get("image"), *data.values()) if isinstance(value, str)]
     if not addresses:
-        raise InputError("A task's data names no image.")
+        raise InputError("task_without_image", "A task's data names no image.")
     paths = [unquote(address.partition("?d=")[2] or address.partition("?")[0]) for address in addresses]
     return next((path for path in paths if split_suffix(path)[1]), paths[0])

@@ -119,7 +119,10 @@ def _closest(name: str, beside: str, candidates: list[tuple[str, T]]) -> T:
         best, second, *_ = sorted(candidates, key=lambda candidate: closeness(candidate[0]), reverse=True)
         if closeness(best[0]) > closeness(second[0]):
             return best[1]
-    examples = ", ".join(candidate for candidate, _ in candidates[:3])
+    examples = [candidate for candidate, _ in candidates[:3]]
     raise InputError(
-        f"The name fits {len(candidates)} images ({examples}), so it does not say which is meant."
+        "ambiguous_name",
+        "The name fits {images} images ({examples}), so it does not say which is meant.",
+        images=len(candidates),
+        examples=examples,
     )

@@ -62,7 +62,9 @@ class Output:
 
 def check_target(target: Path) -> None:
     if target.exists() and not (target.is_dir() and not any(target.iterdir()) and not _is_zip(target)):
-        raise InputError(f"{target} exists already. Name a new place, or remove it first.")
+        raise InputError(
+            "target_exists", "{target} exists already. Name a new place, or remove it first.", target=target
+        )
 
 
 @contextmanager

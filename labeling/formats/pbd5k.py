@@ -19,6 +19,7 @@ from labeling.formats.output import Output
 from labeling.formats.records import Found, Record
 from labeling.imaging.decoding import page_sizes, read_image
 from labeling.imaging.sources import Entry
+from labeling.imaging.tone import to_full_scale
 from labeling.masks import Mask, component_centres, line_masks, point_masks
 from labeling.shapes import Coordinates
 from labeling.stack import ANODE, CATHODE, Stack
@@ -81,14 +82,13 @@ class Pbd5k(Format):
                 out.put(f"crop_mask/{item.stem}.png", _picture(zone))
                 if dataset.crops and not item.grade:
                     with item.open_image() as file:
-                        _write_crops(
-                            out, item, read_image(file, item.page)[rows, columns], columns.start, rows.start
-                        )
+                        crop = to_full_scale(read_image(file, item.page))[rows, columns]
+                    _write_crops(out, item, crop, columns.start, rows.start)
 
 
 def _part(own: dict[str, Entry], part: str) -> Entry:
     if part not in own:
-        raise InputError(f"It has no counterpart in {part}/.")
+        raise InputError("no_counterpart", "It has no counterpart in {part}/.", part=part)
     return own[part]
 
 
@@ -96,18 +96,25 @@ def _load(entry: Entry) -> Coordinates:
     """Reads the numbers directly, so nothing is ever unpickled and no header can claim memory."""
     data = contents(entry)
     if not data.startswith(npy.MAGIC_PREFIX):
-        raise InputError(f"{entry.name} is not a NumPy array.")
+        raise InputError("not_an_array", "{name} is not a NumPy array.", name=entry.name)
     start = data.find(b"\n", 10) + 1
     shape, is_fortran, dtype = _parsed_header(data[:start])
     count = math.prod(shape)
     if dtype.kind not in "iuf":
         raise InputError(
-            f"{entry.name} holds Python objects or text, which are never loaded. Save it as numbers."
+            "pickled_array",
+            "{name} holds Python objects or text, which are never loaded. Save it as numbers.",
+            name=entry.name,
         )
     if count and shape[-1:] != (2,):
-        raise InputError(f"{entry.name} has the shape {shape}, not (points, 2).")
+        raise InputError(
+            "wrong_array_shape",
+            "{name} has the shape {shape}, not (points, 2).",
+            name=entry.name,
+            shape=str(shape),
+        )
     if len(data) - start < count * dtype.itemsize:
-        raise InputError(f"{entry.name} is cut short.")
+        raise InputError("short_array", "{name} is cut short.", name=entry.name)
     values = np.frombuffer(data, dtype, count, start).reshape(shape, order="F" if is_fortran else "C")
     return values.reshape(-1, 2).astype(np.float64)
 
@@ -121,7 +128,7 @@ def _parsed_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
             file
         )
     except Exception as error:  # The header is Python source, and its parser raises many types.
-        raise InputError("The array's header is damaged.") from error
+        raise InputError("damaged_array", "The array's header is damaged.") from error
 
 
 @lru_cache(maxsize=512)
@@ -144,7 +151,7 @@ def _from_masks(own: dict[str, Entry]) -> tuple[Entry, list[Coordinates]]:
             ]
     with _part(own, "img_crop").open() as file:
         if {mask.shape[::-1] for mask in masks} != {page_sizes(file)[0]}:
-            raise InputError("The point masks do not have the size of their crop.")
+            raise InputError("wrong_mask_size", "The point masks do not have the size of their crop.")
     return own["img_crop"], [stack.anodes, stack.cathodes]
 
 

@@ -10,10 +10,11 @@ from labeling.errors import InputError
 from labeling.formats import catalogue
 from labeling.formats.base import Format
 from labeling.formats.dataset import Geometry
-from labeling.formats.files import DOCUMENTS, HEADS, Files
+from labeling.formats.files import DOCUMENTS, HEADS, Files, opened
 from labeling.formats.names import IMAGE_SUFFIXES, NameIndex, split_named
 from labeling.formats.records import Found, Problem, Record
 from labeling.formats.registry import FORMATS, format_named
+from labeling.imaging.names import is_archive
 from labeling.imaging.sources import Entry, walk
 
 # Pictures made from an image or its labels, and named like it.
@@ -37,7 +38,7 @@ def read_entries(
     with _without_collection():
         format.read(files, found)
     if not found.records and not found.problems:
-        raise InputError(f"There are no {format.title} labels here.")
+        raise InputError("no_labels", "There are no {title} labels here.", title=format.title)
     for record in found.records:
         record.split = record.split or split_named(*record.file.split("/")[:-1])
     catalogue.apply(files, found)
@@ -62,7 +63,8 @@ def _unopenable(entries: Iterable[Entry]) -> list[Problem]:
     problems = []
     for entry in entries:
         try:
-            entry.open().close()
+            with entry.open() if is_archive(entry.name) else opened(entry):
+                pass
         except InputError as error:
             problems.append(Problem(entry.name, str(error)))
     return problems
@@ -71,14 +73,22 @@ def _unopenable(entries: Iterable[Entry]) -> list[Problem]:
 def _recognised(files: Files) -> Format:
     fitting = [format for format in FORMATS.values() if format.recognises(files)]
     if len(fitting) > 1:
-        names = ", ".join(format.name for format in fitting)
-        raise InputError(f"There are labels in several formats here ({names}). Say which to read.")
+        names = [format.name for format in fitting]
+        raise InputError(
+            "several_formats",
+            "There are labels in several formats here ({names}). Say which to read.",
+            names=names,
+        )
     if fitting:
         return fitting[0]
     if problems := _unopenable(files.ending(".zip", *DOCUMENTS)[:HEADS]):
-        raise InputError(f"{problems[0].file}: {problems[0].reason}")
-    titles = ", ".join(format.title for format in FORMATS.values())
-    raise InputError(f"No labels were recognised. The formats are {titles}; name one to see what is wrong.")
+        raise InputError("bad_file", "{file}: {reason}", file=problems[0].file, reason=problems[0].reason)
+    titles = [format.title for format in FORMATS.values()]
+    raise InputError(
+        "unknown_format",
+        "No labels were recognised. The formats are {titles}; name one to see what is wrong.",
+        titles=titles,
+    )
 
 
 def _pair_images(files: Files, found: Found) -> None:

@@ -15,6 +15,7 @@ from labeling.formats.dataset import ROW_WIDTH, Geometry
 from labeling.formats.names import CONTROL, clean_text, split_suffix
 from labeling.imaging.decoding import page_sizes
 from labeling.imaging.sources import Entry
+from labeling.messages import Message
 from labeling.shapes import Coordinates, Shapes
 
 
@@ -70,12 +71,16 @@ class Record:
                 sizes = page_sizes(file)
             if len(sizes) > 1:
                 raise InputError(
-                    f"The image has {len(sizes)} pages, and the labels do not say which is meant."
+                    "ambiguous_page",
+                    "The image has {pages} pages, and the labels do not say which is meant.",
+                    pages=len(sizes),
                 )
             return sizes[0]
         if self.size:
             return self.size
-        raise InputError(f"The image of {self.name} is missing, and with it its size.")
+        raise InputError(
+            "missing_image", "The image of {name} is missing, and with it its size.", name=self.name
+        )
 
     def in_pixels(self, width: int, height: int) -> Shapes:
         """The shapes on an image of this size, if that is the image they were drawn on."""
@@ -83,12 +88,19 @@ class Record:
             across, down = self.size
             is_scaled = abs(across * height / down - width) <= 1
             if not (self.is_relative and is_scaled):
-                turned = (
-                    " The tool may have ignored its EXIF rotation." if self.size == (height, width) else ""
+                cause = Message(
+                    "wrong_image_size",
+                    "The labels are for {across} × {down} pixels, not {width} × {height}.",
+                    across=across,
+                    down=down,
+                    width=width,
+                    height=height,
                 )
-                raise InputError(
-                    f"The labels are for {across} × {down} pixels, not {width} × {height}.{turned}"
-                )
+                if self.size == (height, width):
+                    raise InputError(
+                        "turned_image", "{cause} The tool may have ignored its EXIF rotation.", cause=cause
+                    )
+                raise InputError(cause)
         if not self.is_relative:
             return self.shapes
         scale = np.array([width, height, width, height])
@@ -120,13 +132,15 @@ class Found:
         except InputError as error:
             reason = str(error)
         except KeyError as error:
-            reason = f"The field {error} is missing."
+            reason = Message("missing_field", "The field {field} is missing.", field=error)
         except (TypeError, ValueError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
             # Python's own wording means nothing to a user, but it may end with the value at fault.
             value = "".join(re.findall(r": '.{0,60}'$", str(error)))
-            reason = f"A value is missing, or is not what the format calls for{value}."
+            reason = Message(
+                "bad_value", "A value is missing, or is not what the format calls for{value}.", value=value
+            )
         del self.records[before:]
-        self.problems.append(Problem(file, CONTROL.sub(" ", reason)))
+        self.problems.append(Problem(file, CONTROL.sub(" ", reason) if CONTROL.search(reason) else reason))
 
     def label_counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -153,7 +167,7 @@ class Marks:
     def points(self, label: object, flat: Sequence[Any]) -> None:
         """Several at once, as x, y, x, y, …"""
         if len(flat) % 2:
-            raise InputError("A point must be two numbers.")
+            raise InputError("bad_point", "A point must be two numbers.")
         if self.geometry == "point":
             self.values[label] += flat
         else:
@@ -164,7 +178,7 @@ class Marks:
         if self.geometry == "box":
             xs, ys = zip(*((float(x), float(y)) for x, y in outline), strict=True)
             if np.isnan(sum(xs) + sum(ys)):
-                raise InputError("A corner is not a number.")
+                raise InputError("bad_coordinate", "A corner is not a number.")
             self.values[label] += min(xs), min(ys), max(xs), max(ys)
         else:
             self.ignored.append(type)

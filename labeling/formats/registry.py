@@ -22,6 +22,12 @@ def formats_for(geometry: Geometry) -> list[Format]:
 
 def format_named(name: str, geometry: Geometry) -> Format:
     if FORMATS.get(name) not in (usable := formats_for(geometry)):
-        choices = ", ".join(format.name for format in usable)
-        raise InputError(f"{name!r} is not a format for {geometry} labels. Choose one of {choices}.")
+        choices = [format.name for format in usable]
+        raise InputError(
+            "wrong_format",
+            "{name!r} is not a format for {geometry} labels. Choose one of {choices}.",
+            name=name,
+            geometry=geometry,
+            choices=choices,
+        )
     return FORMATS[name]

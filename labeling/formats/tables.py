@@ -1,9 +1,9 @@
 """Tables as spreadsheets save them, in any locale."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from unicodedata import normalize
 
@@ -12,6 +12,10 @@ from numpy.typing import NDArray
 
 from labeling.errors import InputError
 
+# Each row's line number and cells.
+Rows = Sequence[tuple[int, Sequence[str]]]
+
+CHUNK_ROWS = 20_000
 DELIMITERS = ",;\t|"
 # How far down, below titles and notes, the header may be.
 HEADER_WITHIN = 50
@@ -44,22 +48,28 @@ def quoted(value: str) -> str:
 class Table:
     """The rows below the first line that names all the wanted columns."""
 
-    def __init__(self, text: str, columns: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, text: Iterable[str], columns: Mapping[str, Sequence[str]]) -> None:
         """`columns` maps each wanted column to the headings that it goes by."""
-        self._text = io.StringIO(text, newline="")
+        self._text = iter(text)
         for number, line in enumerate(islice(self._text, HEADER_WITHIN), 1):
             self._top = number
             for self.delimiter in DELIMITERS:
-                self.header = [_plain(cell) for cell in next(self._cells([line]), [])]
+                self.headings = next(self._cells([line]), [])
+                self.header = [_plain(cell) for cell in self.headings]
                 places = [
                     [at for at, cell in enumerate(self.header) if cell in names] for names in columns.values()
                 ]
                 if all(places):
                     if twice := [name for name, found in zip(columns, places, strict=True) if len(found) > 1]:
-                        raise InputError(f"Line {self._top} has two columns for {twice[0]}; remove one.")
+                        raise InputError(
+                            "repeated_column",
+                            "Line {line} has two columns for {column}; remove one.",
+                            line=self._top,
+                            column=twice[0],
+                        )
                     self.places = [found[0] for found in places]
                     return
-        raise InputError(f"No line names the columns {', '.join(columns)}.")
+        raise InputError("no_header", "No line names the columns {columns}.", columns=list(columns))
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that holds anything, as wide as the header, with its line number."""
@@ -68,54 +78,84 @@ class Table:
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     raise InputError(
-                        f"Line {line} has more cells than the header. Put quotes around any value that holds "
-                        f"{self.delimiter!r}."
+                        "too_many_cells",
+                        "Line {line} has more cells than the header. Put quotes around any value that "
+                        "holds {delimiter!r}.",
+                        line=line,
+                        delimiter=self.delimiter,
                     )
                 row = (row + [""] * width)[:width]
             if row[0].strip() or "".join(row).strip():
                 yield line, row
 
-    def numbers(self, cells: Sequence[str], lines: Sequence[int]) -> NDArray[np.float64]:
-        """All the numbers at once, since one may show how to read the others. `lines` has one a row."""
-        if self.delimiter == ",":
-            try:
-                return np.array(cells, np.float64)
-            except ValueError:
-                pass
-        cells = [SPACING.sub("", normalize("NFKC", cell)).replace("−", "-") for cell in cells]
-        per_row = len(cells) // max(len(lines), 1)
-        mark = self._decimal_mark(cells, lines, per_row)
-        other = "," if mark == "." else "."
-        values = np.empty(len(cells))
-        for at, cell in enumerate(cells):
-            plain = cell.replace(other, "") if GROUPED[mark].fullmatch(cell) else cell.replace(other, "?")
-            try:
-                values[at] = float(plain.replace(mark, "."))
-            except ValueError:
+    def numbers(self, rows: Iterable[tuple[int, Sequence[str]]]) -> NDArray[np.float64]:
+        """The numbers in rows of cells, each with its line number, as one flat array."""
+        rows, parts = iter(rows), [np.empty(0)]
+        mark = ""
+        # Rows wait here until some number shows which decimal mark the table uses.
+        undecided: list[tuple[int, Sequence[str]]] = []
+        while chunk := list(islice(rows, CHUNK_ROWS)):
+            mark = mark or _decimal_mark(chunk)
+            undecided += chunk
+            if mark or not any(_cells_with_marks(undecided[:CHUNK_ROWS])):
+                parts.append(_parsed(undecided, mark or "."))
+                undecided = []
+        for line, cell in _cells_with_marks(undecided):
+            if self.delimiter != "," or "," in cell:
                 raise InputError(
-                    f"Line {lines[at // per_row]}: {cell!r} is not a number with the decimal mark {mark!r}."
-                ) from None
-        return values
-
-    def _decimal_mark(self, cells: Sequence[str], lines: Sequence[int], per_row: int) -> str:
-        doubtful = None
-        for at, cell in enumerate(cells):
-            if (last := max(cell.rfind("."), cell.rfind(","))) >= 0:
-                if not EITHER_WAY.fullmatch(cell):
-                    return cell[last]
-                doubtful = at if doubtful is None else doubtful
-        if doubtful is not None and (self.delimiter != "," or any("," in cell for cell in cells)):
-            raise InputError(
-                f"Line {lines[doubtful // per_row]}: {cells[doubtful]!r} could have three decimals or "
-                "a thousands mark. Save the file with no thousands marks and with 2 or 4 decimals."
-            )
-        return "."
+                    "ambiguous_number",
+                    "Line {line}: {cell!r} could have three decimals or a thousands mark. "
+                    "Save the file with no thousands marks and with 2 or 4 decimals.",
+                    line=line,
+                    cell=cell,
+                )
+        return np.concatenate([*parts, _parsed(undecided, ".")])
 
     def _cells(self, lines: Iterable[str]) -> Iterator[list[str]]:
         try:
             yield from csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
         except csv.Error as error:
-            raise InputError(f"The table is broken: {error}.") from None
+            raise InputError("broken_table", "The table is broken: {error}.", error=error) from None
+
+
+def _cells_with_marks(rows: Rows) -> Iterator[tuple[int, str]]:
+    for line, cells in rows:
+        row = "".join(cells)
+        if "." in row or "," in row or not row.isascii():
+            tidied = map(_tidied, cells)
+            yield from ((line, cell) for cell in tidied if "." in cell or "," in cell)
+
+
+def _decimal_mark(rows: Rows) -> str:
+    """Empty if no number shows it."""
+    telling = (cell for _, cell in _cells_with_marks(rows) if not EITHER_WAY.fullmatch(cell))
+    return next((cell[max(cell.rfind("."), cell.rfind(","))] for cell in telling), "")
+
+
+def _parsed(rows: Rows, mark: str) -> NDArray[np.float64]:
+    if mark == ".":
+        with suppress(ValueError):
+            return np.array([cell for _, cells in rows for cell in cells], np.float64)
+    return np.array([_number(_tidied(cell), mark, line) for line, cells in rows for cell in cells])
+
+
+def _number(cell: str, mark: str, line: int) -> float:
+    other = "," if mark == "." else "."
+    ungrouped = cell.replace(other, "" if GROUPED[mark].fullmatch(cell) else "?")
+    try:
+        return float(ungrouped.replace(mark, "."))
+    except ValueError:
+        raise InputError(
+            "not_a_number",
+            "Line {line}: {cell!r} is not a number with the decimal mark {mark!r}.",
+            line=line,
+            cell=cell,
+            mark=mark,
+        ) from None
+
+
+def _tidied(cell: str) -> str:
+    return SPACING.sub("", normalize("NFKC", cell)).replace("−", "-")
 
 
 def _plain(heading: str) -> str:

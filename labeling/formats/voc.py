@@ -36,8 +36,9 @@ class Voc(Format):
         splits = _listed_splits(files, found)
         for entry in files.ending(".xml"):
             with found.reading(entry.name):
-                root = files.xml(entry)
-                if root.tag == "annotation":
+                root = Element("annotation")
+                root.extend(list(files.xml(entry, root.tag)))
+                if len(root):
                     record = _read_file(root, entry.name, Marks(found.geometry))
                     record.split = splits.get(clean_text(record.stem), "")
                     found.records.append(record)
@@ -88,12 +89,16 @@ def _read_file(root: Element, file: str, marks: Marks) -> Record:
         box = element.find("bndbox")
         texts = [] if box is None else [box.findtext(edge, "").strip().replace(",", ".") for edge in EDGES]
         if not (texts and all(texts)):
-            raise InputError(f"Object {number} lacks one of {', '.join(EDGES)}.")
+            raise InputError(
+                "missing_edge", "Object {number} lacks one of {edges}.", number=number, edges=EDGES
+            )
         x1, y1, x2, y2 = map(float, texts)
         if x2 < x1 or y2 < y1:
             raise InputError(
-                f"Object {number} ends before it starts: its xmax or ymax is below its xmin or ymin. "
-                "Does the file hold a width and a height there?"
+                "reversed_box",
+                "Object {number} ends before it starts: its xmax or ymax is below its xmin or ymin. "
+                "Does the file hold a width and a height there?",
+                number=number,
             )
         label = element.findtext("name", "")
         if marks.geometry == "point" and (x1, y1) == (x2, y2):

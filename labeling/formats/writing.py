@@ -32,25 +32,26 @@ def write(
         for split, items in groupby(dataset.items, lambda item: item.split):
             splits.append(split)
             part = out.below(split) if format.has_split_folders else out
-            format.write(
-                part, dataset, split, _placed(items, names, part.below(format.image_folder(split)), listing)
-            )
+            images = part.below(format.image_folder(split))
+            format.write(part, dataset, split, _placed(dataset, items, names, images, listing))
         format.finish(out, dataset, splits)
         if card:
             out.put(CARD, card.encode())
 
 
-def _placed(items: Iterable[Item], names: ExportNames, images: Output, listing: IO[bytes]) -> Iterator[Item]:
+def _placed(
+    dataset: Dataset, items: Iterable[Item], names: ExportNames, images: Output, listing: IO[bytes]
+) -> Iterator[Item]:
     """Each item under its exported name, with its image written."""
     for item in items:
         name = names.take(item.name)
         if item.open_image:
             try:
                 with item.open_image() as file:
-                    name, content = portable(name, file, item.page)
+                    name, content = (name, file) if dataset.raw_images else portable(name, file, item.page)
                     images.put(name, content)
             except InputError as error:
-                raise InputError(f"{item.name}: {error}") from error
+                raise InputError("bad_file", "{name}: {error}", name=item.name, error=error) from error
         placed = replace(item, name=name)
         listing.write(catalogue.line(placed, item.name))
         yield placed

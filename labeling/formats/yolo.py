@@ -41,7 +41,10 @@ class Yolo(Format):
             with found.reading(entry.name):
                 listed = _class_names(entry, files.text(entry))
                 if any(names.get(number, name) != name for number, name in listed.items()):
-                    raise InputError("It numbers the classes differently from another class list here.")
+                    raise InputError(
+                        "conflicting_classes",
+                        "It numbers the classes differently from another class list here.",
+                    )
                 names |= listed
         if found.problems:
             return
@@ -123,7 +126,9 @@ def _class_names(entry: Entry, text: str) -> dict[int, str]:
         # Read as text, so that a class called `no` or `1.10` keeps its name.
         names = yaml.load(text, yaml.BaseLoader).get("names", [])
     except yaml.YAMLError as error:
-        raise InputError(f"The YAML is broken: {' '.join(str(error).split())}") from None
+        raise InputError(
+            "broken_yaml", "The YAML is broken: {error}", error=" ".join(str(error).split())
+        ) from None
     pairs = names.items() if isinstance(names, dict) else enumerate(names if isinstance(names, list) else [])
     return {int(number): name.strip() for number, name in pairs}
 
@@ -136,15 +141,32 @@ def _read_file(entry: Entry, text: str, names: dict[int, str], marks: Marks, is_
         try:
             index, *values = [float(cell.replace(",", ".")) for cell in cells]
         except ValueError:
-            raise InputError(f"Line {number} holds something other than numbers: {line[:60]!r}.") from None
+            raise InputError(
+                "not_numbers",
+                "Line {number} holds something other than numbers: {text!r}.",
+                number=number,
+                text=line[:60],
+            ) from None
         if len(values) < 4:
             raise InputError(
-                f"Line {number} has {len(cells)} values; it needs a class and at least four more."
+                "too_few_values",
+                "Line {number} has {values} values; it needs a class and at least four more.",
+                number=number,
+                values=len(cells),
             )
         if not index.is_integer() or index < 0 or (names and index not in names):
-            raise InputError(f"Line {number} has the class {cells[0]}, which the class list does not.")
+            raise InputError(
+                "unlisted_class",
+                "Line {number} has the class {value}, which the class list does not.",
+                number=number,
+                value=cells[0],
+            )
         if max(values[:4]) > 2:
-            raise InputError(f"Line {number} is in pixels; YOLO needs shares of the image, from 0 to 1.")
+            raise InputError(
+                "not_normalised",
+                "Line {number} is in pixels; YOLO needs shares of the image, from 0 to 1.",
+                number=number,
+            )
         is_prediction |= _add(marks, names.get(int(index), str(int(index))), values, is_pose)
     return marks.record(without_suffix(entry.name), entry.name, is_relative=True, is_prediction=is_prediction)
 

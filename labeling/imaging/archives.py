@@ -36,10 +36,16 @@ class Contents:
         self.files += len(members)
         self.size += sum(member.file_size for member in members)
         if self.files > limits.MAX_ARCHIVE_FILES:
-            raise InputError(f"The archive holds more than the limit of {limits.MAX_ARCHIVE_FILES:,} files.")
+            raise InputError(
+                "too_many_files",
+                "The archive holds more than the limit of {most:,} files.",
+                most=limits.MAX_ARCHIVE_FILES,
+            )
         if self.size > limits.MAX_ARCHIVE_BYTES:
             raise InputError(
-                f"The archive unpacks to more than the limit of {limits.MAX_ARCHIVE_BYTES / 1e9:g} GB."
+                "archive_too_large",
+                "The archive unpacks to more than the limit of {most:g} GB.",
+                most=limits.MAX_ARCHIVE_BYTES / 1e9,
             )
 
 
@@ -66,7 +72,9 @@ class Archives:
     ) -> Iterator[tuple[str, Opener]]:
         try:
             if depth >= limits.MAX_NESTING:
-                raise InputError("The archive lies inside too many others; unpack it first.")
+                raise InputError(
+                    "nested_archive", "The archive lies inside too many others; unpack it first."
+                )
             members = self._archive(opener).infolist()
         except InputError as error:
             yield name, partial(_refuse, str(error))
@@ -94,7 +102,7 @@ class Archives:
                 self._open[opener] = ZipFile(file), file
             except (BadZipFile, OSError, ValueError, NotImplementedError):
                 file.close()
-                raise InputError("The archive is damaged or incomplete.") from None
+                raise InputError("damaged_archive", "The archive is damaged or incomplete.") from None
             if len(self._open) > KEPT_OPEN:
                 self._close_oldest()
         return self._open[opener][0]
@@ -108,17 +116,21 @@ def open_member(archive: ZipFile, info: ZipInfo, is_archive: bool) -> BinaryIO:
     """A copy, because seeking backwards in a compressed member starts it again."""
     limits.check_stored_size(info.file_size, is_archive)
     if info.flag_bits & ENCRYPTED:
-        raise InputError("The archive is protected by a password; unpack it first.")
+        raise InputError("encrypted_archive", "The archive is protected by a password; unpack it first.")
     copy = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
     try:
         with archive.open(info) as member:
             shutil.copyfileobj(member, copy)
     except NotImplementedError:
-        raise InputError("The archive's compression method is not supported; unpack it first.") from None
+        raise InputError(
+            "unknown_compression", "The archive's compression method is not supported; unpack it first."
+        ) from None
     except (BadZipFile, EOFError, OSError, ValueError, zlib.error, LZMAError) as error:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             raise
-        raise InputError(f"The file is damaged inside the archive ({error}).") from error
+        raise InputError(
+            "damaged_member", "The file is damaged inside the archive ({error}).", error=error
+        ) from error
     copy.seek(0)
     return cast(BinaryIO, copy)
 

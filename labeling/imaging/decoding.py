@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from labeling.errors import InputError
+from labeling.imaging.budget import room_for
 from labeling.imaging.limits import check_file_size, check_image_size
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.readers.base import Reader
@@ -63,25 +64,28 @@ def is_portable(source: Path | BinaryIO) -> bool:
 
 def read_image(source: Path | BinaryIO, page: int = 0) -> Pixels:
     with _reading(source) as reader:
-        return _page(reader, page)
+        sizes = reader.sizes()
+        if not 0 <= page < len(sizes):
+            raise InputError("no_such_page", "The file has no page {page}.", page=page + 1)
+        return _page(reader, page, sizes[page])
 
 
 def read_pages(source: Path | BinaryIO) -> Iterator[Pixels]:
     with _reading(source) as reader:
-        for page in range(len(reader.sizes())):
-            yield _page(reader, page)
+        for page, size in enumerate(reader.sizes()):
+            yield _page(reader, page, size)
 
 
-def _page(reader: Reader, page: int) -> Pixels:
-    sizes = reader.sizes()
-    if not 0 <= page < len(sizes):
-        raise InputError(f"The file has no page {page + 1}.")
-    pixels = reader.read(page)
-    if pixels.shape[1::-1] != sizes[page]:
-        raise InputError("The image's pixels do not have the size that its header states.")
-    if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
-        pixels = pixels[..., 0]
-    return pixels if pixels.flags.c_contiguous else pixels.copy()
+def _page(reader: Reader, page: int, size: tuple[int, int]) -> Pixels:
+    with room_for(size[0] * size[1]):
+        pixels = reader.read(page)
+        if pixels.shape[1::-1] != size:
+            raise InputError(
+                "wrong_pixel_count", "The image's pixels do not have the size that its header states."
+            )
+        if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
+            pixels = pixels[..., 0]
+        return np.ascontiguousarray(pixels)
 
 
 def _is_grey(rgb: Pixels) -> bool:
@@ -99,20 +103,27 @@ def _reading(source: Path | BinaryIO) -> Iterator[Reader]:
     size = source.tell()
     check_file_size(size)
     if size == 0:
-        raise InputError("The file is empty.")
+        raise InputError("empty_file", "The file is empty.")
     name = image_format(source)
     if name is None:
-        raise InputError("The file is not a PNG, JPEG, BMP, TIFF, DICOM, PGM, WebP or JPEG 2000 image.")
+        raise InputError(
+            "not_an_image", "The file is not a PNG, JPEG, BMP, TIFF, DICOM, PGM, WebP or JPEG 2000 image."
+        )
     try:
         reader = _reader_class(name)(source)
-        for width, height in reader.sizes():
+        for width, height in set(reader.sizes()):
             check_image_size(width, height)
         yield reader
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Codecs raise every type there is on damaged input.
         detail = str(error).strip().partition("\n")[0][:200].rstrip(".:") or type(error).__name__
-        raise InputError(f"The {name.upper()} file is damaged or incomplete ({detail}).") from error
+        raise InputError(
+            "damaged_image",
+            "The {format} file is damaged or incomplete ({detail}).",
+            format=name.upper(),
+            detail=detail,
+        ) from error
 
 
 def _reader_class(name: str) -> type[Reader]:

@@ -15,28 +15,45 @@ MAX_NAME_LENGTH = 500
 
 def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"The file is {size / 1e9:.2f} GB; the limit is {MAX_FILE_BYTES / 1e9:g} GB.")
+        raise InputError(
+            "file_too_large",
+            "The file is {size:.2f} GB; the limit is {most:g} GB.",
+            size=size / 1e9,
+            most=MAX_FILE_BYTES / 1e9,
+        )
 
 
 def check_stored_size(size: int, is_archive: bool) -> None:
     if not is_archive:
         check_file_size(size)
     elif size > MAX_ARCHIVE_BYTES:
-        raise InputError(f"The archive is {size / 1e9:.1f} GB; the limit is {MAX_ARCHIVE_BYTES / 1e9:g} GB.")
+        raise InputError(
+            "archive_too_large",
+            "The archive is {size:.1f} GB; the limit is {most:g} GB.",
+            size=size / 1e9,
+            most=MAX_ARCHIVE_BYTES / 1e9,
+        )
 
 
 def check_image_size(width: int, height: int) -> None:
     if width < 1 or height < 1:
-        raise InputError("The image has no pixels.")
+        raise InputError("no_pixels", "The image has no pixels.")
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise InputError(
-            f"The image is {width} × {height}; the limit is {MAX_PIXELS // 10**6} megapixels "
-            f"and {MAX_SIDE:,} pixels a side."
+            "image_too_large",
+            "The image is {width} × {height}; the limit is {megapixels} megapixels and {side:,} pixels "
+            "a side.",
+            width=width,
+            height=height,
+            megapixels=MAX_PIXELS // 10**6,
+            side=MAX_SIDE,
         )
 
 
 def check_page_count(count: int) -> None:
     if count < 1:
-        raise InputError("The file holds no image.")
+        raise InputError("no_image", "The file holds no image.")
     if count > MAX_PAGES:
-        raise InputError(f"The file has more than the limit of {MAX_PAGES:,} pages.")
+        raise InputError(
+            "too_many_pages", "The file has more than the limit of {most:,} pages.", most=MAX_PAGES
+        )

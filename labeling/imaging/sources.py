@@ -48,6 +48,8 @@ class Page:
     entry: Entry
     # From 0.
     index: int
+    # Width times height, if the headers could be read.
+    area: int = 0
 
     def pixels(self) -> Pixels:
         with self.entry.open() as file:
@@ -57,10 +59,10 @@ class Page:
 def pages_of(entries: Iterable[Entry]) -> Iterator[Page]:
     """A file that cannot be read has one page, whose `pixels` raises the cause."""
     for entry in entries:
-        count = 1
+        sizes = [(0, 0)]
         with suppress(InputError), entry.open() as file:
-            count = len(page_sizes(file))
-        yield from (Page(entry, index) for index in range(count))
+            sizes = page_sizes(file)
+        yield from (Page(entry, index, width * height) for index, (width, height) in enumerate(sizes))
 
 
 @contextmanager
@@ -72,7 +74,7 @@ def walk(paths: Iterable[Path]) -> Iterator[list[Entry]]:
     """
     roots = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))  # noqa: PTH100
     if missing := [root for root in roots if not root.exists()]:
-        raise InputError(f"{missing[0]} does not exist.")
+        raise InputError("no_such_path", "{path} does not exist.", path=missing[0])
     base = os.path.commonpath([root if root.is_dir() else root.parent for root in roots]) if roots else ""
     files = dict.fromkeys(file for root in roots for file in (files_in(root) if root.is_dir() else [root]))
     with closing(Archives()) as archives:
@@ -117,11 +119,13 @@ def files_in(folder: Path) -> Iterator[Path]:
 def open_file(path: Path) -> BinaryIO:
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
-            raise InputError("This is a device or a pipe, not a file.")
+            raise InputError("not_a_file", "This is a device or a pipe, not a file.")
         limits.check_stored_size(path.stat().st_size, is_archive(path.name))
         return path.open("rb")
     except OSError as error:
-        raise InputError(f"The file cannot be read ({error.strerror}).") from error
+        raise InputError(
+            "unreadable_file", "The file cannot be read ({strerror}).", strerror=error.strerror
+        ) from error
 
 
 def _expand(entry: Entry, archives: Archives, named: bool) -> list[Entry]:

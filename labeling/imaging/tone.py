@@ -70,7 +70,7 @@ def to_8bit(pixels: Pixels) -> NDArray[np.uint8]:
     """The same shape, grey or RGB. An 8-bit image is returned as it is."""
     if pixels.dtype == np.uint8:
         return pixels.astype(np.uint8, copy=False)
-    return _stretch_table(*value_range(pixels), np.uint8)[pixels]
+    return _stretched(pixels, value_range(pixels), np.uint8)
 
 
 def to_full_scale(pixels: Pixels) -> Pixels:
@@ -78,7 +78,7 @@ def to_full_scale(pixels: Pixels) -> Pixels:
     if pixels.dtype == np.uint8:
         return pixels
     low, high = picture_extremes(pixels)
-    return _stretch_table(*((low, high) if low < high else value_range(pixels)), np.uint16)[pixels]
+    return _stretched(pixels, (low, high) if low < high else value_range(pixels), np.uint16)
 
 
 def picture_extremes(values: NDArray) -> tuple[float, float]:
@@ -97,8 +97,12 @@ def strips(values: NDArray) -> list[NDArray]:
     return np.array_split(values, min(len(values), values.size // 2**20 + 1))
 
 
-def _stretch_table(low: float, high: float, dtype: type[np.uint8 | np.uint16]) -> NDArray:
-    return np.interp(np.arange(2**16), (low, high), (0, np.iinfo(dtype).max)).round().astype(dtype)
+def _stretched(pixels: Pixels, ends: tuple[float, float], dtype: type[np.uint8 | np.uint16]) -> NDArray:
+    table = np.interp(np.arange(2**16), ends, (0, np.iinfo(dtype).max)).round().astype(dtype)
+    stretched = np.empty(pixels.shape, dtype)
+    for rows, out in zip(strips(pixels), strips(stretched), strict=True):
+        out[:] = table[rows]
+    return stretched
 
 
 def _sorted_sample(values: NDArray) -> NDArray:

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
+from labeling.messages import Message, phrase
+
 # Stored as the verdict of an image that stays in the pool.
 UNRECOGNISED = "unrecognised"
-UNRECOGNISED_REASON = "No endpoint zone was recognised, so a pre-label may be far off."
+UNRECOGNISED_REASON = Message(
+    "unrecognised", "No endpoint zone was recognised, so a pre-label may be far off."
+)
 
 
 @dataclass
@@ -33,8 +37,8 @@ class Report:
 
 
 def image_name(file: str, page: int) -> str:
-    return f"{file} (page {page + 1})" if page else file
+    return phrase("{file} (page {page})", file=file, page=page + 1) if page else file
 
 
 def copy_reason(kept: str) -> str:
-    return f"The same picture as {kept}."
+    return Message("duplicate", "The same picture as {kept}.", kept=kept)

@@ -6,6 +6,7 @@ and compression seen in the rest of the pair, so one changed plate or one small 
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from labeling.imaging.pixels import Pixels
 from mlworker.screening import alignment
@@ -120,41 +121,69 @@ def _worst_difference(ours: Plane, theirs: Plane) -> float:
 
 
 def _worst_in_octave(ours: Plane, theirs: Plane, most_noise: float) -> float:
+    """The largest difference at this scale, as a multiple of what the pair's noise and edges allow."""
     # The lesser contrast, so that a mark in one image does not excuse itself.
     contrast = np.minimum(local_range(ours, 9), local_range(theirs, 9))
     residual = _unexplained(ours, theirs, contrast)
     residual = np.abs(residual - local_mean(residual, 13))
 
-    errors, edges, tones = np.sqrt(tile_means(residual**2)), tile_means(contrast), tile_means(theirs)
-    plain = edges <= quantile(edges, 0.6)
+    tile_errors = np.sqrt(tile_means(residual**2))
+    tile_contrasts = tile_means(contrast)
+    noise = min(_noise_level(tile_errors, tile_contrasts, tile_means(theirs)), most_noise)
+    allowed = FLOOR + DEVIATIONS * noise + _edge_share(tile_errors, tile_contrasts) * contrast
+
+    worst_place = (residual / allowed)[INSIDE].max()
+    whole_image = np.sqrt((tile_errors**2).mean()) / (2 * most_noise)
+    return float(max(worst_place, whole_image))
+
+
+def _noise_level(errors: Plane, contrasts: Plane, tones: Plane) -> float:
+    """The usual error of the flatter tiles."""
+    is_flat = contrasts <= quantile(contrasts, 0.6)
+    noise = quantile(errors[is_flat], 0.8)
     # Clipping hides noise, so it is also measured in the midtones alone.
-    midtone = (tones > 12) & (tones < 243)
-    noise = quantile(errors[plain], 0.8)
-    if midtone.any():
-        noise = max(noise, quantile(errors[midtone], 0.25))
-    strong = edges >= quantile(edges, 0.95)
-    edge_share = np.clip(DEVIATIONS * quantile(errors[strong] / (edges[strong] + 1), 0.5), *EDGE_SHARES)
-    allowed = FLOOR + DEVIATIONS * min(float(noise), most_noise) + float(edge_share) * contrast
-    overall = np.sqrt((errors**2).mean()) / (2 * most_noise)
-    return float(max((residual / allowed)[INSIDE].max(), overall))
+    is_midtone = (tones > 12) & (tones < 243)
+    return max(noise, quantile(errors[is_midtone], 0.25)) if is_midtone.any() else noise
+
+
+def _edge_share(errors: Plane, contrasts: Plane) -> float:
+    """The share of an edge's contrast by which the two may differ there, judged by the strongest edges."""
+    is_strong = contrasts >= quantile(contrasts, 0.95)
+    usual_share = quantile(errors[is_strong] / (contrasts[is_strong] + 1), 0.5)
+    return float(np.clip(DEVIATIONS * usual_share, *EDGE_SHARES))
 
 
 def _unexplained(ours: Plane, theirs: Plane, contrast: Plane) -> Plane:
-    """The difference, less what a change of sharpness or a slight shift or stretch of the whole explains."""
-    residual, mean = theirs - ours, cv2.addWeighted(ours, 0.5, theirs, 0.5, 0)
-    slopes = [cv2.Sobel(mean, cv2.CV_32F, x, y, ksize=1) for x, y in ((1, 0), (0, 1), (2, 0), (0, 2))]
-    rows, columns = (np.linspace(-1, 1, side, dtype=np.float32) for side in mean.shape)
+    """The difference, less what a change of sharpness or a slight shift or stretch of the whole explains.
+
+    To first order, a shift adds a multiple of the image's gradient, a stretch adds one that grows from the
+    centre, and a blur adds a multiple of the second derivative. The multiples are fitted by least squares.
+    """
+    residual = theirs - ours
+    mean = cv2.addWeighted(ours, 0.5, theirs, 0.5, 0)
+    dx, dy, dxx, dyy = (
+        cv2.Sobel(mean, cv2.CV_32F, x, y, ksize=1) for x, y in ((1, 0), (0, 1), (2, 0), (0, 2))
+    )
+    # From -1 at one side of the image to 1 at the other.
+    ys = np.linspace(-1, 1, mean.shape[0], dtype=np.float32)[:, None]
+    xs = np.linspace(-1, 1, mean.shape[1], dtype=np.float32)
+
     step = max(3, round((mean.size / SHARPNESS_SAMPLES) ** 0.5))
-    some = np.s_[::step, ::step]
-    sampled = [slope[some] for slope in slopes]
-    sampled += [sampled[0] * columns[::step], sampled[1] * rows[::step, None]]
-    terms = np.array(sampled, np.float64).reshape(len(sampled), -1)
+    grid = np.s_[::step, ::step]
+    effects = [dx[grid], dy[grid], dxx[grid], dyy[grid], dx[grid] * xs[::step], dy[grid] * ys[::step]]
     # Edges decide; grain would pass for a change of sharpness.
-    weighted = terms * contrast[some].ravel() ** 2
-    amounts = np.linalg.solve(weighted @ terms.T + np.eye(len(terms)), weighted @ residual[some].ravel())
-    right, down, blur_x, blur_y, wider, taller = amounts.clip(-1, 1).tolist()
-    for slope, amount in zip(
-        slopes, (right + wider * columns, down + taller * rows[:, None], blur_x, blur_y), strict=True
-    ):
-        residual -= slope * amount
+    amounts = _least_squares(effects, residual[grid], weights=contrast[grid] ** 2)
+    shift_x, shift_y, blur_x, blur_y, stretch_x, stretch_y = amounts.clip(-1, 1).tolist()
+
+    residual -= dx * (shift_x + stretch_x * xs)
+    residual -= dy * (shift_y + stretch_y * ys)
+    residual -= dxx * blur_x
+    residual -= dyy * blur_y
     return residual
+
+
+def _least_squares(effects: list[Plane], target: Plane, weights: Plane) -> NDArray[np.float64]:
+    """How much of each effect adds up to the target. A ridge term keeps it solvable for a flat image."""
+    terms = np.array(effects, np.float64).reshape(len(effects), -1)
+    weighted = terms * weights.ravel()
+    return np.linalg.solve(weighted @ terms.T + np.eye(len(terms)), weighted @ target.ravel())

@@ -38,7 +38,12 @@ class Vgg:
                     {key: file.get_tensor(f"features.{key}") for key in layers.state_dict()}
                 )
         except (SafetensorError, RuntimeError) as error:
-            raise WeightsUnavailable(f"{path} is incomplete or is not {WEIGHTS}; copy it again.") from error
+            raise WeightsUnavailable(
+                "damaged_weights",
+                "{path} is incomplete or is not {name}; copy it again.",
+                path=path,
+                name=WEIGHTS,
+            ) from error
         self.layers = layers.eval().to(self.device, self.dtype).to(memory_format=torch.channels_last)
 
     @torch.inference_mode()

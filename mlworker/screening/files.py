@@ -20,6 +20,9 @@ class FileLibrary:
     def pixels(self, key: int) -> Pixels:
         return self.pages[key].pixels()
 
+    def area(self, key: int) -> int:
+        return self.pages[key].area
+
     def sketch(self, key: int) -> bytes:
         return self.sketches[key]
 

@@ -1,8 +1,8 @@
 """Screening a stream of images against all that came before.
 
 Descriptors propose pairs and pixels confirm them. Each image joins the clusters it is confirmed with, and the
-best of the joined component is kept. The paper merges whatever is connected; here an image gives way only
-to one that it was compared with, so a poor copy that resembles two cells cannot merge them.
+best of the joined component is kept. The paper merges whatever is connected; here an image is set aside only
+for one that it was compared with, so a poor copy that resembles two cells cannot merge them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,9 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from labeling.errors import InputError
+from labeling.imaging.budget import room_for
 from labeling.imaging.pixels import Pixels
+from labeling.messages import phrase
 from mlworker.device import keep_freed_memory
 from mlworker.pretrained import WeightsUnavailable
 from mlworker.screening import features, spectrum
@@ -45,6 +47,9 @@ class Library(Protocol):
 
     def pixels(self, key: int) -> Pixels:
         """May be called from several threads, for the keys being screened."""
+
+    def area(self, key: int) -> int:
+        """The number of pixels of an image that is being screened."""
 
     def sketch(self, key: int) -> bytes:
         """The sketch of an image from an earlier batch."""
@@ -76,7 +81,7 @@ class Screener:
         try:
             self.vgg = features.load_vgg()
         except WeightsUnavailable as error:
-            self.warning = f"Duplicates were sought without VGG features. {error}"
+            self.warning = phrase("Duplicates were sought without VGG features. {cause}", cause=error)
 
     def remember(self, key: int, spectrum: bytes, features: bytes | None) -> None:
         """Put a kept image in the index."""
@@ -89,8 +94,12 @@ class Screener:
         threads = min(MAX_THREADS, torch.get_num_threads())
         with ThreadPoolExecutor(threads, initializer=_share_cores, initargs=(threads,)) as pool:
 
+            def examine(key: int) -> Outcome:
+                with room_for(self.library.area(key)):
+                    return self._examine(key, judge)
+
             def begin(start: int) -> Iterator[Outcome]:
-                return pool.map(lambda key: self._examine(key, judge), keys[start : start + BATCH])
+                return pool.map(examine, keys[start : start + BATCH])
 
             ahead = begin(0)
             for start in range(0, len(keys), BATCH):
@@ -128,7 +137,7 @@ class Screener:
         self._new_sketches = {outcome.key: fingerprint.sketch for outcome, fingerprint in sound}
         for outcome, fingerprint in sound:
             if pairs := self._copies(outcome.key, fingerprint):
-                outcome.copies = self._settle(outcome.key, pairs)
+                outcome.copies = self._choose_keeper(outcome.key, pairs)
             if outcome.key not in self._displaced:
                 self.remember(outcome.key, fingerprint.spectrum, fingerprint.features)
 
@@ -155,8 +164,8 @@ class Screener:
                 misses += 1
         return dict(sorted(copies.items()))
 
-    def _settle(self, new: int, pairs: dict[int, Pair]) -> dict[int, int]:
-        """Each image of the cluster that gives way, and the one it gives way to."""
+    def _choose_keeper(self, new: int, pairs: dict[int, Pair]) -> dict[int, int]:
+        """Each image of the cluster that is a copy, and the one that is kept in its place."""
 
         def pair_of(earlier: int, later: int) -> Pair:
             return pairs[earlier] if later == new else Pair(pairs[earlier].images[0], pairs[later].images[0])

@@ -28,10 +28,14 @@ class ProjectLibrary:
         self.samples = project.samples
         # Filled ahead for the images being screened, since threads of the screener have no connection.
         self.files: dict[int, tuple[str, int]] = {}
+        self.areas: dict[int, int] = {}
 
     def pixels(self, key: int) -> Pixels:
         file, page = self.files.get(key) or self.samples.values_list("file", "page").get(pk=key)
         return read_original(file, page)
+
+    def area(self, key: int) -> int:
+        return self.areas[key]
 
     def sketch(self, key: int) -> bytes:
         return bytes(Fingerprint.objects.values_list("sketch", flat=True).get(sample=key))
@@ -61,8 +65,9 @@ def screen_project(run: Run) -> dict[str, Any]:
     ]
     for keys, judge in passes:
         for part in batched(keys):
-            rows = project.samples.filter(pk__in=part).values_list("id", "file", "page")
-            library.files = {key: (file, page) for key, file, page in rows}
+            rows = project.samples.filter(pk__in=part).values_list("id", "file", "page", "width", "height")
+            library.files = {key: (file, page) for key, file, page, _, _ in rows}
+            library.areas = {key: width * height for key, _, _, width, height in rows}
             for outcomes in screener.screen(part, judge):
                 with run.transaction():
                     _record(project, outcomes)

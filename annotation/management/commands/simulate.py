@@ -40,7 +40,11 @@ class Command(base.Command):
 
     def handle(self, *, out: Path, count: int, seed: int, product: int | None, **options: Any) -> None:
         line = None if product is None else Product.random(product)
-        write("pbd5k", Dataset(KIND.geometry, KIND.default_classes, _items(count, seed, line)), out)
+        write(
+            "pbd5k",
+            Dataset(KIND.geometry, KIND.default_classes, _items(count, seed, line), raw_images=True),
+            out,
+        )
         self.emit(
             {"out": str(out), "images": count}, f"Wrote {counted(count, 'simulated radiograph')} to {out}."
         )

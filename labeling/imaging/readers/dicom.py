@@ -43,9 +43,9 @@ class DicomReader:
         self.dataset.filename, self.dataset.buffer = None, self.dataset.buffer or file
         self.dataset.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian)
         if not any(keyword in self.dataset for keyword in PIXEL_KEYWORDS):
-            raise InputError("The DICOM file holds no image.")
+            raise InputError("no_image", "The DICOM file holds no image.")
         if not (self.dataset.get("Rows") and self.dataset.get("Columns")):
-            raise InputError("The DICOM file does not state the image's rows and columns.")
+            raise InputError("no_image_size", "The DICOM file does not state the image's rows and columns.")
 
     def sizes(self) -> list[tuple[int, int]]:
         frames = int(self.dataset.get("NumberOfFrames") or 1)

@@ -1,5 +1,7 @@
 """TIFF and BigTIFF."""
 
+import os
+from io import BufferedReader
 from itertools import islice
 from typing import BinaryIO
 
@@ -14,6 +16,11 @@ from labeling.imaging.readers.base import inverted, unsigned, upright, upright_s
 
 PLAIN = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 MAX_CHANNELS = 5
+MANY_PAGES, REMEMBERED_FILES = 10, 64
+
+# Each image's place among the file's pages, and its upright size.
+Layout = list[tuple[int, tuple[int, int]]]
+_layouts: dict[tuple[int, ...], Layout] = {}
 
 
 class TiffReader:
@@ -21,27 +28,54 @@ class TiffReader:
 
     def __init__(self, file: BinaryIO) -> None:
         self.tiff = TiffFile(file, name="image.tif")
-        pages = [page.aspage() for page in islice(self.tiff.pages, MAX_PAGES + 1)]
-        check_page_count(len(pages))
-        # Thumbnails, pyramid levels and masks are not images of their own.
-        self.pages = [page for page in pages if not (page.is_reduced or page.is_mask)] or pages[:1]
+        self.layout = _layout_of(self.tiff, file)
 
     def sizes(self) -> list[tuple[int, int]]:
-        return [upright_size(page.imagewidth, page.imagelength, _orientation(page)) for page in self.pages]
+        return [size for _, size in self.layout]
 
     def read(self, page: int) -> Pixels:
-        chosen = self.pages[page]
+        chosen = self.tiff.pages[self.layout[page][0]].aspage()
         self._check(chosen)
         return upright(_stored(chosen), _orientation(chosen))
 
     def _check(self, page: TiffPage) -> None:
         if page.imagedepth > 1 or page.samplesperpixel > MAX_CHANNELS:
-            raise InputError("The TIFF is a volume or has too many channels; save one image a page.")
+            raise InputError(
+                "tiff_volume", "The TIFF is a volume or has too many channels; save one image a page."
+            )
         if page.tilewidth * page.tilelength > MAX_PIXELS:
-            raise InputError("The TIFF's tiles are larger than the limit for a whole image.")
+            raise InputError(
+                "tiles_too_large", "The TIFF's tiles are larger than the limit for a whole image."
+            )
         ends = (offset + count for offset, count in zip(page.dataoffsets, page.databytecounts, strict=False))
         if max(ends) > self.tiff.filehandle.size or not any(page.databytecounts):
-            raise InputError("The TIFF is incomplete: it ends before its pixels do.")
+            raise InputError("damaged_image", "The TIFF is incomplete: it ends before its pixels do.")
+
+
+def _layout_of(tiff: TiffFile, file: BinaryIO) -> Layout:
+    """Remembered for files on disk, since a pass over a file's pages opens it once for each."""
+    if not isinstance(file, BufferedReader):
+        return _read_layout(tiff)
+    status = os.fstat(file.fileno())
+    key = status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns
+    if (layout := _layouts.get(key)) is None:
+        layout = _read_layout(tiff)
+        if len(_layouts) >= REMEMBERED_FILES:
+            _layouts.clear()
+        if len(layout) >= MANY_PAGES:
+            _layouts[key] = layout
+    return layout
+
+
+def _read_layout(tiff: TiffFile) -> Layout:
+    pages = [page.aspage() for page in islice(tiff.pages, MAX_PAGES + 1)]
+    check_page_count(len(pages))
+    # Thumbnails, pyramid levels and masks are not images of their own.
+    images = [(at, page) for at, page in enumerate(pages) if not (page.is_reduced or page.is_mask)]
+    return [
+        (at, upright_size(page.imagewidth, page.imagelength, _orientation(page)))
+        for at, page in images or [(0, pages[0])]
+    ]
 
 
 def _orientation(page: TiffPage) -> int:
@@ -63,7 +97,11 @@ def _stored(page: TiffPage) -> Pixels:
         light = inverted(unsigned(samples), bits)
         return unsigned((light[..., :3] * (light[..., 3:4] / (2**bits - 1))).round().astype(light.dtype))
     if page.photometric not in PLAIN and page.compression not in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
-        raise InputError(f"TIFF colour space {int(page.photometric)} is not supported; save as grey or RGB.")
+        raise InputError(
+            "unknown_colour_space",
+            "TIFF colour space {number} is not supported; save as grey or RGB.",
+            number=int(page.photometric),
+        )
 
     pixels = unsigned(without_alpha(samples), bits)
     # tifffile reports a missing tag as WhiteIsZero, but writers that omit it mean the opposite.

@@ -77,3 +77,9 @@ def test_boxes_under_their_common_headings():
 def test_escaped_text_is_never_a_formula_and_comes_back(text):
     assert not as_text(text).lstrip(" ").startswith(("=", "+", "-", "@", "\t"))
     assert from_text(as_text(text)) == text
+
+
+def test_a_number_far_down_settles_how_the_first_is_read():
+    text = "image;label;x;y\n" + "a;anode;1;2\n" * 25_000 + "b;anode;1.234;2\n" * 25_000 + "c;anode;1,5;2\n"
+    records = read_files({"labels.csv": text}).records
+    assert [record.shapes["anode"][0, 0] for record in records] == [1, 1234, 1.5]

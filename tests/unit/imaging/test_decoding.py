@@ -1,6 +1,8 @@
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from unittest.mock import Mock
 
 import imagecodecs
 import numpy as np
@@ -12,7 +14,9 @@ from pydicom import uid
 
 from labeling.errors import InputError
 from labeling.imaging import limits
+from labeling.imaging.budget import PixelBudget
 from labeling.imaging.decoding import page_sizes, read_image, read_pages
+from labeling.imaging.readers import tiff as tiff_reader
 from labeling.imaging.tone import to_8bit, to_grey
 
 RNG = np.random.default_rng(0)
@@ -251,3 +255,28 @@ def test_twelve_bits_in_sixteen_are_neither_black_nor_white():
 @pytest.mark.parametrize(("value", "grey"), [(0, 0), (4095, 1), (65535, 1)])
 def test_a_constant_image_keeps_its_tone(value, grey):
     assert (to_grey(np.full((4, 4), value, np.uint16)) == grey).all()
+
+
+def test_a_pass_over_many_pages_reads_the_headers_once(tmp_path, monkeypatch):
+    path = tmp_path / "stack.tif"
+    path.write_bytes(tiff(*(GREY8 // 2 + np.uint8(page) for page in range(30))).getvalue())
+    spy = Mock(wraps=tiff_reader._read_layout)
+    monkeypatch.setattr(tiff_reader, "_read_layout", spy)
+    assert [read_image(path, page)[0, 0] - GREY8[0, 0] // 2 for page in range(30)] == list(range(30))
+    assert spy.call_count == 1
+
+
+def test_a_second_large_image_waits_for_room_and_a_small_one_does_not():
+    budget = PixelBudget(120)
+
+    def try_for(pixels):
+        with budget.room_for(pixels, timeout=0):
+            return True
+
+    with ThreadPoolExecutor(1) as other_thread:
+        with budget.room_for(100):
+            assert try_for(100)
+            assert other_thread.submit(try_for, 20).result()
+            with pytest.raises(TimeoutError):
+                other_thread.submit(try_for, 100).result()
+        assert other_thread.submit(try_for, 500).result()
