@@ -15,8 +15,10 @@ from django.utils import timezone
 
 from annotation import storage
 from annotation.backups import APP, FORMAT_VERSION, MANIFEST, Outcome
+from annotation.models.fields import MessageField, MessagesJSONField
 from annotation.queries import integrity
 from labeling.disk import whole_file
+from labeling.messages import pack
 
 CHUNK_BYTES = 2**20
 
@@ -107,9 +109,16 @@ def _snapshot() -> Iterator[None]:
 
 
 def _write_table(archive: ZipFile, model: type[models.Model]) -> dict[str, Any]:
-    columns, rows = [field.attname for field in model._meta.concrete_fields], 0
+    fields, rows = model._meta.concrete_fields, 0
+    columns = [field.attname for field in fields]
+    # As they are stored, or messages would keep only their English.
+    worded = [
+        place for place, field in enumerate(fields) if isinstance(field, MessageField | MessagesJSONField)
+    ]
     with archive.open(f"tables/{model._meta.model_name}.jsonl", "w", force_zip64=True) as member:
-        for row in model._base_manager.order_by("pk").values_list(*columns).iterator(2000):
+        for row in map(list, model._base_manager.order_by("pk").values_list(*columns).iterator(2000)):
+            for place in worded:
+                row[place] = pack(row[place])
             member.write(orjson.dumps(row, default=_base64, option=orjson.OPT_APPEND_NEWLINE))
             rows += 1
     return {"columns": columns, "rows": rows}

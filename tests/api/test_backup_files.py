@@ -16,9 +16,16 @@ from annotation.jobs.execution import run_job
 from annotation.queries import integrity
 from annotation.services import uploads
 from benchmarks.installation import Installation
+from labeling.messages import Message
 from tests.intake import frame, ingest, png, zipped
 
 pytestmark = pytest.mark.django_db(transaction=True)
+
+READ_CODES = """
+from annotation.models import Job
+job = Job.objects.first()
+print(job.error.code, job.result[0].code)
+"""
 
 
 def files_in(backup):
@@ -34,6 +41,8 @@ def upload(cast, seed):
 def test_lost_files_fail_backup_and_restore_and_are_mended_by_ingesting_again(cast, tmp_path, capsys):
     originals = {f"{seed}.png": frame(seed) for seed in range(3)}
     sound, cut, lost = (receipt.samples[0] for receipt in ingest(cast.project, originals))
+    message = Message("lost", "{name} is lost.", name="1.png")
+    cast.project.jobs.update(error=message, result=[message])
     storage.put(cut.file, BytesIO(png(frame(1))[:100]))
     default_storage.delete(lost.file)
 
@@ -43,8 +52,10 @@ def test_lost_files_fail_backup_and_restore_and_are_mended_by_ingesting_again(ca
     assert "changed: 1.png in line" in printed
     assert "missing: 2.png in line" in printed
     assert files_in(tmp_path / "short.zip") == [sound.file]
+    restored = Installation(tmp_path / "home")
     with pytest.raises(RuntimeError, match=r"Found 2 faults. Everything else was restored"):
-        Installation(tmp_path / "home").run("restore", tmp_path / "short.zip")
+        restored.run("restore", tmp_path / "short.zip")
+    assert restored.evaluate(READ_CODES) == "lost lost\n"
 
     ingest(cast.project, originals)
     call_command("backup", tmp_path / "whole.zip")
