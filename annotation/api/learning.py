@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.db import transaction
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,8 +14,10 @@ from annotation.access import access_project
 from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.api.jobs import JobSerializer
+from annotation.api.stale import refuse_if_stale, was_field
 from annotation.models import Project, Role, Sample
 from annotation.queries.learning import MODEL_JOBS, learning_of, new_gold, pool_routes
+from annotation.services import projects
 from annotation.services.learning import MAX_STEPS, configure
 from annotation.services.predictions import request_predictions
 from labeling.inspection import INSPECTORS, UNITS
@@ -48,6 +51,7 @@ class LearningSettingsSerializer(serializers.Serializer):
     steps = serializers.IntegerField(min_value=1, max_value=MAX_STEPS, allow_null=True)
     options = serializers.DictField(help_text="For the next model that is trained or uploaded.")
     limits = LimitsSerializer()
+    was = was_field()
 
 
 class NetworkOptionSerializer(serializers.Serializer):
@@ -89,7 +93,13 @@ class LearningView(View):
     @extend_schema(request=LearningSettingsSerializer, responses=LearningSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         project = access_project(self.user, slug, Role.ADMIN)
-        configure(project, **self.body(LearningSettingsSerializer, partial=True))
+        change = self.body(LearningSettingsSerializer, partial=True)
+        with transaction.atomic():
+            projects.lock(project)
+            refuse_if_stale(
+                change.pop("was", {}), LearningSettingsSerializer(learning_of(project)).data, change
+            )
+            configure(project, **change)
         return Response(_described(project))
 
 

@@ -1,6 +1,5 @@
 """Projects and their settings."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 from annotation.access import ROLE_FOR_TASK, access_project, require_site_admin, role_in, visible_projects
 from annotation.api.base import View
 from annotation.api.fields import NumberField
-from annotation.errors import Conflict
+from annotation.api.stale import refuse_if_stale, was_field
 from annotation.models import Project, Role, User
 from annotation.queries.tasks import waiting_for
 from annotation.services import projects
@@ -77,10 +76,7 @@ class ProjectChangeSerializer(serializers.Serializer):
     guidelines = serializers.CharField(max_length=50_000, allow_blank=True, required=False)
     policy = PolicySerializer(partial=True, required=False)
     classes = serializers.ListField(child=ClassSerializer(), max_length=projects.MAX_CLASSES, required=False)
-    was = serializers.DictField(
-        required=False,
-        help_text="The values that these replace. If one has changed since, 409 `stale` has it in `current`.",
-    )
+    was = was_field()
 
 
 class QueuesSerializer(serializers.Serializer):
@@ -118,8 +114,7 @@ class ProjectView(View):
         with transaction.atomic():
             # So that another admin's change of other settings is not written over.
             projects.lock(project)
-            if newer := _changed_since(change.get("was", {}), _described(project, self.user), change):
-                raise Conflict("stale", "Someone else has changed these settings meanwhile.", current=newer)
+            refuse_if_stale(change.get("was", {}), _described(project, self.user), change)
             if "classes" in change:
                 projects.set_classes(project, change["classes"])
             if "policy" in change:
@@ -144,20 +139,6 @@ class PolicyPresetsView(View):
     @extend_schema(responses=inline_serializer("Presets", {name: PolicySerializer() for name in PRESETS}))
     def get(self, request: Request) -> Response:
         return Response(PRESETS)
-
-
-def _changed_since(
-    was: Mapping[str, Any], now: Mapping[str, Any], wanted: Mapping[str, Any]
-) -> dict[str, Any]:
-    """The stored values that a save would replace, although its sender has not seen them."""
-    newer = {}
-    for name in was.keys() & now.keys() & wanted.keys():
-        if isinstance(was[name], dict) and isinstance(now[name], dict):
-            if inner := _changed_since(was[name], now[name], wanted[name]):
-                newer[name] = inner
-        elif now[name] not in (was[name], wanted[name]):
-            newer[name] = now[name]
-    return newer
 
 
 def _described(project: Project, user: User) -> dict[str, Any]:

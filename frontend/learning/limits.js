@@ -1,10 +1,13 @@
 /** A project's inspection limits, and the rules that it can switch off. */
 
-import { api } from "../lib/api.js";
+import { api, ApiError } from "../lib/api.js";
 import { html } from "../lib/html.js";
-import { Check, Field, Form, Select } from "../ui/forms.js";
+import { EditForm } from "../ui/edit-form.js";
+import { Check, Field, Select } from "../ui/forms.js";
 import { Card } from "../ui/layout.js";
 import { toast } from "../ui/toast.js";
+
+/** @typedef {import("../ui/edit-form.js").Values} Values */
 
 const LIMITS = {
   mm_per_pixel: { label: "Millimetres per pixel", hint: "Empty: pixels only.", step: "any" },
@@ -29,35 +32,46 @@ export function LimitSettings({ base, learning, onSaved }) {
   const { limits } = learning.settings;
   const applies = (/** @type {string} */ name) => learning.network.limits.includes(name);
 
-  /** @param {Record<string, any>} values */
-  async function save(values) {
-    const ignored_rules = Object.keys(RULES).filter((rule) => values[rule] === false);
-    const changed = Object.entries({ ...values, ignored_rules }).filter(
-      ([name, value]) => applies(name) && String(value) !== String(limits[name]),
-    );
-    await api.patch(`${base}/learning/`, { limits: Object.fromEntries(changed) });
+  /** @type {(ignored: string[]) => Values} A rule's box is ticked while the rule applies. */
+  const ticks = (ignored) =>
+    Object.fromEntries(Object.keys(RULES).map((rule) => [rule, !ignored.includes(rule)]));
+  /** @type {(limits: Values) => Values} */
+  const asFields = ({ ignored_rules, ...rest }) => ({ ...rest, ...(ignored_rules && ticks(ignored_rules)) });
+
+  /** @param {Values} fields */
+  function asLimits(fields) {
+    const own = Object.fromEntries(Object.entries(fields).filter(([name]) => !(name in RULES)));
+    if (!Object.keys(fields).some((name) => name in RULES)) return own;
+    const ticked = { ...ticks(limits.ignored_rules), ...fields };
+    return { ...own, ignored_rules: Object.keys(RULES).filter((rule) => !ticked[rule]) };
+  }
+
+  /** @type {(changes: Values, was: Values) => Promise<void>} */
+  async function save(changes, was) {
+    try {
+      await api.patch(`${base}/learning/`, { limits: asLimits(changes), was: { limits: asLimits(was) } });
+    } catch (error) {
+      if (error instanceof ApiError && error.body.current)
+        error.body.current = asFields(error.body.current.limits);
+      throw error;
+    } finally {
+      onSaved();
+    }
     toast("Saved", "good");
-    onSaved();
   }
 
   return html`<${Card}
     title="Limits"
     lead="An image outside them is NG, here, in the API and in platemark predict."
   >
-    <${Form} key=${JSON.stringify(limits)} onSubmit=${save} submit="Save">
+    <${EditForm} saved=${asFields(limits)} onSave=${save} submit="Save">
       <div class="limit-fields">
         ${Object.entries(LIMITS).map(
-          ([name, field]) =>
-            applies(name) &&
-            html`<${Field} name=${name} type="number" defaultValue=${limits[name]} ...${field} />`,
+          ([name, field]) => applies(name) && html`<${Field} name=${name} type="number" ...${field} />`,
         )}
         ${applies("overhang_unit") &&
         html`<${Field} label="Unit of these two">
-          <${Select}
-            name="overhang_unit"
-            options=${{ px: "Pixels", mm: "Millimetres" }}
-            initial=${limits.overhang_unit}
-          />
+          <${Select} name="overhang_unit" options=${{ px: "Pixels", mm: "Millimetres" }} />
         <//>`}
       </div>
       ${applies("ignored_rules") &&
@@ -66,14 +80,7 @@ export function LimitSettings({ base, learning, onSaved }) {
           rules on missing cathodes and outermost plates.
         </p>
         <div class="tiles">
-          ${Object.entries(RULES).map(
-            ([rule, label]) =>
-              html`<${Check}
-                label=${label}
-                name=${rule}
-                defaultChecked=${!limits.ignored_rules.includes(rule)}
-              />`,
-          )}
+          ${Object.entries(RULES).map(([rule, label]) => html`<${Check} label=${label} name=${rule} />`)}
         </div>`}
     <//>
   <//>`;

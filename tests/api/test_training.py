@@ -291,6 +291,15 @@ def test_bad_settings_are_refused_whole(cast, change):
     assert get(cast, "learning/") == before
 
 
+def test_a_save_over_settings_that_changed_meanwhile_is_refused_with_the_newer_values(cast):
+    configure(cast.project, patience=5, limits={"anodes": 31})
+    change = {"patience": 3, "min_new_gold": 9, "limits": {"anodes": 30}}
+    was = {"patience": 2, "min_new_gold": 50, "limits": {"anodes": None}}
+    refusal = cast.client("admin").patch(f"{cast.url}/learning/", change | {"was": was}).json()
+    assert (refusal["code"], refusal["current"]) == ("stale", {"patience": 5, "limits": {"anodes": 31}})
+    assert get(cast, "learning/")["settings"]["min_new_gold"] == 50
+
+
 def test_models_are_for_admins(line):
     run_round(line)
     reviewer = line.client("reviewer1")

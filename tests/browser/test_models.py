@@ -1,7 +1,9 @@
 from PIL import Image
 from playwright.sync_api import expect
 
+from annotation.queries.learning import learning_of
 from annotation.services import inspection, training
+from annotation.services.learning import configure
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
 from tests.scripted_recipe import ScriptedRecipe, add_gold, add_pool, work
@@ -33,6 +35,19 @@ def test_an_admin_starts_a_round_and_reads_its_model(visit, cast, axe, monkeypat
     expect(page.get_by_role("link", name="1 fault")).to_contain_text("cell-5.png")
     expect(page.get_by_role("listitem")).to_have_text(["cell-0.png", "cell-1.png"])
     assert axe(page) == []
+
+
+def test_a_form_that_was_open_meanwhile_keeps_the_other_admins_changes(visit, cast):
+    page = visit("admin", "/p/line/models")
+    page.get_by_label("without gain").fill("7")
+    page.get_by_label("Average over flips").select_option("true")
+    configure(cast.project, patience=5, min_new_gold=9)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("before a pause: 5")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    saved = learning_of(cast.project)
+    assert (saved.patience, saved.min_new_gold, saved.options) == (7, 9, {"tta": True})
 
 
 def test_a_rejected_model_is_announced_and_charted_beside_the_one_in_use(visit, cast, monkeypatch, tmp_path):
