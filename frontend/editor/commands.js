@@ -2,6 +2,8 @@ import { clipped, DIRECTIONS, shifted } from "../geometry/plane.js";
 
 const FINE_STEP = 0.25;
 
+const focusPanel = () => /** @type {HTMLElement} */ (document.querySelector(".panel")).focus();
+
 /**
  * @param {import("./editor.js").Editor} editor
  * @param {import("./walk.js").Walk} walk
@@ -31,7 +33,8 @@ export function editingCommands(editor, walk) {
     nudgeFinely: nudges(FINE_STEP),
     selectAll: () => editor.select(editor.visible),
     // Tab walks the marks, so the keyboard needs another way out of the image.
-    escape: () => (editor.selected.length ? editor.select([]) : document.querySelector("a")?.focus()),
+    escape: () => (editor.selected.length ? editor.select([]) : focusPanel()),
+    hideMarks: () => editor.toggleMarks(),
     undo: () => editor.undo(),
     redo: () => editor.redo(),
     ...tool.commands(editor),

@@ -1,22 +1,16 @@
 import { api, ApiError, sessionEvents } from "../lib/api.js";
 import { Store } from "../lib/store.js";
+import { isAccessLost } from "../work/seat.js";
+import { keyOf } from "./local-drafts.js";
 
 /**
  * @typedef {import("../work/types.js").Work} Work
  * @typedef {{draft: Work, draft_version: number}} Rival
  */
 
-const PREFIX = "platemark.draft.1.";
-const KEPT_MS = 30 * 24 * 3600 * 1000;
 const [PAUSE_MS, RETRY_MS] = [500, 3000];
 // Browsers refuse to send more than 64 KiB from a page that is closing.
 const KEEPALIVE_LIMIT = 60_000;
-
-// A copy stays behind when its image is never opened again, and the browser's storage is small.
-for (const [key, stored] of Object.entries(localStorage)) {
-  if (key.startsWith(PREFIX) && Date.now() - JSON.parse(stored).at(-1) > KEPT_MS)
-    localStorage.removeItem(key);
-}
 
 /**
  * Keeps unfinished work: in this browser at once, and on the server after a pause.
@@ -45,8 +39,7 @@ export class Drafts extends Store {
   constructor(seat) {
     super();
     const { task } = (this.seat = seat);
-    // Seat numbers repeat between installations that are served at one address.
-    this.#key = `${PREFIX}${task.id}.${task.image.id}.${task.image.name}`;
+    this.#key = keyOf(task);
     this.#version = task.draft_version;
     this.#stored = localStorage.getItem(this.#key);
     if (this.#stored) [this.#version, this.#unconfirmed, this.#unsent] = JSON.parse(this.#stored);
@@ -129,7 +122,7 @@ export class Drafts extends Store {
     // A server restored from a backup has an older version, but no draft to choose.
     else if (error.code === "draft_conflict") this.#version = error.body.draft_version;
     // A seat that is being finished learns this from its own request.
-    else if (error.status === 409 && !this.seat.busy) this.seat.fail(error);
+    else if ((error.status === 409 || isAccessLost(error)) && !this.seat.busy) this.seat.fail(error);
     // Work that the server calls invalid did not land, and must not hold up its correction.
     else if (error.status === 400 && this.#unsent) this.#unconfirmed = null;
   }

@@ -22,6 +22,8 @@ export class Editor extends Store {
   hiddenClasses = new Set();
   /** @type {Sketch | null} */
   sketch = null;
+  /** @type {number | undefined} How many of the round's answers an adjudicator has been shown. */
+  answersSeen;
 
   /**
    * @param {import("../work/types.js").ScreenProps} props
@@ -38,6 +40,8 @@ export class Editor extends Store {
     const work = this.drafts.restored ?? start;
     this.history = new History(this.#stateOf(work));
     this.edits = work.edits ?? 0;
+    this.editedAt = work.edited_at;
+    this.answersSeen = work.answers_seen ?? seat.task.review?.candidates.length;
     seat.activeSeconds = work.active_seconds ?? 0;
     this.viewer = new Viewer(picture, seat.task.image.region, Object.values(work.shapes).flat());
   }
@@ -56,7 +60,9 @@ export class Editor extends Store {
       : this.marks;
   }
 
+  /** What cannot be seen cannot be changed. */
   get selected() {
+    if (this.viewer.marksHidden) return [];
     return this.visible.filter((mark) => this.selection.has(mark.id));
   }
 
@@ -71,7 +77,8 @@ export class Editor extends Store {
   get work() {
     const { marks, attributes, leftOut } = this.state;
     const effort = { edits: this.edits, active_seconds: this.seat.activeSeconds };
-    return { ...workOf(marks), attributes, left_out: leftOut, ...effort };
+    const context = { edited_at: this.editedAt, answers_seen: this.answersSeen };
+    return { ...workOf(marks), attributes, left_out: leftOut, ...effort, ...context };
   }
 
   /**
@@ -86,11 +93,11 @@ export class Editor extends Store {
   }
 
   undo() {
-    if (this.history.undo()) this.#edited();
+    if (!this.seat.busy && this.history.undo()) this.#edited();
   }
 
   redo() {
-    if (this.history.redo()) this.#edited();
+    if (!this.seat.busy && this.history.redo()) this.#edited();
   }
 
   /** @param {Mark[]} marks */
@@ -119,10 +126,8 @@ export class Editor extends Store {
    * @param {(mark: Mark) => Mark} change
    */
   withSelected(change) {
-    const { selection, hiddenClasses } = this;
-    return this.state.marks.map((mark) =>
-      selection.has(mark.id) && !hiddenClasses.has(mark.key) ? change(mark) : mark,
-    );
+    const chosen = new Set(this.selected.map((mark) => mark.id));
+    return this.state.marks.map((mark) => (chosen.has(mark.id) ? change(mark) : mark));
   }
 
   /** @param {number[]} by */
@@ -146,14 +151,19 @@ export class Editor extends Store {
     this.select(this.selected);
   }
 
+  toggleMarks() {
+    this.viewer.set({ marksHidden: !this.viewer.marksHidden });
+    this.changed();
+  }
+
   /** @param {import("../lib/types.js").Attribute} attribute */
-  toggleAttribute({ key, group }) {
+  toggleAttribute({ key, excludes }) {
     const chosen = this.state.attributes;
     const attributes = this.project.attributes
       .filter((other) =>
         other.key === key
           ? !chosen.includes(key)
-          : chosen.includes(other.key) && !(group && other.group === group),
+          : chosen.includes(other.key) && !excludes.includes(other.key),
       )
       .map((other) => other.key);
     this.commit({ attributes });
@@ -164,8 +174,19 @@ export class Editor extends Store {
    * @param {Work | null} theirs
    */
   settleRival(theirs) {
-    if (theirs) this.commit(this.#stateOf(theirs));
+    if (theirs) this.replace(theirs);
     this.drafts.settle(this.work);
+  }
+
+  /** @param {Work} work */
+  replace(work) {
+    this.commit(this.#stateOf(work));
+  }
+
+  /** @param {number} count */
+  sawAnswers(count) {
+    this.set({ answersSeen: count });
+    this.drafts.keep(this.work);
   }
 
   submit() {
@@ -190,7 +211,7 @@ export class Editor extends Store {
   }
 
   #edited() {
-    this.set({ sketch: null });
+    this.set({ sketch: null, editedAt: new Date().toISOString() });
     this.drafts.keep(this.work);
   }
 }

@@ -1,6 +1,6 @@
 /** A box's edges are numbered as its coordinates are: left, top, right, bottom. */
 
-import { cheapest, clamp, contains, grown, sizeOf } from "./plane.js";
+import { cheapest, clamp, clipped, contains, grown, sizeOf } from "./plane.js";
 
 export const MIN_SIDE = 0.5;
 
@@ -27,3 +27,15 @@ export const dragEdges = (box, edges, by, frame) =>
       edge < 2 ? [frame[edge], box[edge + 2] - MIN_SIDE] : [box[edge - 2] + MIN_SIDE, frame[edge]];
     return clamp(value + by[edge % 2], low, high);
   });
+
+/** @param {number[]} box */
+export const areaOf = (box) => sizeOf(box)[0] * sizeOf(box)[1];
+
+/**
+ * Intersection over union.
+ * @type {(a: number[], b: number[]) => number}
+ */
+export function overlapOf(a, b) {
+  const shared = areaOf(clipped(a, b));
+  return shared / (areaOf(a) + areaOf(b) - shared);
+}

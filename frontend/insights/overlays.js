@@ -126,7 +126,11 @@ export function Overlays({ project, history, children }) {
           onChange=${frame}
         />
         <span class="muted small"
-          >${spots.length > 0 && "Red marks a disagreement or an oddity. "}Click to zoom in.</span
+          >${project.geometry === "point" &&
+          shown.some(({ outline }) => outline) &&
+          "Rings are anodes, and diamonds are cathodes. "}${spots.length > 0 &&
+          "Red marks a disagreement or an oddity. "}Click
+          to zoom in.</span
         >
       </div>
     </div>

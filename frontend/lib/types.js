@@ -16,7 +16,7 @@
  * @typedef {{id: number, username: string, is_site_admin: boolean, is_active: boolean}} User
  * @typedef {"annotator" | "reviewer" | "admin"} Role
  * @typedef {{key: string, name: string, retired: boolean}} ShapeClass
- * @typedef {{key: string, name: string, group: string | null}} Attribute
+ * @typedef {{key: string, name: string, group: string | null, excludes: string[]}} Attribute
  * @typedef {Record<string, number[][]>} Shapes Class key to points [x, y] or boxes [left, top, right, bottom].
  *
  * @typedef {object} Project

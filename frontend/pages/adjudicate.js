@@ -1,8 +1,11 @@
+import { marksOf } from "../editor/marks.js";
 import { EditorScreen, useEditor } from "../editor/screen.js";
 import { mean } from "../geometry/plane.js";
 import { counted } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { drawDisputed, issueOf, Letter, letterOf, marksIn } from "../review/conflicts.js";
+import { useStore } from "../lib/store.js";
+import { Answer } from "../review/answers.js";
+import { colourOf, drawDisputed, issueOf, Letter, letterOf, marksIn } from "../review/conflicts.js";
 import { settle, settledIn } from "../review/settling.js";
 import { Dialog } from "../ui/dialog.js";
 import { Field, Form } from "../ui/forms.js";
@@ -17,6 +20,7 @@ const IMPASSES = {
   disagreement: "The answers differ, and this project has no voters.",
   depth_limit: "The votes stayed split.",
   round_limit: "The voters rejected every round.",
+  no_voters: "Nobody is left to vote, so you decide.",
   too_few_people: "Too few people are left who may answer or vote.",
 };
 /** @type {Record<string, {title: string, effect: string}>} */
@@ -40,6 +44,7 @@ export default function Adjudicate(props) {
 /** @param {import("../work/types.js").ScreenProps} screen */
 function Adjudication(screen) {
   const { project, seat } = screen;
+  useStore(seat);
   const review = /** @type {import("../work/types.js").Review} */ (seat.task.review);
   const { candidates, conflicts, flags, attributes } = review;
   const editor = useEditor(screen, {
@@ -47,14 +52,16 @@ function Adjudication(screen) {
     attributes,
   });
   const [ruling, setRuling] = useState("");
+  const [shown, setShown] = useState(-1);
+  const shownMarks = useMemo(() => marksOf(candidates[shown] ?? { shapes: {} }), [review, shown]);
 
-  const settled = useMemo(() => settledIn(editor, review), [editor.state]);
+  const settled = useMemo(() => settledIn(editor, review), [editor.state, review]);
   const open = conflicts.flatMap((_, n) => (settled[n] ? [] : n));
   const issues = useIssues(editor.viewer, [
     ...conflicts.map((conflict, n) => ({ ...issueOf(project, conflict), settled: settled[n] })),
     ...flags.flatMap(({ at, by }) => (at ? { text: `Flag by ${by}`, at } : [])),
     // Open conflicts leave gaps of their own.
-    ...(open.length ? [] : editor.tool.warnings(editor.marks)),
+    ...(open.length ? [] : editor.tool.warnings(editor.marks, project.ignored_rules)),
   ]);
   const current = conflicts[issues.index];
 
@@ -70,6 +77,8 @@ function Adjudication(screen) {
     settle(editor, review, new Map(conflicts.map(({ marks }, n) => [n, marks[answer]])));
   const commands = {
     flag: undefined,
+    // The image comes back to an admin, so the draft is worth keeping.
+    skip: () => seat.finish("skip", undefined, () => editor.drafts.save()),
     setAside: () => setRuling("set_aside"),
     relabel: () => setRuling("relabel"),
     resume: review.impasse === "flagged" ? () => setRuling("resume") : undefined,
@@ -80,20 +89,18 @@ function Adjudication(screen) {
     }),
   };
   /** @type {import("../viewer/pane.js").Draw} */
-  const drawOpen = (context, camera) =>
-    drawDisputed(
-      context,
-      camera,
-      project,
-      open.map((n) => conflicts[n]),
-    );
+  const drawAnswers = (context, camera) => {
+    const disputed = open.map((n) => conflicts[n]);
+    if (shown < 0) drawDisputed(context, camera, project, disputed);
+    else editor.tool.draw(context, camera, shownMarks, () => ({ colour: colourOf(shown), rank: 1 }), false);
+  };
 
   return html`<${EditorScreen}
       screen=${screen}
       editor=${editor}
       issues=${issues}
       commands=${commands}
-      drawMore=${drawOpen}
+      drawMore=${drawAnswers}
       submit="Make gold"
       hint=${open.length
         ? "You start from the marks that all agree on. Press J, and settle each disagreement."
@@ -129,8 +136,50 @@ function Adjudication(screen) {
           )}
         </div>
       </section>`}
+      ${candidates.length > 0 &&
+      html`<section>
+        <h2>Answers</h2>
+        ${candidates.map(
+          (answer, n) =>
+            html`<${Answer} project=${project} answer=${answer} n=${n}>
+              <button
+                class="quiet"
+                aria-label="Show answer ${letterOf(n)}"
+                aria-pressed=${n === shown}
+                onClick=${() => setShown(n === shown ? -1 : n)}
+              >
+                Show
+              </button>
+            <//>`,
+        )}
+      </section>`}
     <//>
+    <${NewAnswers} editor=${editor} review=${review} />
     ${ruling && html`<${Ruling} seat=${seat} action=${ruling} onClose=${() => setRuling("")} />`}`;
+}
+
+/**
+ * People who held the image when it was flagged can still answer.
+ * @param {{editor: import("../editor/editor.js").Editor, review: import("../work/types.js").Review}} props
+ */
+function NewAnswers({ editor, review: { candidates, agreed, attributes } }) {
+  const arrived = candidates.length - (editor.answersSeen ?? 0);
+  if (arrived <= 0) return null;
+  const keep = () => editor.sawAnswers(candidates.length);
+  function startAgain() {
+    editor.replace({ shapes: agreed, attributes });
+    keep();
+  }
+  return html`<${Dialog} title="${counted(arrived, "answer")} arrived after you began" onClose=${keep}>
+    <p class="muted" tabindex="-1" autofocus>
+      You can keep your marks and compare them with each answer, or start from the marks that the answers
+      agree on. Undo brings yours back.
+    </p>
+    <div class="row">
+      <button class="primary" onClick=${keep}>Keep my marks</button>
+      <button onClick=${startAgain}>Start from the answers</button>
+    </div>
+  <//>`;
 }
 
 /** @param {{seat: import("../work/seat.js").Seat, action: string, onClose: () => void}} props */
@@ -139,13 +188,17 @@ function Ruling({ seat, action, onClose }) {
   /** @param {{note?: string}} values */
   function rule({ note }) {
     onClose();
-    seat.finish("ruling", { action, note });
+    seat.finish("ruling", { action, note, active_seconds: seat.activeSeconds });
   }
   return html`<${Dialog} title=${title} onClose=${onClose}>
     <p class="muted">${effect}</p>
     <${Form} submit=${title} onSubmit=${rule} onCancel=${onClose}>
-      ${action !== "resume" &&
-      html`<${Field} label="Reason" name="note" maxlength="2000" hint="Kept in the image's history." />`}
+      <${Field}
+        label="Reason"
+        name="note"
+        maxlength="2000"
+        hint="Kept in the image's history, and shown to whoever flagged it."
+      />
     <//>
   <//>`;
 }

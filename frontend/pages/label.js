@@ -18,7 +18,7 @@ export default function Label(props) {
 function Labeling(screen) {
   const { prelabel } = screen.seat.task;
   const editor = useEditor(screen, { shapes: prelabel?.shapes ?? {}, attributes: [] });
-  const warnings = useIssues(editor.viewer, editor.tool.warnings(editor.marks));
+  const warnings = useIssues(editor.viewer, editor.tool.warnings(editor.marks, screen.project.ignored_rules));
   const hint = prelabel ? "These marks are a suggestion. Correct what is wrong, and submit." : undefined;
   return html`<${EditorScreen} screen=${screen} editor=${editor} issues=${warnings} hint=${hint}>
     ${warnings.all.length > 0 && html`<${IssueList} title="Warnings" issues=${warnings} />`}

@@ -1,10 +1,9 @@
 import { classStyle, marksOf } from "../editor/marks.js";
 import { html } from "../lib/html.js";
-import { attributeNames, classColour, className } from "../lib/project.js";
 import { useStore } from "../lib/store.js";
+import { Answer, Counts } from "../review/answers.js";
 import { drawDisputed, issueOf, Letter, letterOf } from "../review/conflicts.js";
 import { toolFor } from "../tools/tools.js";
-import { Icon } from "../ui/icon.js";
 import { useMemo } from "../vendor/hooks.js";
 import { preferences } from "../viewer/preferences.js";
 import { Viewer } from "../viewer/viewer.js";
@@ -15,7 +14,6 @@ import { Workbench } from "../work/workbench.js";
 
 /**
  * @typedef {import("../work/types.js").Review} Review
- * @typedef {import("../lib/types.js").Project} Project
  * @typedef {import("../viewer/pane.js").Draw} Draw
  */
 
@@ -48,7 +46,9 @@ function Voting(screen) {
   useStore(preferences);
   const issues = useIssues(
     viewer,
-    isRefinement ? tool.warnings(answers[0]) : conflicts.map((conflict) => issueOf(project, conflict)),
+    isRefinement
+      ? tool.warnings(answers[0], project.ignored_rules)
+      : conflicts.map((conflict) => issueOf(project, conflict)),
   );
 
   /** @param {number | null} candidate */
@@ -121,14 +121,8 @@ function Voting(screen) {
     <section>
       <h2>${isRefinement ? "The refinement" : "Answers"}</h2>
       ${candidates.map(
-        ({ shapes, attributes }, n) =>
-          html`<div class="candidate">
-            ${!isRefinement && html`<${Letter} n=${n} />`}
-            <div>
-              <${Counts} project=${project} shapes=${shapes} named />
-              <p class="muted small">${attributeNames(project, attributes)}</p>
-            </div>
-          </div>`,
+        (answer, n) =>
+          html`<${Answer} project=${project} answer=${answer} n=${isRefinement ? undefined : n} />`,
       )}
     </section>
     <${IssueList} title=${isRefinement ? "Warnings" : "Disagreements"} issues=${issues} none="None" />
@@ -138,17 +132,4 @@ function Voting(screen) {
       onPick=${(/** @type {{shape: number[]}} */ mark) => viewer.goTo(mark.shape)}
     />`}
   <//>`;
-}
-
-/** @param {{project: Project, shapes: import("../lib/types.js").Shapes, named?: boolean}} props */
-function Counts({ project, shapes, named }) {
-  const tool = toolFor(project);
-  const counts = Object.entries(shapes).map(
-    ([key, rows]) =>
-      html`<span title=${className(project, key)}>
-        <${Icon} size=${14} path=${tool.symbol(key)} colour=${classColour(project, key)} />${named &&
-        `${className(project, key)} `}${rows.length}
-      </span>`,
-  );
-  return html`<span class="counts">${counts.length ? counts : tool.emptyAnswer}</span>`;
 }

@@ -15,7 +15,7 @@ export const letterOf = (n) => String.fromCharCode(65 + n);
  * Past the colours of anodes and cathodes.
  * @param {number} n
  */
-const colourOf = (n) => PALETTE[(n + 2) % PALETTE.length];
+export const colourOf = (n) => PALETTE[(n + 2) % PALETTE.length];
 
 /** @param {Conflict} conflict */
 export const marksIn = (conflict) => conflict.marks.filter((mark) => mark !== null);

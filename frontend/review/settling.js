@@ -1,19 +1,14 @@
 /** Which marks settle which disagreement. It goes by place, so it holds through undo, drafts and hand edits. */
 
-import { newMark } from "../editor/marks.js";
+import { marksOf, newMark } from "../editor/marks.js";
 import { cheapest, mean } from "../geometry/plane.js";
 import { marksIn } from "./conflicts.js";
 
 /**
  * @typedef {import("../editor/editor.js").Editor} Editor
  * @typedef {import("../work/types.js").Review} Review
+ * @typedef {{key: string, shape: number[]}} Place
  */
-
-// A mark further than this share of the image from every answer's is something new.
-const REACH = 0.02;
-
-/** @type {(a: number[], b: number[]) => number} */
-const apart = (a, b) => Math.max(...a.map((value, n) => Math.abs(value - b[n])));
 
 /** @param {import("../work/types.js").Conflict} conflict */
 const nameOf = ({ label, at }) => `${label} ${at.map((value) => value.toFixed(1))}`;
@@ -29,31 +24,40 @@ export const settledIn = (editor, review) =>
   );
 
 /**
- * For each conflict, the marks that are nearer to it than to any other, or to anything agreed.
+ * For each conflict, the marks that are on its plate, or on its defect.
  * @param {Editor} editor
  * @param {Review} review
  */
-function marksByConflict(editor, { conflicts, agreed }) {
-  const anchors = [
-    ...Object.entries(agreed).flatMap(([key, rows]) => rows.map((shape) => ({ key, shape, n: -1 }))),
-    ...conflicts.flatMap((conflict, n) =>
-      [...marksIn(conflict), mean(marksIn(conflict))].map((shape) => ({ key: conflict.label, shape, n })),
-    ),
-  ];
-  const untouched = new Set(anchors.filter(({ n }) => n < 0).map(({ shape }) => String(shape)));
-  const reach = REACH * Math.max(...editor.viewer.frame);
+function marksByConflict({ tool, state }, { candidates, conflicts, agreed }) {
+  const fullest = cheapest(candidates, ({ shapes }) => -Object.values(shapes).flat().length);
+  const reference = marksOf(fullest ?? { shapes: {} });
+  /** @type {<T extends Place>(places: T[], to: Place) => T | undefined} */
+  const nearest = (places, { key, shape }) => {
+    const apart = tool.gauge(reference, shape);
+    return cheapest(places, (place) => (place.key === key ? apart(place.shape) : Infinity));
+  };
+  const common = marksOf({ shapes: agreed }).map((mark) => ({ ...mark, n: -1 }));
+  const sides = conflicts.flatMap((conflict, n) =>
+    [...marksIn(conflict), mean(marksIn(conflict))].map((shape) => ({ key: conflict.label, shape, n })),
+  );
+
+  // An agreed mark that has been moved is still that mark, however near it has come to a dispute.
+  const free = new Set(without(state.marks, common));
+  for (const moved of without(common, state.marks)) {
+    const mark = nearest(without([...free], sides), moved);
+    if (mark) free.delete(mark);
+  }
+
   /** @type {import("../editor/marks.js").Mark[][]} */
   const groups = conflicts.map(() => []);
-  for (const mark of editor.state.marks) {
-    if (untouched.has(String(mark.shape))) continue;
-    const nearest = cheapest(
-      anchors,
-      ({ key, shape }) => (key === mark.key ? apart(shape, mark.shape) : Infinity),
-      reach,
-    );
-    if (nearest) groups[nearest.n]?.push(mark);
-  }
+  for (const mark of free) groups[nearest([...sides, ...common], mark)?.n ?? -1]?.push(mark);
   return groups;
+}
+
+/** @type {<T extends Place>(places: T[], others: Place[]) => T[]} */
+function without(places, others) {
+  const taken = new Set(others.map(({ key, shape }) => `${key} ${shape}`));
+  return places.filter(({ key, shape }) => !taken.has(`${key} ${shape}`));
 }
 
 /**

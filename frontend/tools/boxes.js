@@ -1,12 +1,15 @@
 /** Boxes: drawn by a drag, moved by their outline, and resized by the handles of the selected one. */
 
 import { newMark, reshaped } from "../editor/marks.js";
-import { dragEdges, edgesNear, MIN_SIDE } from "../geometry/boxes.js";
+import { areaOf, dragEdges, edgesNear, MIN_SIDE, overlapOf } from "../geometry/boxes.js";
 import { boundsOf, cheapest, clipped, contains, DIRECTIONS, grown, sizeOf } from "../geometry/plane.js";
+import { toast } from "../ui/toast.js";
 import { DIM, SELECTED, tag, trace } from "../viewer/ink.js";
 
 const REACH_PX = 6;
 const NEW_BOX_PX = 40;
+// Boxes that overlap less than this mark different defects.
+const LEAST_OVERLAP = 0.1;
 // With more boxes than this in view, their names would hide the image.
 const MOST_NAMES = 60;
 // By the edges held: left, top, right, bottom.
@@ -39,6 +42,8 @@ export const boxes = {
   symbol: () => "M2 3h10v8H2z",
   Figures: () => null,
   warnings: () => [],
+  gauge: (_, box) => (other) =>
+    overlapOf(box, other) < LEAST_OVERLAP ? Infinity : 1 - overlapOf(box, other),
   ordered: (marks) => marks.toSorted((a, b) => a.shape[1] - b.shape[1] || a.shape[0] - b.shape[0]),
 
   draw(context, camera, marks, styleOf, guides) {
@@ -93,8 +98,9 @@ export const boxes = {
       drag: ({ at }) => editor.set({ sketch: { marks: [...editor.state.marks, markTo(at)] } }),
       drop({ at }) {
         const mark = markTo(at);
-        if (Math.min(...sizeOf(mark.shape)) >= MIN_SIDE) editor.add([mark]);
-        else cancel();
+        if (Math.min(...sizeOf(mark.shape)) >= MIN_SIDE) return editor.add([mark]);
+        cancel();
+        toast("A box needs a width and a height. Drag from one corner to the opposite corner.");
       },
     };
   },
@@ -117,7 +123,7 @@ export const boxes = {
 };
 
 /** @param {import("./tools.js").Mark[]} marks */
-const smallest = (marks) => cheapest(marks, ({ shape }) => sizeOf(shape)[0] * sizeOf(shape)[1]);
+const smallest = (marks) => cheapest(marks, ({ shape }) => areaOf(shape));
 
 /** @type {(context: CanvasRenderingContext2D, box: number[]) => void} */
 function drawHandles(context, [left, top, right, bottom]) {

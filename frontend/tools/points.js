@@ -8,7 +8,7 @@ import { toast } from "../ui/toast.js";
 import { preferences } from "../viewer/preferences.js";
 import { Overhangs } from "./overhangs.js";
 import { drawPoints, radiusOf } from "./points-drawing.js";
-import { ANODE, surveyOf, surveysOf } from "./survey.js";
+import { ANODE, surveyNear, surveyOf, surveysOf } from "./survey.js";
 
 /** @typedef {import("./tools.js").Editor} Editor */
 
@@ -24,6 +24,9 @@ const WARNINGS = {
   doubled_plate: "Two on one plate",
   stray_mark: "Stray mark",
 };
+// Two points can be on one plate if it slants this much from the stack, over this length in pitches.
+const [PLATE_SLANT, PLATE_PITCHES] = [0.25, 20];
+const LENGTHWISE_WEIGHT = 0.1;
 
 /** @type {import("./tools.js").Tool} */
 export const points = {
@@ -53,7 +56,10 @@ export const points = {
 
   create(editor, start) {
     const { camera, frame } = editor.viewer;
-    const click = () => contains(frame, start.at) && place(editor, start.at, preferences.snap && !start.alt);
+    function click() {
+      if (contains(frame, start.at) && !start.isSecondClick)
+        place(editor, start.at, preferences.snap && !start.alt);
+    }
     /** @param {number[]} at */
     const isFar = (at) => distance(camera.toScreen(at), start.screen) >= SHORTEST_STROKE_PX;
     return {
@@ -62,9 +68,18 @@ export const points = {
     };
   },
 
+  gauge(marks, shape) {
+    const { across, along, pitch } = surveyNear(marks, shape).stack;
+    return (other) => {
+      const [aside, lengthwise] = [across, along].map((axis) => Math.abs(dot(minus(shape, other), axis)));
+      const isOnPlate = aside < pitch / 2 + PLATE_SLANT * lengthwise && lengthwise < PLATE_PITCHES * pitch;
+      return isOnPlate ? Math.hypot(aside, LENGTHWISE_WEIGHT * lengthwise) : Infinity;
+    };
+  },
+
   ordered: (marks) => surveysOf(marks).flatMap(({ anodes, cathodes }) => [...anodes, ...cathodes]),
 
-  warnings: (marks, /** @type {string[]} */ ignoredRules = []) =>
+  warnings: (marks, ignoredRules) =>
     surveysOf(marks).flatMap(({ stack }) =>
       stack.oddities
         .filter(({ type }) => !ignoredRules.includes(type))

@@ -1,3 +1,4 @@
+import { cheapest, distance } from "../geometry/plane.js";
 import { stacksOf } from "../geometry/stack.js";
 
 /**
@@ -38,3 +39,8 @@ export function surveysOf(marks) {
  */
 export const surveyOf = (marks) =>
   surveysOf(marks).reduce((a, b) => (b.stack.points.length > a.stack.points.length ? b : a));
+
+/** @type {(marks: Mark[], at: number[]) => Survey} */
+export const surveyNear = (marks, at) =>
+  cheapest(surveysOf(marks), ({ stack }) => Math.min(...stack.points.map((point) => distance(point, at)))) ??
+  surveyOf(marks);

@@ -34,8 +34,10 @@
  * @property {(editor: Editor, start: Pointer) => import("../viewer/pointer.js").Gesture} create
  * @property {(editor: Editor, at: number[]) => void} place Adds a mark by keyboard.
  * @property {(editor: Editor) => import("../work/actions.js").Commands} commands
+ * @property {(marks: Mark[], shape: number[]) => (other: number[]) => number} gauge How far others are from a
+ *   shape, in an image with these marks; infinite if they cannot mark the same thing.
  * @property {(marks: Mark[]) => Mark[]} ordered
- * @property {(marks: Mark[]) => Warning[]} warnings
+ * @property {(marks: Mark[], ignoredRules: string[]) => Warning[]} warnings
  * @property {(props: {marks: Mark[], onPick: (mark: Mark) => void}) => any} Figures
  */
 

@@ -57,8 +57,13 @@ function drawn(project, { shapes, colour, outline }, dot, ring) {
   const isBox = project.geometry === "box";
   const width = isBox ? 2 : outline ? 1.5 : dot;
   const circle = (/** @type {number[]} */ [x, y]) => `M${x} ${y - ring}a${ring} ${ring} 0 1 0 0.01 0Z`;
+  const reach = 1.25 * ring;
+  const diamond = (/** @type {number[]} */ [x, y]) =>
+    `M${x - reach} ${y}L${x} ${y - reach}L${x + reach} ${y}L${x} ${y + reach}Z`;
   return Object.entries(shapes).map(([key, rows]) => {
-    const path = rows.map(outline && !isBox ? circle : trace).join("");
+    // As in the editor, so that one colour can show both polarities.
+    const symbol = key === "cathode" ? diamond : circle;
+    const path = rows.map(outline && !isBox ? symbol : trace).join("");
     const style = isBox ? `boxes ${outline ? "dashed" : ""}` : outline ? "rings" : "dots";
     return html`<path
         class="edge ${isBox && outline ? "dashed" : ""}"

@@ -8,6 +8,7 @@ import { clamp, distance, minus } from "../geometry/plane.js";
  * @property {number[]} screen In the pane.
  * @property {boolean} shift
  * @property {boolean} alt
+ * @property {boolean} [isSecondClick] The second half of a double click.
  *
  * @typedef {object} Gesture A press ends in `click`, or in any number of `drag` and then `drop` or `cancel`.
  * @property {(pointer: Pointer) => void} [click]
@@ -22,6 +23,7 @@ import { clamp, distance, minus } from "../geometry/plane.js";
  */
 
 const DRAG_PX = 4;
+const DOUBLE_CLICK_MS = 500;
 const [WHEEL_PX_PER_DOUBLING, WHEEL_LINE_PX, PINCH_GAIN] = [350, 33, 4];
 const WINDOW_DRAG_PX = 300;
 const [MIDDLE, RIGHT] = [1, 2];
@@ -36,6 +38,7 @@ export function trackPointer(element, viewer, handlers, signal) {
   /** @type {{id: number, start: Pointer, gesture: Gesture, dragged: boolean} | null} */
   let press = null;
   let spaceHeld = false;
+  let lastClick = { button: -1, time: 0, screen: [0, 0] };
 
   /** @type {(event: MouseEvent) => Pointer} */
   function pointerOf(event) {
@@ -48,6 +51,10 @@ export function trackPointer(element, viewer, handlers, signal) {
   function down(event) {
     if (press || event.button > RIGHT) return;
     const start = pointerOf(event);
+    start.isSecondClick =
+      event.button === lastClick.button &&
+      event.timeStamp - lastClick.time < DOUBLE_CLICK_MS &&
+      distance(start.screen, lastClick.screen) < DRAG_PX;
     const gesture =
       event.button === RIGHT
         ? { ...windowing(viewer, start), click: handlers().rightClick }
@@ -71,6 +78,7 @@ export function trackPointer(element, viewer, handlers, signal) {
     if (press?.id !== event.pointerId) return;
     const { gesture, dragged, start } = press;
     press = null;
+    lastClick = { button: dragged ? -1 : event.button, time: event.timeStamp, screen: start.screen };
     if (dragged) gesture.drop?.(pointerOf(event));
     else gesture.click?.(start);
   }

@@ -36,6 +36,7 @@ export const ACTIONS = {
   previousMark: { group: "Check", title: "Previous mark", keys: ["Shift+Tab"], repeats: true },
   nextIssue: { group: "Check", title: "Next disagreement or warning", keys: ["J"] },
   previousIssue: { group: "Check", title: "The one before", keys: ["Shift+J"] },
+  dismissIssue: { group: "Check", title: "Dismiss that warning", keys: ["Shift+X"] },
   takeMark: { group: "Check", title: "Take that answer's mark", keys: held("Shift", [..."ABCDEFG"]) },
   takeMean: { group: "Check", title: "Take their average", keys: ["Shift+M"] },
   takeNone: { group: "Check", title: "Leave it out", keys: ["Shift+N"] },
@@ -118,6 +119,7 @@ export function useKeys(commands) {
 function belongsToControl({ target, key }) {
   if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof Element) || target.matches("body, .surface")) return false;
+  if (target.matches(".panel")) return key === "Tab";
   return target.closest("form") !== null || /^(Tab|Enter|Arrow.*| )$/.test(key);
 }
 

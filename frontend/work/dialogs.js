@@ -87,20 +87,19 @@ export function FlagForm({ seat }) {
   useLayoutEffect(() => note.current?.focus(), [seat.flag]);
   const cancel = () => seat.set({ flag: null });
   const at = seat.flag?.at;
-  return html`<div onKeyDown=${(/** @type {KeyboardEvent} */ event) => event.key === "Escape" && cancel()}>
-    <${Form}
-      submit="Send to an admin"
-      onCancel=${cancel}
-      onSubmit=${(/** @type {object} */ values) => seat.finish("flag", { ...values, at })}
+  return html`<${Form}
+    modal
+    submit="Send to an admin"
+    onCancel=${cancel}
+    onSubmit=${(/** @type {object} */ values) => seat.finish("flag", { ...values, at })}
+  >
+    <${Field}
+      label="What is wrong?"
+      hint="Click the image to ${at ? "move the pin" : "pin this to a place"}. Flagging skips the image."
     >
-      <${Field}
-        label="What is wrong?"
-        hint="Click the image to ${at ? "move the pin" : "pin this to a place"}. Flagging skips the image."
-      >
-        <input ref=${note} name="note" maxlength="2000" autocomplete="off" required />
-      <//>
+      <input ref=${note} name="note" maxlength="2000" autocomplete="off" required />
     <//>
-  </div>`;
+  <//>`;
 }
 
 /** @param {{title: string, name: string, work?: object, onNext: () => void, children: import("../lib/html.js").Children}} props */

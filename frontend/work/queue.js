@@ -1,19 +1,20 @@
+import { strandedDrafts } from "../editor/local-drafts.js";
 import { api, sessionEvents } from "../lib/api.js";
 import { whenWatched } from "../lib/polling.js";
 import { Store } from "../lib/store.js";
 import { fetchPicture } from "../viewer/pixels.js";
-import { Seat } from "./seat.js";
+import { isAccessLost, Seat } from "./seat.js";
 
 /**
  * @typedef {import("./types.js").Task} Task
- * @typedef {{name: string, draft: import("./types.js").Work}} Lost
+ * @typedef {{id: number, name: string, draft: import("./types.js").Work, forget?: () => void}} Lost
  * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number}} Taken
  */
 
 // A task fetched ahead longer ago than this is asked for again: its lease, or its draft, may have moved on.
 const FRESH_MS = 45_000;
 const LINGER_MS = 200;
-const POLL_MS = { preparing: 2000, empty: 10_000 };
+const POLL_MS = { preparing: 2000, empty: 10_000, failed: 5000 };
 
 /** One person's way through one kind of task: the image in hand, and the next one fetched ahead. */
 export class Queue extends Store {
@@ -58,13 +59,14 @@ export class Queue extends Store {
     this.#handBack();
   }
 
-  async advance() {
+  /** @param {boolean} [isPolling] Nobody asked, so the screen changes only when there is news. */
+  async advance(isPolling = false) {
     this.#stopPolling();
     /** @type {Seat | null} */
     let seat = null;
     // The last screen stays up if the next image comes quickly.
     const slow = setTimeout(() => this.state === "ready" && this.set({ state: "loading", seat }), LINGER_MS);
-    if (this.state === "failed") this.set({ state: "loading", seat });
+    if (this.state === "failed" && !isPolling) this.set({ state: "loading", seat });
     try {
       await this.#asking;
       const taken = await this.#next();
@@ -76,10 +78,17 @@ export class Queue extends Store {
       this.#asking = this.#fetchAhead(taken.task);
     } catch (error) {
       this.set({ state: "failed", seat, picture: null, error });
+      if (!seat && !isAccessLost(error)) this.#poll("failed");
     } finally {
       clearTimeout(slow);
       if (this.#lifetime.signal.aborted) this.#handBack();
     }
+  }
+
+  /** The person has been told of the first lost draft. */
+  acknowledgeLoss() {
+    this.lost.shift()?.forget?.();
+    this.changed();
   }
 
   /** @param {boolean} answered */
@@ -92,15 +101,24 @@ export class Queue extends Store {
     const ahead = this.#ahead;
     this.#ahead = null;
     // The server reports each loss once. One that was seen as it happened is collected now, and not shown again.
-    const seen = this.seat?.lost && this.seat.task.image.name;
+    const seen = this.seat?.lost && this.seat.task.id;
     if (ahead && !seen && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
     const { task, preparing, lost } = await this.#ask([]);
-    this.lost.push(...lost.filter(({ name }) => name !== seen));
+    // This browser's copy of a draft comes first, since it is newer than the server's.
+    for (const draft of [...(await strandedDrafts(task?.id)), ...lost]) {
+      if (draft.id !== seen && !this.lost.some(({ id }) => id === draft.id)) this.lost.push(draft);
+    }
     if (task) return this.#take(task, ahead);
     const state = preparing ? "preparing" : "empty";
     this.set({ state, seat: null, picture: null });
-    if (!this.#lifetime.signal.aborted) this.#stopPolling = whenWatched(POLL_MS[state], () => this.advance());
+    this.#poll(state);
     return null;
+  }
+
+  /** @param {keyof POLL_MS} state */
+  #poll(state) {
+    if (!this.#lifetime.signal.aborted)
+      this.#stopPolling = whenWatched(POLL_MS[state], () => this.advance(true));
   }
 
   /** @param {Task} current */

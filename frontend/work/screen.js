@@ -10,6 +10,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from "../vendor/hooks.j
 import { TopBar } from "./bars.js";
 import { LostWork } from "./dialogs.js";
 import { Queue } from "./queue.js";
+import { accessLostText, isAccessLost } from "./seat.js";
 
 const PREVIEW_AFTER_MS = 1000;
 
@@ -22,20 +23,18 @@ export function QueuePage({ project, reloadProject, kind, title, nothing, Screen
     queue.open();
     return () => queue.close();
   }, []);
-  // Classes and guidelines may be edited during a day's work.
-  useEffect(() => void (queue.done && reloadProject()), [queue.done]);
 
   const { state, seat, picture, done } = queue;
-  const [lost, ...rest] = queue.lost;
+  const [lost] = queue.lost;
   return html`${state === "ready"
-    ? html`<${Screen} key=${seat} ...${{ project, seat, picture, title, done }} />`
+    ? html`<${Screen} key=${seat} ...${{ project, reloadProject, seat, picture, title, done }} />`
     : html`<${Interlude} ...${{ project, queue, title, nothing }} />`}
   ${lost &&
   html`<${LostWork}
     title="An unfinished image is no longer yours"
     name=${lost.name}
     work=${lost.draft}
-    onNext=${() => queue.set({ lost: rest })}
+    onNext=${() => queue.acknowledgeLoss()}
   >
     ${`While you were away, ${lost.name} was taken over or settled by others. Your draft was not used.`}
   <//>`}`;
@@ -85,6 +84,11 @@ function Failure({ queue }) {
     else await api.post(`seats/${task?.id}/flag/`, { note });
     await queue.advance();
   });
+  if (isAccessLost(queue.error) && !task) {
+    return html`<${Empty} title=${accessLostText(/** @type {any} */ (queue.error))}>
+      <a class="button" href="/">Go to your projects</a>
+    <//>`;
+  }
   return html`<${Empty} title=${task ? `${task.image.name} did not open` : "No work could be fetched"}>
     <${ErrorNotice} error=${pass.error ?? queue.error} />
     <div class="row">

@@ -12,8 +12,8 @@ export class Seat extends Store {
   activeSeconds = 0;
   /** @type {Error | undefined} Why the last attempt failed; it can be made again. */
   error;
-  /** @type {ApiError | undefined} Why this seat can take no answer. */
-  lost;
+  /** Why this seat can take no answer. */
+  lost = "";
   /** @type {{at: number[] | null} | null} A flag that is being written. */
   flag = null;
   #lastInput = performance.now();
@@ -65,8 +65,11 @@ export class Seat extends Store {
 
   /** @param {Error} error */
   fail(error) {
-    if (!(error instanceof ApiError) || error.status !== 409) this.set({ error });
-    else if (error.code !== "draft_conflict") this.set({ lost: error });
+    if (!(error instanceof ApiError)) this.set({ error });
+    else if (isAccessLost(error)) this.set({ lost: accessLostText(error) });
+    else if (error.code === "new_answers") this.#showNewAnswers();
+    else if (error.status !== 409) this.set({ error });
+    else if (error.code !== "draft_conflict") this.set({ lost: error.message });
   }
 
   /** @param {boolean} answered */
@@ -74,4 +77,24 @@ export class Seat extends Store {
     this.set({ busy: true, isOver: true });
     this.leave(answered);
   }
+
+  #showNewAnswers() {
+    api.get(`seats/${this.task.id}/`).then(
+      ({ review }) => this.set({ task: { ...this.task, review: review ?? this.task.review } }),
+      (error) => this.fail(error),
+    );
+  }
 }
+
+/**
+ * To someone who has left a team, its project and its seats do not exist.
+ * @param {unknown} error
+ */
+export const isAccessLost = (error) =>
+  error instanceof ApiError && (error.status === 404 || error.code === "permission_denied");
+
+/** @param {ApiError} error */
+export const accessLostText = (error) =>
+  error.status === 404
+    ? "You are no longer on this project's team, or this work has been deleted."
+    : error.message;

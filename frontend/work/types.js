@@ -11,6 +11,8 @@
  * @property {number} [active_seconds]
  * @property {number} [edits]
  * @property {string[]} [left_out] The conflicts that an adjudicator settled with no mark.
+ * @property {string} [edited_at]
+ * @property {number} [answers_seen]
  *
  * @typedef {object} Review
  * @property {Work[]} candidates
@@ -22,7 +24,7 @@
  *
  * @typedef {object} Task
  * @property {number} id
- * @property {{id: number, name: string, region: number[] | null}} image
+ * @property {{id: number, name: string, width: number, height: number, region: number[] | null}} image
  * @property {{shapes: Shapes, scores: Record<string, number[]>} | null} prelabel
  * @property {Work | null} draft
  * @property {number} draft_version
@@ -30,6 +32,7 @@
  *
  * @typedef {object} ScreenProps What the queue gives the screen for one image.
  * @property {import("../lib/types.js").Project} project
+ * @property {() => void} reloadProject
  * @property {import("./seat.js").Seat} seat
  * @property {import("../viewer/pixels.js").Picture} picture
  */

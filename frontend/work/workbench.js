@@ -1,6 +1,6 @@
 /** What labeling, voting and adjudication share: the frame, the view's commands, skipping and flagging. */
 
-import { cheapest, clamp, clipped, DIRECTIONS, sizeOf } from "../geometry/plane.js";
+import { cheapest, clamp, clipped, DIRECTIONS, distance, sizeOf } from "../geometry/plane.js";
 import { range } from "../geometry/series.js";
 import { html } from "../lib/html.js";
 import { useStore } from "../lib/store.js";
@@ -26,6 +26,8 @@ import { FlagForm, Guidelines, KeySheet, LostWork, Question } from "./dialogs.js
 const STAGE_SHAPE = 1.5;
 // What an empty place among the panes is worth in size.
 const GAP_PRICE = 0.85;
+// A shorter drag is a click made in a hurry.
+const SLIP_PX = 20;
 const ZOOM_STEP = Math.SQRT2;
 const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 
@@ -53,7 +55,10 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
     ...viewCommands(viewer),
     stretch: toolFor(project).stretches ? () => viewer.cycleStretch() : undefined,
     help: () => setDialog("help"),
-    guidelines: () => setDialog("guidelines"),
+    guidelines() {
+      screen.reloadProject();
+      setDialog("guidelines");
+    },
     skip: () => (seat.hasWork ? setDialog("skip") : seat.finish("skip")),
     flag: () => seat.set({ flag: { at: viewer.pointer && clipped(viewer.pointer, viewer.frame) } }),
     ...own,
@@ -67,6 +72,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
     onMouseDown=${keepFocusOnImage}
   >
     <${TopBar} ...${screen} name=${seat.task.image.name}>
+      <span class="muted late" role="status" hidden=${!seat.busy}>Sending…</span>
       ${status}
       <${ActionButton} class="quiet" commands=${commands} action="guidelines" />
       <${ActionButton} class="quiet" commands=${commands} action="help" />
@@ -86,7 +92,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
           </div>`,
       )}
     </main>
-    <aside class="panel" aria-label="Your answer">
+    <aside class="panel" aria-label="Your answer" tabindex="-1">
       <div class="sections">${children}</div>
       <div class="answer">
         <${ErrorNotice} error=${seat.error} />
@@ -124,7 +130,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
       name=${seat.task.image.name}
       work=${seat.hasWork && work?.()}
       onNext=${() => seat.end(false)}
-      >${seat.lost.message}<//
+      >${seat.lost}<//
     >`}
   </div>`;
 }
@@ -165,10 +171,14 @@ function keepFocusOnImage(event) {
  */
 const pinning = (layer, viewer, seat) => ({
   cursor: () => "crosshair",
-  press: (start) => ({
-    ...panning(viewer, start),
-    click: ({ at }) => seat.set({ flag: { at: clipped(at, viewer.frame) } }),
-  }),
+  press(start) {
+    const pin = () => seat.set({ flag: seat.flag && { at: clipped(start.at, viewer.frame) } });
+    return {
+      ...panning(viewer, start),
+      click: pin,
+      drop: ({ screen }) => distance(screen, start.screen) < SLIP_PX && pin(),
+    };
+  },
   draw(context, camera) {
     layer.draw(context, camera);
     if (seat.flag?.at) drawPin(context, camera.toScreen(seat.flag.at), "Flag");

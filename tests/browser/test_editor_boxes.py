@@ -78,3 +78,11 @@ def test_a_thousand_boxes_can_be_edited_and_keep_their_order(cast, visit):
     bench.press("Control+a", "ArrowRight")
     bench.finish()
     assert answers()[0].shapes == {"pits": (np.array(boxes) + np.array([1, 0, 1, 0])).tolist()}
+
+
+def test_a_level_drag_says_why_it_draws_no_box(cast, visit):
+    cast.sample()
+    bench = open_bench(visit)
+    bench.drag((20, 100), (150, 100))
+    expect(bench.page.get_by_text("A box needs a width and a height")).to_be_visible()
+    assert not any(bench.class_counts())

@@ -7,7 +7,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from annotation.models import Flag, Seat
-from annotation.services import leases
+from annotation.services import leases, projects
 from benchmarks.workbench import Workbench
 from tests.browser.editing import answers, assert_shapes, open_bench, saved_draft
 from tests.cast import PASSWORD
@@ -48,6 +48,12 @@ def lose_replies(bench, pattern):
 
     bench.page.route(pattern, handle)
     return restore
+
+
+def downloaded_marks(page):
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download my marks").click()
+    return json.loads(download.value.path().read_text())["shapes"]
 
 
 def let_leases_run_out():
@@ -135,6 +141,8 @@ def test_a_second_tab_gives_a_choice_and_overwrites_nothing(bench, axe):
 
     bench.click(THIRD)
     expect(bench.page.get_by_role("dialog")).to_contain_text("The other (2 points)")
+    expect(bench.page.get_by_role("dialog").get_by_role("img")).to_have_count(2)
+    expect(bench.page.get_by_text("Last changed")).to_have_count(2)
     assert axe(bench.page) == []
     assert len(Seat.objects.get(draft__isnull=False).draft["shapes"]["anode"]) == 2
     bench.page.get_by_role("button", name="This one (1 point)").click()
@@ -160,9 +168,7 @@ def test_an_expired_lease_is_renewed_or_else_the_work_is_offered(bench, cast):
         cast.next(name)
     bench.click(SECOND)
     expect(bench.page.get_by_role("dialog")).to_contain_text("someone else has taken it over")
-    with bench.page.expect_download() as download:
-        bench.page.get_by_role("link", name="Download my marks").click()
-    assert_shapes(json.loads(download.value.path().read_text())["shapes"], {"anode": [FIRST, SECOND]})
+    assert_shapes(downloaded_marks(bench.page), {"anode": [FIRST, SECOND]})
     bench.page.get_by_role("button", name="Go on").click()
     expect(bench.page.get_by_text("Nothing to label")).to_be_visible()
     expect(bench.page.get_by_role("dialog")).to_have_count(0)
@@ -183,9 +189,7 @@ def test_a_draft_whose_seat_was_taken_while_the_tab_was_closed_is_offered(bench,
     reopened.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("While you were away, cell-0.png was taken over")
     assert axe(page) == []
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download my marks").click()
-    assert_shapes(json.loads(download.value.path().read_text())["shapes"], {"anode": [FIRST]})
+    assert_shapes(downloaded_marks(page), {"anode": [FIRST]})
     page.get_by_role("button", name="Go on").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
 
@@ -207,3 +211,75 @@ def test_skipping_asks_before_dropping_work_and_a_flag_is_pinned(cast, visit):
     flag = Flag.objects.get()
     assert (flag.round.sample, flag.note) == (flagged, "A tab covers plate 2")
     assert flag.at == pytest.approx(SECOND, abs=0.01)
+
+
+@pytest.mark.parametrize("saved", [[], [FIRST]])
+def test_work_done_offline_is_offered_after_the_seat_is_lost(bench, cast, saved):
+    if saved:
+        bench.click(*saved)
+        saved_draft(bench)
+    bench.page.context.set_offline(True)
+    bench.click(SECOND)
+    bench.page.close()
+    let_leases_run_out()
+    for name in "annotator2", "annotator3", "reviewer1":
+        cast.next(name)
+    bench.page.context.set_offline(False)
+
+    page = another_tab(bench).page
+    assert_shapes(downloaded_marks(page), {"anode": [*saved, SECOND]})
+    page.get_by_role("button", name="Go on").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_submit_that_hangs_says_so_freezes_the_marks_and_ends(bench):
+    page = bench.page
+    page.clock.install()
+    page.reload()
+    bench.click(FIRST)
+    page.route("**/answer/", lambda route: None, times=1)
+    with page.expect_request("**/answer/"):
+        bench.press("Enter")
+    expect(page.get_by_text("Sending…")).to_be_visible()
+    expect(page.locator(".save-status")).to_have_text("")
+    page.get_by_role("button", name="Undo").click()
+    assert bench.class_counts() == [1, 0]
+
+    page.clock.fast_forward(60_000)
+    expect(page.locator(".answer").get_by_role("alert")).to_be_visible()
+    bench.finish()
+    assert_shapes(answers()[0].shapes, {"anode": [FIRST]})
+
+
+def test_a_flag_whose_reply_was_lost_can_be_sent_again(bench):
+    restore = lose_replies(bench, "**/flag/")
+    bench.press("p")
+    bench.page.keyboard.type("Torn\n")
+    alert = bench.page.locator(".answer").get_by_role("alert")
+    expect(alert).to_be_visible()
+    restore()
+    expect(bench.page.get_by_text("cannot be reached")).to_have_count(0)
+    bench.finish()
+    assert Flag.objects.get().note == "Torn"
+    expect(bench.page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_removed_member_is_told_and_offered_their_marks(bench, cast):
+    projects.set_role(cast.project, cast.user("annotator1"), None)
+    bench.click(FIRST)
+    expect(bench.page.get_by_role("dialog")).to_contain_text("no longer on this project's team")
+    assert_shapes(downloaded_marks(bench.page), {"anode": [FIRST]})
+    bench.page.get_by_role("button", name="Go on").click()
+    expect(bench.page.get_by_role("link", name="Go to your projects")).to_be_visible()
+
+
+def test_the_waiting_page_goes_on_asking_after_a_failure(cast, visit):
+    page = visit("annotator1", "/p/line")
+    page.clock.install()
+    page.route("**/next/", lambda route: route.fulfill(status=500), times=1)
+    page.goto("/p/line/label")
+    expect(page.get_by_text("No work could be fetched")).to_be_visible()
+    sample = cast.sample()
+    page.clock.fast_forward(5000)
+    assert Workbench(page).image_id() == sample.pk

@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Sample
-from tests.browser.editing import answers, assert_shapes, open_bench
+from tests.browser.editing import answers, assert_shapes, open_bench, saved_draft
 from tests.cast import ANNOTATORS, plates
 
 
@@ -112,3 +112,72 @@ def test_rulings_on_flagged_images(cast, visit):
     assert [state_of(sample) for sample in samples] == ["set_aside", "labeling", "labeling"]
     assert samples[0].reason == "Wrong product"
     assert [sample.rounds.count() for sample in samples] == [1, 2, 1]
+    assert all(ruling.active_seconds > 0 for ruling in answers("adjudicate"))
+
+
+def dispute_one_anode(cast):
+    """Anode 3 of 6, at (140, 70), is far apart."""
+    cast.set_policy(voters=0)
+    sample = cast.sample()
+    for name, shift in zip(ANNOTATORS, (0, 25, 50), strict=True):
+        shapes = plates()
+        shapes["anode"][2][0] += shift
+        cast.label(name, shapes)
+    return sample
+
+
+def test_a_disagreement_is_settled_only_by_a_mark_on_its_plate(cast, visit):
+    sample = dispute_one_anode(cast)
+    bench = open_bench(visit, "admin", "adjudicate")
+    settled = bench.page.locator(".issues .settled")
+    bench.click((115, 71), holding="Alt")
+    expect(settled).to_have_count(1)
+    bench.press("Control+z")
+
+    # Along its own plate, which slants, the next anode comes nearer to the dispute than to where it was.
+    bench.drag((140, 90), (190, 79))
+    expect(settled).to_have_count(0)
+    bench.page.get_by_role("button", name="All as A").click()
+    expect(settled).to_have_count(1)
+    bench.finish()
+    sample.refresh_from_db()
+    assert [round(y) for _, y in sample.label.shapes["anode"]] == [30, 50, 70, 79, 110, 130]
+
+
+def test_a_skipped_adjudication_comes_back_with_its_draft(cast, visit):
+    dispute_one_anode(cast)
+    bench = open_bench(visit, "admin", "adjudicate")
+    bench.page.get_by_role("button", name="All as A").click()
+    with bench.page.expect_response("**/skip/"):
+        bench.press("k")
+    bench.page.reload()
+    assert bench.class_counts() == [6, 5]
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_answers_that_arrive_after_an_admins_draft_are_shown(cast, visit, axe, is_open):
+    sample = cast.sample()
+    late = cast.next("annotator2")
+    cast.act("annotator1", cast.next("annotator1"), "flag", note="Odd")
+    bench = open_bench(visit, "admin", "adjudicate")
+    page = bench.page
+    bench.click((50, 50))
+    saved_draft(bench)
+    assert cast.act("annotator2", late, "answer", shapes=plates()).status_code == 204
+
+    bench.press("Enter") if is_open else page.reload()
+    expect(page.get_by_role("dialog", name="1 answer arrived after you began")).to_be_visible()
+    page.get_by_role("button", name="Start from the answers").click()
+    page.get_by_role("button", name="Show answer A").click()
+    assert axe(page) == []
+    bench.finish()
+    assert state_of(sample) == Sample.State.GOLD
+    assert sample.label.shapes == plates()
+
+
+def test_a_prelabel_shows_its_polarities_apart(cast, visit):
+    sample = cast.sample(prelabel=plates())
+    page = visit("admin", f"/p/line/images/{sample.pk}")
+    expect(page.get_by_text("diamonds are cathodes")).to_be_visible()
+    anodes, cathodes = (path.get_attribute("d") for path in page.locator(".picture .rings").all())
+    assert (anodes.count("a"), cathodes.count("a"), cathodes.count("Z")) == (6, 0, 5)
