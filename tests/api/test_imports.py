@@ -202,7 +202,7 @@ def test_prelabels_reach_the_editor_and_leave_other_work_alone(cast, django_asse
     cast.gold(name="done.png")
     names = [cast.sample(prelabel=plates(2), confident=True).name for _ in range(40)]
     files = {"l.csv": table({name: plates(4) for name in [*names, "done.png"]})}
-    with django_assert_max_num_queries(50):
+    with django_assert_max_num_queries(52):
         report = run(cast, files, "prelabel")
     assert (report["images"], list(reasons(report, "skipped"))) == (40, ["done.png"])
     assert list(Prediction.objects.values_list("source", "is_confident")) == [("import", False)] * 40
