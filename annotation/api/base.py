@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from annotation.models import User
-from labeling.messages import phrase
+from labeling.messages import Message
 
 
 class IdConverter(IntConverter):
@@ -38,7 +38,7 @@ class View(APIView):
         user, shown = request.user, request.headers.get("X-Platemark-User")
         if shown and user.is_authenticated and shown != str(user.pk):
             raise AuthenticationFailed(
-                phrase("This browser is now signed in as someone else."), "other_account"
+                Message("other_account", "This browser is now signed in as someone else.")
             )
 
     @property

@@ -54,11 +54,17 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             )
     standard = exception_handler(error, context)
     if standard is not None:
-        detail = standard.data["detail"]
-        # DRF's own exceptions turn a message into plain text, but keep it among their arguments.
-        message = next((given for given in error.args if isinstance(given, Message)), detail)
-        standard.data = _body(NOT_FOUND if standard.status_code == 404 else message, detail.code)
+        standard.data = _standard_body(error, standard)
     return standard
+
+
+def _standard_body(error: Exception, standard: Response) -> dict[str, Any]:
+    if standard.status_code == 404:
+        return _body(NOT_FOUND, "not_found")
+    # DRF's exceptions turn a message into plain text and take its code, but keep it among their arguments.
+    if error.args and isinstance(error.args[0], Message):
+        return _body(error.args[0], getattr(error, "default_code", "permission_denied"))
+    return _body(standard.data["detail"], standard.data["detail"].code)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:

@@ -55,6 +55,11 @@ def test_accept_language_chooses_the_detail_and_never_the_code(cast):
     assert {reply["code"] for reply in replies} == {"not_found"}
 
 
+def test_a_released_code_stays_and_the_exact_cause_goes_beside_it(cast):
+    reply = cast.client("admin").post("/api/tokens/", "{", content_type="application/json").json()
+    assert (reply["code"], reply["reason"], list(reply["params"])) == ("parse_error", "not_json", ["cause"])
+
+
 def test_a_stored_message_is_worded_for_each_reader_and_older_text_stays(cast):
     fields = {"kind": "ingest", "status": Job.Status.FAILED}
     cast.project.jobs.create(error="It broke {badly}.", **fields)

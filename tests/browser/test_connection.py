@@ -71,7 +71,7 @@ def test_a_tab_never_acts_as_the_account_of_another_tab(account_page):
 def test_the_server_refuses_a_request_from_a_tab_that_shows_someone_else(cast):
     shown = {"X-Platemark-User": str(cast.user("annotator1").pk)}
     response = cast.client("admin").post("/api/tokens/", {"name": "Station"}, headers=shown)
-    assert (response.status_code, response.json()["code"]) == (401, "other_account")
+    assert (response.status_code, response.json()["reason"]) == (401, "other_account")
 
 
 def test_signing_out_without_a_connection_says_that_it_failed(account_page):
