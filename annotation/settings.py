@@ -7,9 +7,17 @@ from zoneinfo import ZoneInfo
 from django.conf.locale import LANG_INFO
 from django.utils.translation import to_language
 
-from annotation.environment import names, one_of, postgres_url, refuse_misspellings, setting, switch, url_with
-from annotation.home import prepare_home, stored_secret_key
 from annotation.locale import CATALOGUES
+from annotation.runtime.environment import (
+    names,
+    one_of,
+    postgres_url,
+    refuse_misspellings,
+    setting,
+    switch,
+    url_with,
+)
+from annotation.runtime.home import prepare_home, stored_secret_key
 
 HOME = prepare_home()
 SCRATCH = HOME / "scratch"
@@ -32,10 +40,10 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "annotation.middleware.confine",
+    "annotation.runtime.middleware.confine",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annotation.telemetry.measure_requests",
-    "annotation.middleware.hear_out_refused_uploads",
+    "annotation.runtime.telemetry.measure_requests",
+    "annotation.runtime.middleware.hear_out_refused_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "annotation.locale.translation.LanguageMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -66,7 +74,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {
-        "BACKEND": "annotation.storage.DurableFileSystemStorage",
+        "BACKEND": "annotation.files.storage.DurableFileSystemStorage",
         "OPTIONS": {"location": HOME / "files"},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -110,7 +118,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotation.api.authentication.TokenAuthentication",
+        "annotation.accounts.api.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

@@ -15,13 +15,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from benchmarks.support import report
+from labeling.evaluation.metrics.endpoints import score
 from labeling.kinds.base import Case
-from labeling.metrics.endpoints import score
-from labeling.routing import opening_order
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import Radiograph, simulate
+from labeling.workflow.routing import opening_order
 from mlworker.recipe import Example, Plan, recipe_for
+from tests.support.reporting import report
 
 RECIPE = recipe_for("endpoints")
 # Given the model so far and the frames still unlabeled, their positions in the order to label them.

@@ -12,17 +12,17 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.crew import KIND, Crew, write_frames
-from benchmarks.installation import Installation
-from benchmarks.support import option_parser, report
-from labeling.consensus import compare
 from labeling.formats import read
+from labeling.geometry.stack import Stack
 from labeling.kinds.base import Case
-from labeling.policy import Policy
 from labeling.simulation.annotators import MIXED_SKILLS, STEADY
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import Radiograph
-from labeling.stack import Stack
+from labeling.workflow.consensus import compare
+from labeling.workflow.policy import Policy
+from tests.support.crew import KIND, Crew, write_frames
+from tests.support.installation import Installation
+from tests.support.reporting import option_parser, report
 
 # The policy, the annotators, and whether a model helps.
 WAYS = {

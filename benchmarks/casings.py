@@ -19,7 +19,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from benchmarks.support import DATA, option_parser, report
 from labeling.formats import read
 from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
@@ -31,6 +30,8 @@ from mlworker.eafnet.predictor import DefectPredictor
 from mlworker.eafnet.recipe import RECIPE, schedule_for
 from mlworker.inference import BATCH_SIZES
 from mlworker.recipe import Example, Plan, Predictor
+from tests.support.paths import DATA
+from tests.support.reporting import option_parser, report
 
 VARIANTS: dict[str, dict[str, bool]] = {
     "plain": {"attention": False, "feedback": False},

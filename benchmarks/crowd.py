@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.installation import Api, Installation, wait_until
-from benchmarks.support import option_parser, report
+from tests.support.installation import Api, Installation, wait_until
+from tests.support.reporting import option_parser, report
 
 ANNOTATORS, DRAFTS, SECONDS_AN_IMAGE = 100, 3, 15
 TRAINING_GOLD = 20
@@ -58,7 +58,7 @@ def measure(images: int, seconds: float, folder: Path) -> dict[str, Any]:
         site.run("project", "create", "training")
         site.run("simulate", folder / "gold", "--count", TRAINING_GOLD, "--seed", 1)
         site.run("import", "training", folder / "gold", "--as", "gold")
-        site.evaluate(f"from benchmarks.seeding import seed; seed('crowd', {images}, {OPEN_ROUNDS})")
+        site.evaluate(f"from tests.support.seeds.seeding import seed; seed('crowd', {images}, {OPEN_ROUNDS})")
         admin, *crowd = site.accounts(
             "crowd", admin="admin", **{f"annotator{n}": "annotator" for n in range(ANNOTATORS)}
         ).values()

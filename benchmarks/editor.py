@@ -20,15 +20,16 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from benchmarks.chromium import chromium, session_cookie, signed_in
-from benchmarks.installation import Installation
-from benchmarks.strokes import loose_stroke, tips_found
-from benchmarks.support import DATA, option_parser, report
-from benchmarks.workbench import Workbench
+from labeling.geometry.stack import ANODE, Stack
 from labeling.shapes import Coordinates, to_json
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
-from labeling.stack import ANODE, Stack
+from tests.support.browser.chromium import chromium, session_cookie, signed_in
+from tests.support.browser.strokes import loose_stroke, tips_found
+from tests.support.browser.workbench import Workbench
+from tests.support.installation import Installation
+from tests.support.paths import DATA
+from tests.support.reporting import option_parser, report
 
 COLD_OPENS, REPEATS = 5, 20
 # Memory is compared from this image on, once the browser's caches have filled.
@@ -69,7 +70,7 @@ def main() -> None:
         plan |= {"large": [large] * (count + 2), "real": [real_frame(*entry) for entry in tips.items()]}
         (Path(folder) / "plan.json").write_text(json.dumps(plan))
         site.serve("--no-worker")
-        site.evaluate(f"from benchmarks.editor_seed import seed; seed({folder + '/plan.json'!r})")
+        site.evaluate(f"from tests.support.seeds.editor_seed import seed; seed({folder + '/plan.json'!r})")
         cookie = session_cookie(site, "annotator1")
 
         @contextmanager

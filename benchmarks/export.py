@@ -4,65 +4,20 @@ The labels are made up, 100 points each. All the images share one stored file.
 """
 
 import hashlib
-import io
 import os
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
-from benchmarks.installation import Api, Installation
-from benchmarks.support import report
 from labeling import formats
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.images import png
-from labeling.shapes import Shapes, to_json
+from tests.support.installation import Api, Installation
+from tests.support.reporting import report
+from tests.support.seeds.labels import HEIGHT, WIDTH, made_up_shapes
 
-WIDTH, HEIGHT = 800, 1100
 EXPORTED_IMAGES = 2000
-
-
-def made_up_shapes(count: int) -> Iterator[Shapes]:
-    rng = np.random.default_rng(0)
-    rows = {"anode": (500, 40, 51), "cathode": (440, 50, 49)}
-    even = {key: np.stack([np.full(n, x), top + 20 * np.arange(n)], 1) for key, (x, top, n) in rows.items()}
-    for _ in range(count):
-        yield {key: (points + rng.uniform(-2, 2, points.shape)).round(3) for key, points in even.items()}
-
-
-def seed(slug: str, count: int, as_gold: bool) -> None:
-    """Runs inside the installation."""
-    from django.db import transaction
-    from django.db.models import OuterRef, Subquery
-
-    from annotation import storage
-    from annotation.bulk import batched
-    from annotation.models import Label, Sample
-    from annotation.services import learning, projects
-
-    project = projects.create_project(slug)
-    learning.configure(project, uses_starter=False, is_automatic=False)
-    pixels = (np.arange(HEIGHT)[:, None] % 20 * 8 + np.arange(WIDTH) // 10).astype(np.uint8)
-    file = storage.put("images/benchmark.png", io.BytesIO(png(pixels)))
-    common = {"project": project, "file": file, "width": WIDTH, "height": HEIGHT}
-    shapes = made_up_shapes(count)
-    with transaction.atomic():
-        for numbers in batched(range(count)):
-            samples = Sample.objects.bulk_create(
-                Sample(
-                    name=f"cell_{n}.png", sha256=f"{n:064x}", state="gold" if as_gold else "pool", **common
-                )
-                for n in numbers
-            )
-            Label.objects.bulk_create(
-                Label(sample=sample, shapes=to_json(next(shapes)), attributes=["clear"], source="import")
-                for sample in samples * as_gold
-            )
-        project.samples.update(label=Subquery(Label.objects.filter(sample=OuterRef("pk")).values("pk")))
 
 
 def export_seconds(api: Api, format: str) -> float:
@@ -119,7 +74,9 @@ def main() -> None:
         site.run("project", "create", "empty")
         projects = [("gold", EXPORTED_IMAGES, True), ("large", sizes.release_images, True)]
         projects += [(format, sizes.prelabels, False) for format in sizes.import_formats]
-        site.evaluate(f"from benchmarks.export import seed\nfor project in {projects!r}: seed(*project)")
+        site.evaluate(
+            f"from tests.support.seeds.labels import seed\nfor project in {projects!r}: seed(*project)"
+        )
 
         # Before this process grows: a child's peak memory counts its parent's at the fork.
         commands = {

@@ -20,10 +20,10 @@ import psutil
 from PIL import Image
 
 from annotation.cli import COMMANDS
-from benchmarks.installation import Api, Installation
-from benchmarks.support import option_parser, report
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
+from tests.support.installation import Api, Installation
+from tests.support.reporting import option_parser, report
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Size:
 SIZES = {"small": Size(3, 30, (600, 800)), "large": Size(100, 10_000, (3000, 4000))}
 NO_TRAINING = """
 from annotation.models import Project
-from annotation.services.learning import configure
+from annotation.learning.services.learning import configure
 configure(Project.objects.get(slug="gold"), is_automatic=False)
 """
 
@@ -86,7 +86,7 @@ def time_commands(site: Installation, size: Size, seed: int, folder: Path, image
     run("import", "gold", frames, "--as", "gold")
     for format in ("pbd5k", "coco"):
         run(f"export, {format} with images", "gold", folder / f"{format}.zip", "--format", format)
-    site.evaluate(f"from benchmarks.seeding import seed; seed('year', {size.project_images})")
+    site.evaluate(f"from tests.support.seeds.seeding import seed; seed('year', {size.project_images})")
     run("export, a year's labels", "year", folder / "labels.zip", "--format", "coco", "--no-images")
     run("release", "year", "v1")
     run("verify")

@@ -12,7 +12,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.support import report
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
 from mlworker.device import default_device, device_name, mixed_precision
@@ -22,6 +21,7 @@ from mlworker.mdcnext.network import MDCNeXt
 from mlworker.mdcnext.presets import PRESETS
 from mlworker.mdcnext.recipe import RECIPE
 from mlworker.training import Budget, Course, cosine, train
+from tests.support.reporting import report
 
 HEIGHT, WIDTH = 384, 160
 DISTINCT_FRAMES = 8

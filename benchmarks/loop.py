@@ -10,13 +10,14 @@ from typing import Any
 
 import torch
 
-from benchmarks.crew import KIND, Crew, write_frames
-from benchmarks.installation import Installation
-from benchmarks.support import DATA, report
 from labeling.simulation.products import Product
 from mlworker.mdcnext.model import STARTER, Model
 from mlworker.mdcnext.network import MDCNeXt
 from mlworker.mdcnext.presets import COMPACT
+from tests.support.crew import KIND, Crew, write_frames
+from tests.support.installation import Installation
+from tests.support.paths import DATA
+from tests.support.reporting import report
 
 SLUG = "loop"
 

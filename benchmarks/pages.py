@@ -16,9 +16,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import BrowserContext, Page
 
-from benchmarks.chromium import chromium, session_cookie, signed_in
-from benchmarks.installation import Installation
-from benchmarks.support import option_parser, report
+from tests.support.browser.chromium import chromium, session_cookie, signed_in
+from tests.support.installation import Installation
+from tests.support.reporting import option_parser, report
 
 SMALL_IMAGES, REPEATS = 100, 3
 # Each page's path, and what is there only once its data is.
@@ -65,7 +65,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, Installation(Path(folder)) as site, chromium() as browser:
         site.serve("--no-worker")
         for slug, images in sizes.items():
-            site.evaluate(f"from benchmarks.seeding import seed; seed({slug!r}, {images})")
+            site.evaluate(f"from tests.support.seeds.seeding import seed; seed({slug!r}, {images})")
         site.accounts(admin="admin")
         new_context = partial(signed_in, browser, site, session_cookie(site, "admin"))
         report({slug: {"images": images} | figures_of(new_context, slug) for slug, images in sizes.items()})

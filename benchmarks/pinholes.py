@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from benchmarks.support import option_parser, report
+from labeling.evaluation.metrics.boxes import hits
 from labeling.kinds.base import Case
 from labeling.kinds.defects import KIND, sides
-from labeling.metrics.boxes import hits
 from labeling.shapes import count, rows_of
 from labeling.simulation.casings import DEFECTS, Casing, simulate
 from mlworker.device import default_device, device_name
 from mlworker.eafnet.recipe import RECIPE, schedule_for
 from mlworker.recipe import Example, Plan
+from tests.support.reporting import option_parser, report
 
 PINHOLES = 8
 # The simulator's ordinary holes are larger.

@@ -10,19 +10,19 @@ from tempfile import TemporaryDirectory
 import cv2
 import torch
 
-from benchmarks.support import report
+from labeling.geometry.stack import ANODE, CATHODE
 from labeling.imaging.decoding import read_image
 from labeling.kinds.base import Case
 from labeling.kinds.endpoints import KIND
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
-from labeling.stack import ANODE, CATHODE
 from mlworker import checkpoints
 from mlworker.device import default_device, device_name
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.presets import PRESETS
 from mlworker.mdcnext.recipe import RECIPE
 from mlworker.recipe import Example, Plan
+from tests.support.reporting import report
 
 SHOWN = ("PN-ACC", "AN-MAE", "CN-MAE", "AL-MAE-PX", "CL-MAE-PX")
 

@@ -24,10 +24,6 @@ import cv2
 import numpy as np
 import torch
 
-from benchmarks import screening_sets as sets
-from benchmarks.alterations import ALTERATIONS
-from benchmarks.spoiling import SPOILED, STILL_VALID
-from benchmarks.support import option_parser, report
 from labeling.imaging.decoding import read_image
 from labeling.imaging.sources import walk
 from labeling.imaging.tone import to_grey
@@ -36,6 +32,10 @@ from mlworker.pretrained import pretrained_model
 from mlworker.screening import features
 from mlworker.screening.files import screen_files
 from mlworker.screening.integrity import JUDGES
+from tests.support.images import screening_sets as sets
+from tests.support.images.alterations import ALTERATIONS
+from tests.support.images.spoiling import SPOILED, STILL_VALID
+from tests.support.reporting import option_parser, report
 
 Figures = dict[str, object]
 

@@ -9,36 +9,25 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import mannwhitneyu
 
-from benchmarks.support import DATA, report
+from labeling.evaluation.metrics.boxes import overlaps
+from labeling.geometry.stack import ANODE, CATHODE, Stack
+from labeling.geometry.zones import DIRECTIONS, bounds, corners
 from labeling.imaging.decoding import read_image
 from labeling.kinds.base import Case
-from labeling.kinds.endpoints import KIND, PlateGauge
-from labeling.matching import Indices, match
-from labeling.metrics.boxes import overlaps
+from labeling.kinds.endpoints import KIND
 from labeling.prediction import Prediction
-from labeling.shapes import Coordinates, Shapes, rows_of
+from labeling.shapes import Coordinates, rows_of
 from labeling.simulation.radiographs import Radiograph, simulate, turned_pixels
-from labeling.stack import ANODE, CATHODE, Stack
-from labeling.zones import DIRECTIONS, bounds, corners
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.recipe import RECIPE
 from mlworker.recipe import Predictor
+from tests.support.paths import DATA
+from tests.support.reporting import report
+from tests.support.tips import counts, tips_found
 
 XRAY = DATA / "xray"
 # Anodes and cathodes, as the paper counts them.
 FIGURES = {"plates-23": (23, 22), "plates-40": (40, 39)}
-
-
-def tips_found(reference: Coordinates, predicted: Coordinates) -> Indices:
-    """Reference tips matched one to one, within half a pitch across the plates and one along them."""
-    stack = Stack.of({ANODE: reference})
-    gauge = PlateGauge(stack.across, stack.pitch / 2, stack.pitch, stack.pitch / 2)
-    gauge.gate = 1.0
-    return match(gauge, reference, predicted)[0]
-
-
-def counts(shapes: Shapes) -> tuple[int, int]:
-    return len(rows_of(shapes, ANODE)), len(rows_of(shapes, CATHODE))
 
 
 def real_frames(predictor: Predictor) -> dict[str, object]:

@@ -14,10 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.export import import_seconds, made_up_shapes
-from benchmarks.installation import Api, Installation
-from benchmarks.support import DATA, option_parser, report
+from benchmarks.export import import_seconds
 from labeling.shapes import to_json
+from tests.support.installation import Api, Installation
+from tests.support.paths import DATA
+from tests.support.reporting import option_parser, report
+from tests.support.seeds.labels import made_up_shapes
 
 CLIENTS = 8
 # The project is named for the format in which its pre-labels arrive.
@@ -52,7 +54,7 @@ def cycles_per_second(clients: list[Api], seconds: float) -> float:
 def ours(images: int, seconds: float, folder: Path) -> dict[str, Any]:
     with Installation(folder / "home") as site:
         site.run("project", "list")
-        site.evaluate(f"from benchmarks.export import seed; seed({SLUG!r}, {images}, False)")
+        site.evaluate(f"from tests.support.seeds.labels import seed; seed({SLUG!r}, {images}, False)")
         admin, *clients = site.accounts(
             SLUG, admin="admin", **{f"annotator{n}": "annotator" for n in range(CLIENTS)}
         ).values()

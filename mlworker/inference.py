@@ -15,8 +15,8 @@ from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.sources import Entry, Page, pages_of
 from labeling.imaging.tone import to_8bit
-from labeling.inspection import Setup, inspect
-from labeling.overlay import overlay_jpeg
+from labeling.inspection.overlay import overlay_jpeg
+from labeling.inspection.verdict import Setup, inspect
 from labeling.prediction import Prediction
 from mlworker import checkpoints
 from mlworker.device import default_device

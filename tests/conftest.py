@@ -5,10 +5,12 @@ import pytest
 from django.utils import translation
 from hypothesis.internal.conjecture import providers
 
-from benchmarks.installation import Installation
-from benchmarks.support import DATA
-from tests import conformance, servers
-from tests.cast import Cast
+from tests.support import conformance, servers
+from tests.support.cast import Cast
+from tests.support.installation import Installation
+from tests.support.paths import DATA
+
+pytest_plugins = ["tests.support.browser.fixtures"]
 
 # The same examples in every run. Hypothesis would otherwise also draw on the constants of whichever modules
 # the earlier tests of this process happened to import.

@@ -16,7 +16,7 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Where it is about noon now, so that "today" never ends during a test.
 TIME_ZONE = f"Etc/GMT{time.gmtime().tm_hour - 12:+d}"
 WHITENOISE_AUTOREFRESH = True
-MIDDLEWARE = ["tests.conformance.check_replies", *MIDDLEWARE]  # noqa: F405
+MIDDLEWARE = ["tests.support.conformance.check_replies", *MIDDLEWARE]  # noqa: F405
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):  # noqa: F405
     # A file, so that threads get connections of their own and lock as they do in use.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}  # noqa: F405

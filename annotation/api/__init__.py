@@ -1,1 +1,1 @@
-"""The public API: a module per resource, views with their serializers."""
+"""What the API of every subject is built from."""

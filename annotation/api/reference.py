@@ -5,7 +5,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotation.api.authentication import TokenAuthentication
+from annotation.accounts.api.authentication import TokenAuthentication
 
 
 class TokenScheme(OpenApiAuthenticationExtension):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
-from annotation.home import chosen_home, prepare_home
+from annotation.runtime.home import chosen_home, prepare_home
 from labeling.errors import InputError
 
 # Marks a folder as the demo's. It stays empty until the demo is whole.

@@ -8,9 +8,12 @@ from django.db import transaction
 from annotation.bulk import update_rows
 from annotation.demo.images import Simulated, casing_images, cell_images, spoiled_versions
 from annotation.demo.team import ScriptedTeam
+from annotation.intake.services import ingest
+from annotation.learning.services import learning
+from annotation.learning.services.predictions import request_predictions
 from annotation.models import Job
-from annotation.services import ingest, learning, projects, samples
-from annotation.services.predictions import request_predictions
+from annotation.projects.services import projects
+from annotation.workflow.services import samples
 
 GUIDELINES = (
     "This project is a demonstration. Its images are simulated, and scripts gave the answers so far.\n\n"

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 
+from annotation.accounts.services import people
 from annotation.demo.images import Simulated
 from annotation.models import Project, Role, Seat, User
-from annotation.queries.tasks import candidates_for
-from annotation.services import answers, leases, people, projects
+from annotation.projects.services import projects
+from annotation.workflow.queries.tasks import candidates_for
+from annotation.workflow.services import answers, leases
 from labeling.shapes import Shapes, from_json
 from labeling.simulation.annotators import Scene, team
-from labeling.workflow import Route
+from labeling.workflow.decision import Route
 
 ROLES = {
     "demo-admin": Role.ADMIN,

@@ -2,7 +2,7 @@
 
 import django
 
-from annotation.processes import die_with_parent, give_way
+from annotation.runtime.processes import die_with_parent, give_way
 
 if __name__ == "__main__":
     give_way()

@@ -17,7 +17,7 @@ from annotation.jobs import table
 from annotation.jobs.handlers import HANDLERS
 from annotation.jobs.run import Run, Stopped
 from annotation.models import Job
-from annotation.processes import child_process
+from annotation.runtime.processes import child_process
 from labeling.errors import InputError
 
 logger = logging.getLogger(__name__)

@@ -28,33 +28,33 @@ class Chore:
 
 
 HANDLERS = {
-    "ingest": Handler("annotation.services.uploads.ingest_upload"),
-    "watch": Handler("annotation.services.watches.scan_watches", exclusive=True),
-    "import": Handler("annotation.services.imports.uploads.run_import"),
-    "export": Handler("annotation.services.exports.write_archive"),
-    "release": Handler("annotation.services.releases.freeze", exclusive=True),
-    "review_rounds": Handler("annotation.services.rounds.review_open_rounds", exclusive=True),
-    "score_rounds": Handler("annotation.services.scoring.score_rounds", exclusive=True),
-    "summarise_gold": Handler("annotation.services.rules.summarise_gold", exclusive=True),
-    "curate": Handler("annotation.services.curation.curate", exclusive=True),
+    "ingest": Handler("annotation.intake.services.uploads.ingest_upload"),
+    "watch": Handler("annotation.intake.services.watches.scan_watches", exclusive=True),
+    "import": Handler("annotation.exchange.services.imports.uploads.run_import"),
+    "export": Handler("annotation.exchange.services.exports.write_archive"),
+    "release": Handler("annotation.exchange.services.releases.freeze", exclusive=True),
+    "review_rounds": Handler("annotation.workflow.services.rounds.review_open_rounds", exclusive=True),
+    "score_rounds": Handler("annotation.quality.services.statistics.score_rounds", exclusive=True),
+    "summarise_gold": Handler("annotation.line.services.rules.summarise_gold", exclusive=True),
+    "curate": Handler("annotation.quality.services.curation.curate", exclusive=True),
     # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
     "predict": Handler("mlworker.tasks.prediction.predict_pool", "gpu", exclusive=True),
     # Each attempt builds on the last, and a long round must outlast several restarts.
     "train": Handler("mlworker.tasks.training.train", "gpu", isolated=True, exclusive=True, attempts=12),
-    "assess_model": Handler("mlworker.tasks.assessment.assess_model", "gpu", isolated=True, exclusive=True),
+    "assess_model": Handler("mlworker.tasks.evaluation.assess_model", "gpu", isolated=True, exclusive=True),
 }
 
 CHORES = [
     Chore("annotation.jobs.table.sweep", 5),
-    Chore("annotation.services.scoring.request_scoring", 5),
-    Chore("annotation.services.watches.queue_scans", 10),
-    Chore("annotation.services.leases.expire_leases", 30),
-    Chore("annotation.services.training.start_due_rounds", 60),
-    Chore("annotation.services.screening.resume_screening", 300),
-    Chore("annotation.services.training.remove_working_files", 300),
-    Chore("annotation.services.uploads.remove_finished_uploads", 300),
-    Chore("annotation.services.imports.uploads.remove_old_uploads", 3600),
-    Chore("annotation.services.exports.remove_old_archives", 3600),
+    Chore("annotation.quality.services.statistics.request_scoring", 5),
+    Chore("annotation.intake.services.watches.queue_scans", 10),
+    Chore("annotation.workflow.services.leases.expire_leases", 30),
+    Chore("annotation.learning.services.training.start_due_rounds", 60),
+    Chore("annotation.intake.services.screening.resume_screening", 300),
+    Chore("annotation.learning.services.training.remove_working_files", 300),
+    Chore("annotation.intake.services.uploads.remove_finished_uploads", 300),
+    Chore("annotation.exchange.services.imports.uploads.remove_old_uploads", 3600),
+    Chore("annotation.exchange.services.exports.remove_old_archives", 3600),
     Chore("annotation.jobs.table.remove_old_jobs", 3600),
 ]

@@ -5,7 +5,7 @@ import sys
 
 import django
 
-from annotation.processes import die_with_parent, give_way
+from annotation.runtime.processes import die_with_parent, give_way
 
 
 def main(job_id: str, attempt: str) -> None:

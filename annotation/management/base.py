@@ -15,12 +15,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import QuerySet
 from tqdm import tqdm
 
-from annotation import health
 from annotation.cli import COMMANDS
 from annotation.errors import Conflict
 from annotation.jobs.waiting import wait_for
 from annotation.management.progress import bar
 from annotation.models import Job, Project
+from annotation.runtime import health
 from labeling.errors import InputError
 
 

@@ -1,6 +1,6 @@
-from annotation.models.exchange import ImportItem, LabelUpload, Release, ReleaseItem, SplitShares
-from annotation.models.insights import Confirmation, DayTally, PersonDay, RouteDay, ScoredAnswer
-from annotation.models.intake import (
+from annotation.accounts.models import ApiToken, FailedSignIn, User
+from annotation.exchange.models import ImportItem, LabelUpload, Release, ReleaseItem, SplitShares
+from annotation.intake.models import (
     Batch,
     BatchFile,
     Fingerprint,
@@ -9,12 +9,12 @@ from annotation.models.intake import (
     Watch,
     WatchedFile,
 )
-from annotation.models.jobs import Job
-from annotation.models.learning import Learning, SecondOpinion, TrainedModel
-from annotation.models.people import ApiToken, FailedSignIn, User
-from annotation.models.projects import Membership, Project, Role
-from annotation.models.rounds import Flag, Round, Seat
-from annotation.models.samples import Event, Label, Prediction, Sample
+from annotation.jobs.models import Job
+from annotation.learning.models import Learning, SecondOpinion, TrainedModel
+from annotation.projects.models import Membership, Project, Role
+from annotation.quality.models import Confirmation, DayTally, PersonDay, RouteDay, ScoredAnswer
+from annotation.workflow.models.rounds import Flag, Round, Seat
+from annotation.workflow.models.samples import Event, Label, Prediction, Sample
 
 __all__ = [
     "ApiToken",

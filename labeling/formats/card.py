@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from labeling.splits import SPLITS
+from labeling.evaluation.splits import SPLITS
 
 SOURCES = {
     "agreement": "Independent answers agreed, and were averaged",

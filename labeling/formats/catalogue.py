@@ -3,12 +3,12 @@
 from unicodedata import normalize
 
 from labeling.errors import InputError
+from labeling.evaluation.splits import SPLITS
 from labeling.formats.dataset import GRADES, Item
 from labeling.formats.files import Files, base_name, folder_of
 from labeling.formats.names import split_named, split_suffix
 from labeling.formats.records import Found, Record, stated_size
 from labeling.formats.tables import Table, from_text, quoted
-from labeling.splits import SPLITS
 
 NAME = "images.tsv"
 COLUMNS = ("image", "original", "sha256", "page", "width", "height", "attributes", "split", "grade")

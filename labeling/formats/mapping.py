@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from labeling.geometry.stack import ANODE, CATHODE
 from labeling.shapes import Coordinates, Shapes, centres
-from labeling.stack import ANODE, CATHODE
 
 SYNONYMS = {
     ANODE: ("anodes", "neg", "negative", "负极", "负极片", "負極", "阳极", "陽極", "음극"),

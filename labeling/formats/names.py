@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import Generic, TypeVar
 
 from labeling.errors import InputError
+from labeling.evaluation.splits import TEST, TRAIN, VALIDATION
 from labeling.imaging.decoding import SUFFIXES
-from labeling.splits import TEST, TRAIN, VALIDATION
 
 T = TypeVar("T")
 

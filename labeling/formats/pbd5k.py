@@ -17,12 +17,12 @@ from labeling.formats.files import Files, contents
 from labeling.formats.images import png
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Record
+from labeling.geometry.masks import Mask, component_centres, line_masks, point_masks
+from labeling.geometry.stack import ANODE, CATHODE, Stack
 from labeling.imaging.decoding import page_sizes, read_image
 from labeling.imaging.sources import Entry
 from labeling.imaging.tone import to_full_scale
-from labeling.masks import Mask, component_centres, line_masks, point_masks
 from labeling.shapes import Coordinates
-from labeling.stack import ANODE, CATHODE, Stack
 
 POLARITIES = {"neg": ANODE, "pos": CATHODE}
 PARTS = "img|img_crop|crop_mask|neg_location|pos_location|neg_point_mask_crop|pos_point_mask_crop"

@@ -8,13 +8,13 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from labeling.errors import InputError
+from labeling.evaluation.splits import VALIDATION
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.files import Files, base_name, without_suffix
 from labeling.formats.names import clean_text, split_named, split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, stated_size
-from labeling.splits import VALIDATION
 
 SIGNATURE = re.compile(rb"<annotation[\s>]")
 SET_NAMES = {"": "default", VALIDATION: "val"}

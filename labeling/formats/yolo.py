@@ -7,6 +7,7 @@ import numpy as np
 import yaml
 
 from labeling.errors import InputError
+from labeling.evaluation.splits import TEST, TRAIN, VALIDATION
 from labeling.formats.base import Format, by_class
 from labeling.formats.coco import VISIBLE, point_box_side
 from labeling.formats.dataset import Dataset, Item
@@ -14,7 +15,6 @@ from labeling.formats.files import HEADS, Files, base_name, head, without_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record
 from labeling.imaging.sources import Entry
-from labeling.splits import TEST, TRAIN, VALIDATION
 
 SIGNATURE = re.compile(rb"\A\d+(\.0*)?([ \t]+[-+\d.,eE]+){4}")
 CLASS_LISTS = ("classes.txt", "labels.txt", "_darknet.labels")

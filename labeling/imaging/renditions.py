@@ -14,7 +14,7 @@ from labeling.imaging.tone import to_8bit, value_range
 THUMBNAIL_SIDE = 320
 PREVIEW_SIDE = 1600
 
-# frontend/viewer/pixels.js reads this format.
+# frontend/workbench/viewer/pixels.js reads this format.
 VERSION = 1
 STRIP_ROWS = 32
 # Keeps small differences of either sign out of the high byte.

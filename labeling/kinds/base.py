@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.errors import InputError
-from labeling.policy import Policy
+from labeling.geometry.stack import Oddity
 from labeling.shapes import MAX_SHAPES, Coordinates, Shapes
-from labeling.stack import Oddity
+from labeling.workflow.policy import Policy
 
 # Formats round, so a mark on the image's edge may come back this many pixels outside it.
 EDGE_SLACK = 1.0

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from labeling.errors import InputError
+from labeling.evaluation.metrics.boxes import box_metrics, hits
 from labeling.kinds.base import Case, Gauge, Kind, Summary
-from labeling.metrics.boxes import box_metrics, hits
-from labeling.policy import Policy
 from labeling.shapes import DECIMALS, Coordinates, Shapes, count
+from labeling.workflow.policy import Policy
 
 # An image's grade rises with the number of boxes on it, and with a small or thin one.
 CROWDED = 5

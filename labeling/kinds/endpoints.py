@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labeling.evaluation.metrics.endpoints import score
+from labeling.geometry.stack import ANODE, CATHODE, Oddity, Stack, nearest_stacks, stacks_of
 from labeling.kinds.base import Attribute, Case, Gauge, Kind, Summary
-from labeling.metrics.endpoints import score
-from labeling.policy import Policy
 from labeling.shapes import Coordinates, Shapes, count, rows_of
-from labeling.stack import ANODE, CATHODE, Oddity, Stack, nearest_stacks, stacks_of
+from labeling.workflow.policy import Policy
 
 INTERFERENCE = {
     "T": "Tilted",

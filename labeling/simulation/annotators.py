@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from labeling.geometry.matching import match
 from labeling.kinds.base import Gauge, Kind
-from labeling.matching import match
-from labeling.policy import Policy
 from labeling.shapes import Coordinates, Shapes, rows_of
-from labeling.voting import Choice
+from labeling.workflow.policy import Policy
+from labeling.workflow.voting import Choice
 
 
 @dataclass(frozen=True)

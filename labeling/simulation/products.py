@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from labeling.geometry.zones import DIRECTIONS, MARGIN
 from labeling.simulation.designs import Design
 from labeling.simulation.draws import spread
 from labeling.simulation.exposure import Optics
-from labeling.zones import DIRECTIONS, MARGIN
 
 # The share of the frame that the endpoint zone spans, across the plates.
 SHOTS = {"close": (0.55, 1.0), "medium": (0.3, 0.55), "long": (0.13, 0.3)}

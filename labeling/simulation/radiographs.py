@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labeling.geometry.zones import AXES, Zone, clipped
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region, Shapes
 from labeling.simulation.products import Product
 from labeling.simulation.scenes import compose
-from labeling.zones import AXES, Zone, clipped
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from labeling.geometry.stack import ANODE, CATHODE
 from labeling.imaging.pixels import Pixels
 from labeling.kinds.endpoints import INTERFERENCE
 from labeling.shapes import Coordinates, Region, Shapes
@@ -16,7 +17,6 @@ from labeling.simulation.designs import drawn_anodes
 from labeling.simulation.draws import sometimes
 from labeling.simulation.exposure import BLURRED, Optics, expose
 from labeling.simulation.products import Product
-from labeling.stack import ANODE, CATHODE
 
 INTERFERENCES = tuple(INTERFERENCE)
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from labeling.evaluation.metrics.boxes import overlaps
 from labeling.kinds.defects import sides
-from labeling.metrics.boxes import overlaps
 from labeling.shapes import Coordinates
 
 # A score is the expected overlap with a true box, so sure boxes score about 0.7 rather than 1.

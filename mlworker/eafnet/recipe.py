@@ -17,7 +17,7 @@ from labeling.errors import InputError
 from labeling.imaging.decoding import page_sizes
 from labeling.kinds.base import Case
 from labeling.kinds.defects import KIND, sides
-from labeling.networks import NETWORKS
+from labeling.kinds.networks import NETWORKS
 from mlworker.device import default_device, has_bfloat16, mixed_precision
 from mlworker.eafnet.batches import Batch, Feed, Scene, read_scenes
 from mlworker.eafnet.canvas import Canvas, canvas_for

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from labeling.geometry.zones import AXES, Zone, corners
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Shapes
-from labeling.zones import AXES, Zone, corners
 
 Image = NDArray[np.float32]
 

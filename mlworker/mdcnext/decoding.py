@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from labeling.masks import component_centres
+from labeling.geometry.masks import component_centres
+from labeling.geometry.stack import ANODE, CATHODE
 from labeling.shapes import MAX_SHAPES, Coordinates, Shapes
-from labeling.stack import ANODE, CATHODE
 from mlworker.mdcnext.crops import PITCH, PITCH_ALONG
 from mlworker.mdcnext.peaks import Map, Peaks, find_peaks
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import torch
 
+from labeling.geometry.stack import ANODE, CATHODE
+from labeling.geometry.zones import corners
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import to_grey
 from labeling.shapes import Region, Shapes, rows_of
-from labeling.stack import ANODE, CATHODE
-from labeling.zones import corners
 from mlworker.folding import fold_batch_norms
 from mlworker.mdcnext.crops import SCALE, Crop, Image
 from mlworker.mdcnext.region_network import RegionNet

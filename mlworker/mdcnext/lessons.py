@@ -14,12 +14,12 @@ from torch import Tensor
 from torch.utils.data import default_collate
 
 from labeling.errors import InputError
+from labeling.geometry.stack import ANODE, CATHODE
+from labeling.geometry.zones import Zone, corners
 from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.kinds.endpoints import INTERFERENCE
 from labeling.shapes import Coordinates, Shapes, rows_of
-from labeling.stack import ANODE, CATHODE
-from labeling.zones import Zone, corners
 from mlworker.mdcnext.crops import PITCH, Crop, Image, training_crop
 from mlworker.mdcnext.loss import Batch, targets
 from mlworker.mdcnext.presets import Preset

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from labeling.masks import line_masks, point_masks
+from labeling.geometry.masks import line_masks, point_masks
+from labeling.geometry.stack import ANODE, CATHODE
 from labeling.shapes import Shapes, rows_of
-from labeling.stack import ANODE, CATHODE
 from mlworker.mdcnext.network import MDCNeXt
 from mlworker.mdcnext.presets import Preset
 

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from labeling.errors import InputError
+from labeling.geometry.zones import Zone, clipped, corners
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
 from labeling.shapes import Region, Shapes
-from labeling.zones import Zone, clipped, corners
 from mlworker.device import default_device, has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.decoding import DECODERS
 from mlworker.mdcnext.framing import Framed, Framing, PitchFraming, PublishedFraming

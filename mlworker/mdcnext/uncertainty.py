@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from labeling.stack import Stack
+from labeling.geometry.stack import Stack
 from mlworker.mdcnext.decoding import Decoded
 from mlworker.mdcnext.peaks import Map
 

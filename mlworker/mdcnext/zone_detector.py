@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from labeling.geometry.zones import CONDITIONS, DIRECTIONS, Zone, bounds, clipped
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region
-from labeling.zones import CONDITIONS, DIRECTIONS, Zone, bounds, clipped
 from mlworker import checkpoints
 from mlworker.device import default_device
 from mlworker.folding import fold_batch_norms

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from labeling.zones import CONDITIONS, DIRECTIONS
+from labeling.geometry.zones import CONDITIONS, DIRECTIONS
 from mlworker.mdcnext.backbone import Residual
 from mlworker.mdcnext.layers import Norm, Reducer, TopDown, cbr, conv
 

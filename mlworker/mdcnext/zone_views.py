@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from labeling.geometry.zones import AXES, CONDITIONS, DIRECTIONS, Zone, bounds, clipped, corners
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region, Shapes
-from labeling.zones import AXES, CONDITIONS, DIRECTIONS, Zone, bounds, clipped, corners
 from mlworker.mdcnext.crops import Crop
 
 SIDE = 320

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from annotation import storage
+from annotation.files import storage
+from annotation.files.originals import read_original
 from annotation.jobs.run import Run
+from annotation.learning.queries.learning import current_classes
+from annotation.learning.services import predictions
 from annotation.models import Sample, TrainedModel
-from annotation.originals import read_original
-from annotation.queries.learning import current_classes
-from annotation.services import predictions
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from annotation.bulk import batched, update_rows
+from annotation.files.originals import read_original
+from annotation.intake.queries.screening import with_work
+from annotation.intake.services.screening import record_copies, reinstate_displaced
 from annotation.jobs.run import Run
+from annotation.learning.services.predictions import request_predictions
 from annotation.models import Fingerprint, Project, Sample
-from annotation.originals import read_original
-from annotation.queries.screening import with_work
-from annotation.services import samples
-from annotation.services.predictions import request_predictions
-from annotation.services.screening import record_copies, reinstate_displaced
+from annotation.workflow.services import samples
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.verdicts import UNRECOGNISED, UNRECOGNISED_REASON
 from mlworker.screening.fingerprint import VERSION

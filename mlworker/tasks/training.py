@@ -2,14 +2,14 @@
 
 import time
 
-from annotation import storage
+from annotation.files import storage
 from annotation.jobs.run import Run
+from annotation.learning.services import predictions
+from annotation.learning.services.training import parent_for, update_model
 from annotation.models import TrainedModel
-from annotation.services import predictions
-from annotation.services.training import parent_for, update_model
 from labeling.errors import InputError
 from mlworker.recipe import Example, Plan, Step, recipe_for
-from mlworker.tasks.assessment import gold_shapes, judge
+from mlworker.tasks.evaluation import gold_shapes, judge
 from mlworker.tasks.prediction import model_in_use
 from mlworker.tasks.working_files import Workspace
 from mlworker.training import Diverged

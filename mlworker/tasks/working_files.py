@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from django.core.files.storage import default_storage
 
-from annotation import storage
+from annotation.files import storage
+from annotation.learning.services.training import update_model
 from annotation.models import TrainedModel
-from annotation.services.training import update_model
 
 
 class Workspace:

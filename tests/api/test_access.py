@@ -6,10 +6,12 @@ import pytest
 from django.db import transaction
 from rest_framework.test import APIClient
 
-from annotation.api.urls import urlpatterns
+from annotation.accounts.services import people
+from annotation.exchange.services import exports
 from annotation.models import Role, Watch
-from annotation.services import exports, people, projects
-from tests.cast import PASSWORD, plates
+from annotation.projects.services import projects
+from annotation.urls import api_patterns
+from tests.support.cast import PASSWORD, plates
 
 # Each is allowed all that those before are. The outsider is an admin of another project.
 LADDER = ["stranger", "outsider", "annotator1", "reviewer1", "admin", "owner"]
@@ -42,7 +44,7 @@ REFUSED = (401, 403, 404)
 
 ENDPOINTS = [
     (method.upper(), re.sub(r"<\w+:", "<", str(pattern.pattern)))
-    for pattern in urlpatterns
+    for pattern in api_patterns
     for method in ("get", "post", "put", "patch", "delete")
     if hasattr(pattern.callback.cls, method)
 ]

@@ -8,11 +8,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 
-from annotation.services import exports, people
-from tests.cast import PASSWORD
+from annotation.accounts.services import people
+from annotation.exchange.services import exports
+from tests.support.cast import PASSWORD
 
 EXAMPLES = 12
-# It would go and look at whatever path or bucket was made up; tests/api/test_watches.py tries its own.
+# It would go and look at whatever path or bucket was made up; tests/intake/test_watches.py tries its own.
 REACHES_OUT = "POST /api/projects/{slug}/watches/"
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from annotation.api import jobs
-from tests import conformance
+from annotation.jobs import api
+from tests.support import conformance
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,6 @@ from tests import conformance
 def test_a_reply_that_differs_from_the_schema_is_noticed(cast, monkeypatch, change, fault):
     path = f"/api/jobs/{cast.project.jobs.create(kind='ingest').pk}/"
     reply = cast.client("admin").get(path).json()
-    monkeypatch.setattr(jobs.JobSerializer, "to_representation", lambda *_: reply | change)
+    monkeypatch.setattr(api.JobSerializer, "to_representation", lambda *_: reply | change)
     cast.client("admin").get(path)
     assert fault in conformance.mismatches.pop()

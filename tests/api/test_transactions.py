@@ -4,11 +4,13 @@ import pytest
 from django.db import connection
 
 from annotation import bulk
+from annotation.accounts.services import people
+from annotation.exchange.services import splits
+from annotation.exchange.services.imports import Options, import_labels
+from annotation.intake.services import serials
 from annotation.models import User
-from annotation.services import people, serials, splits
-from annotation.services.imports import Options, import_labels
-from tests.cast import PASSWORD
-from tests.intake import entries
+from tests.support.cast import PASSWORD
+from tests.support.images.small_files import entries
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -6,12 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection, transaction
 
+from annotation.exchange.services import splits
+from annotation.exchange.services.imports import Options, import_labels
+from annotation.intake.services import serials
+from annotation.learning.services import learning, training
 from annotation.models import Learning, Prediction, Sample, TrainedModel
-from annotation.services import curation, learning, serials, splits, training
-from annotation.services.imports import Options, import_labels
-from labeling.assessment import scores_of
-from tests.cast import Cast
-from tests.intake import entries
+from annotation.quality.services import curation
+from labeling.evaluation.holdout import scores_of
+from tests.support.cast import Cast
+from tests.support.images.small_files import entries
 
 
 def main():

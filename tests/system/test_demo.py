@@ -11,9 +11,9 @@ import requests
 from django.core.exceptions import ImproperlyConfigured
 
 from annotation.demo.home import switch_to_demo_home, whole_demo
-from benchmarks.installation import Installation, kill_tree
-from benchmarks.support import ROOT
 from labeling.errors import InputError
+from tests.support.installation import Installation, kill_tree
+from tests.support.paths import ROOT
 
 
 def test_the_demo_from_a_wheel_has_work_in_every_queue(tmp_path):

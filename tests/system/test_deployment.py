@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from benchmarks.crew import write_frames
-from benchmarks.installation import Installation, wait_until
-from benchmarks.support import ROOT
 from labeling.simulation.products import Product
+from tests.support.crew import write_frames
+from tests.support.installation import Installation, wait_until
+from tests.support.paths import ROOT
 
 COMPOSE = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())
 DOCKERFILE = (ROOT / "docker" / "Dockerfile").read_text()

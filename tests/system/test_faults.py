@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from benchmarks.crew import write_frames
-from benchmarks.installation import Installation, kill_tree, wait_until
 from labeling.simulation.products import Product
 from mlworker import checkpoints
-from tests import servers
-from tests.system.line import Line
+from tests.support import servers
+from tests.support.crew import write_frames
+from tests.support.installation import Installation, kill_tree, wait_until
+from tests.system.running import Line
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from benchmarks.crew import Crew, write_frames
-from benchmarks.installation import Installation
 from labeling.simulation.products import Product
+from tests.support.crew import Crew, write_frames
+from tests.support.installation import Installation
 
 GOLD, STEPS = 30, 60
 

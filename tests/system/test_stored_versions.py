@@ -11,12 +11,12 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from benchmarks.installation import Installation
+from tests.support.installation import Installation
 
 VERSIONS = sorted((Path(__file__).parent.parent / "fixtures").iterdir())
 READ_STATE = """
 import json
-from annotation import storage
+from annotation.files import storage
 from annotation.models import Sample, Seat
 image = storage.local_path(Sample.objects.get(name="sim_00100.png").file)
 print(json.dumps([str(image), Seat.objects.get(draft_version=1).draft["shapes"]["anode"]]))

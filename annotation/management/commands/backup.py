@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotation.backups.writing import write_backup
+from annotation.files.backups.writing import write_backup
 from annotation.management import base
 from annotation.management.commands.verify import fail_on
 from labeling.formats.output import check_target

@@ -7,12 +7,12 @@ from typing import Any
 
 from django.conf import settings
 
-from annotation import server
 from annotation.demo.home import whole_demo
 from annotation.demo.projects import DEMOS, build
 from annotation.demo.team import ROLES, prepare_accounts
 from annotation.management import base
 from annotation.management.commands.serve import add_address_options
+from annotation.runtime import server
 
 
 class Command(base.Command):

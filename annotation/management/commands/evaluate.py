@@ -5,11 +5,11 @@ from typing import Any
 
 from annotation.management import base
 from labeling.errors import InputError
+from labeling.evaluation.metrics.endpoints import score
 from labeling.formats import read
 from labeling.formats.names import NameIndex
 from labeling.formats.records import Found
 from labeling.kinds.base import Case
-from labeling.metrics.endpoints import score
 from labeling.wording import counted
 
 

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.exchange.services import exports, releases
 from annotation.management import base
 from annotation.management.progress import progress_bar
-from annotation.services import exports, releases
 from labeling.formats import FORMATS
 from labeling.wording import counted
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from annotation.exchange.services.imports import Options, Report, import_paths, screen_new_images
 from annotation.management import base
 from annotation.management.progress import progress_bar
-from annotation.services.imports import Options, Report, import_paths, screen_new_images
 from labeling.formats import FORMATS
 from labeling.imaging.decoding import has_image_suffix
 from labeling.imaging.names import is_archive

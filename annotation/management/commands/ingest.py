@@ -5,11 +5,11 @@ from typing import Any
 
 from annotation.bulk import batched
 from annotation.errors import Conflict
+from annotation.intake.services import ingest, serials
+from annotation.intake.services.screening import rebuild_index
 from annotation.management import screening
 from annotation.management.progress import progress_bar
 from annotation.models import Project, Sample
-from annotation.services import ingest, serials
-from annotation.services.screening import rebuild_index
 from labeling.errors import InputError
 from labeling.imaging.verdicts import UNRECOGNISED, Report, image_name
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management import CommandError
 from django.utils.module_loading import import_string
 
+from annotation.line.services.inspection import setup_for
 from annotation.management import images
 from annotation.management.progress import bar
-from annotation.services.inspection import setup_for
 from labeling.disk import whole_file
 from labeling.errors import InputError
 from labeling.formats import write
@@ -16,9 +16,9 @@ from labeling.formats.dataset import Dataset, Item
 from labeling.formats.names import ExportNames, split_suffix
 from labeling.formats.output import check_target
 from labeling.formats.registry import format_named, formats_for
-from labeling.inspection import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
+from labeling.inspection.reasons import RULES
+from labeling.inspection.verdict import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
 from labeling.kinds import KIND_NAMES, kind_named
-from labeling.reasons import RULES
 from labeling.wording import counted
 
 Result = dict[str, Any]

@@ -1,11 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.accounts.services import people
 from annotation.management import base
 from annotation.models import Project, Role
-from annotation.services import people, projects
+from annotation.projects.services import projects
 from labeling.kinds import KIND_NAMES
-from labeling.policy import PRESETS
+from labeling.workflow.policy import PRESETS
 
 
 class Command(base.Command):

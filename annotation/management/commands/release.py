@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.exchange.services import releases
 from annotation.management import base
 from annotation.models import Job
-from annotation.services import releases
-from labeling.splits import SPLITS
+from labeling.evaluation.splits import SPLITS
 
 
 class Command(base.Command):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.backups.restoring import restore_backup
+from annotation.files.backups.restoring import restore_backup
 from annotation.management import base
 from annotation.management.commands.verify import fail_on
 from labeling.wording import counted

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation import health, server
+from annotation.accounts.services.people import setup_code
 from annotation.management import base
-from annotation.services.people import setup_code
+from annotation.runtime import health, server
 
 
 class Command(base.Command):

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.learning.queries.learning import learning_of, model_job, new_gold, pool_routes
+from annotation.learning.services.training import start_round
 from annotation.management import base
 from annotation.models import Project, TrainedModel
-from annotation.queries.learning import learning_of, model_job, new_gold, pool_routes
-from annotation.services.training import start_round
 
 
 class Command(base.Command):

@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from getpass import getpass
 from typing import Any
 
+from annotation.accounts.services import people
 from annotation.management import base
-from annotation.services import people
 from labeling.errors import InputError
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from annotation.files import integrity
 from annotation.management import base
 from annotation.management.progress import bar
 from annotation.models import Project
-from annotation.queries import integrity
 from labeling.wording import counted
 
 HOW_TO_MEND = "To mend an image's file, ingest or upload its original again."

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.conf import settings
 
-from annotation import health
 from annotation.jobs import runner
 from annotation.jobs.handlers import Queue
 from annotation.management import base
+from annotation.runtime import health
 
 
 class Command(base.Command):

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from labeling.geometry.stack import ANODE
+from labeling.geometry.zones import CONDITIONS, Zone, bounds, corners
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates, Region
 from labeling.simulation.products import FLAT_PANELS, Product
 from labeling.simulation.scenes import Scene, compose
-from labeling.stack import ANODE
-from labeling.zones import CONDITIONS, Zone, bounds, corners
 from mlworker.mdcnext.crops import PITCH, SCALE, TRAINING_COLUMNS, training_crop
 from mlworker.mdcnext.loss import targets
 from mlworker.mdcnext.presets import Preset

@@ -1,0 +1,1 @@
+"""Labels in and out: imports, exports, splits and releases."""

@@ -1,0 +1,77 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.accounts.models import User
+from annotation.intake.models import Batch
+from annotation.projects.models import Project
+from annotation.workflow.models.samples import Label, Prediction, Sample
+
+
+class SplitShares(models.Model):
+    """A project's own shares, in place of its kind's."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="split_shares")
+    test = models.FloatField()
+    # A share of what testing leaves.
+    validation = models.FloatField()
+
+
+class Release(models.Model):
+    """A named set of labels. Nothing in it, or in its export, is read from a row that can change."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="releases")
+    name = models.CharField(max_length=64)
+    note = models.TextField(blank=True)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    # [[key, exported label]]: a list, because PostgreSQL would reorder a mapping.
+    classes = models.JSONField()
+    # Counts, policy, agreement and provenance, and the dataset card written from them.
+    facts = models.JSONField()
+    card = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_release_per_name")]
+
+
+class ReleaseItem(models.Model):
+    release = models.ForeignKey(Release, models.CASCADE, related_name="items", db_index=False)
+    sample = models.ForeignKey(Sample, models.RESTRICT, related_name="release_items")
+    label = models.ForeignKey(Label, models.RESTRICT, related_name="release_items")
+    split = models.CharField(max_length=10)
+    # For test images only.
+    grade = models.CharField(max_length=10, blank=True)
+    region = models.JSONField(null=True)
+    # As text, and null if there are none.
+    tags = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["release", "sample"], name="one_label_per_released_image")
+        ]
+
+
+class LabelUpload(models.Model):
+    """Files kept for a day, so that an import can be checked, adjusted and then applied."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="label_uploads")
+    # [{"name": as the user knows it, "file": its name in storage, "bytes"}]
+    files = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class ImportItem(models.Model):
+    """What an import did to one image: the gold or the pre-label that it gave, and what that replaced."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="items", db_index=False)
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="import_items")
+    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+    replaced_label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+    prelabel = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")
+    replaced_prelabel = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")
+    had_split = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "sample"], name="one_item_per_imported_image")
+        ]

@@ -1,0 +1,242 @@
+"""Working out what an import would do. Nothing here writes."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from unicodedata import normalize
+
+import numpy as np
+
+from annotation.bulk import batched
+from annotation.exchange.services.imports.images import Content, Image, ImageFinder
+from annotation.exchange.services.imports.report import LabelUse, Options, Report
+from annotation.models import Label, Project, Sample
+from annotation.projects.services.projects import MAX_CLASSES
+from labeling.errors import InputError
+from labeling.evaluation.splits import TEST, TRAIN
+from labeling.formats import mapping, read_entries
+from labeling.formats.names import clean_text
+from labeling.formats.records import Found, Record
+from labeling.imaging.sources import Entry
+from labeling.shapes import Shapes, count, from_json
+from labeling.text import WESTERN
+
+Progress = Callable[[int, int, str], None]
+
+MAX_CLASS_NAME = 64
+# Labels this close, in pixels, are the same ones after a trip through a format of whole pixels.
+SAME_PX = 0.501
+IDENTICAL_PX = 0.001
+
+
+class NothingToDo(Exception):
+    """The image is passed over, and that is no fault."""
+
+
+class NeedsReplace(InputError):
+    """Importing would undo somebody's work."""
+
+
+@dataclass(frozen=True)
+class Match:
+    record: Record
+    image: Image
+    # By class key; a class that is still to be made goes by its name.
+    shapes: Shapes
+
+
+class Plan:
+    def __init__(
+        self, project: Project, entries: Sequence[Entry], options: Options, progress: Progress
+    ) -> None:
+        self.project, self.options = project, options
+        progress(0, 0, "Reading labels")
+        found = read_entries(entries, project.kind.geometry, options.format, options.encoding)
+        self.report = Report(found.format, _label_uses(project, found, options))
+        self.report.guessed_encoding = found.guessed_encoding
+        for problem in found.problems:
+            self.report.problems.add(problem.file, problem.reason)
+        self.report.ignored = dict(Counter(kind for record in found.records for kind in record.ignored))
+        self._targets = {use.name: use.target for use in self.report.labels if use.target}
+        self._had_labels = False
+        # Label id -> whether the import says the same.
+        self._repeats: dict[int, bool] = {}
+
+        finder = ImageFinder(project)
+        claims: dict[Content, list[Match]] = {}
+        for done, record in enumerate(found.records):
+            progress(done, len(found.records), "Matching images")
+            try:
+                match = self._matched(record, finder)
+                claims.setdefault(match.image.content, []).append(match)
+            except (InputError, NothingToDo) as error:
+                self.note(record, error)
+        self.matches = [match for rivals in claims.values() for match in self._settled(rivals)]
+        self._note_unlabeled(found.unlabeled_images, finder)
+        self.splits = _splits_to_keep(found.records) if options.keep_splits else set()
+        self.check_states(lambda match: (match.image.state, match.image.label))
+
+    def keep(self, check: Callable[[Match], object]) -> None:
+        """Drop the matches for which `check` raises, and bring the report up to date."""
+        kept = []
+        for match in self.matches:
+            try:
+                check(match)
+                kept.append(match)
+            except (InputError, NothingToDo) as error:
+                self.note(match.record, error)
+        self.matches = kept
+        self._sum_up()
+
+    def note(self, record: Record, error: Exception) -> None:
+        listing = self.report.skipped if isinstance(error, NothingToDo) else self.report.problems
+        listing.add(record.name, str(error))
+        self.report.can_replace |= isinstance(error, NeedsReplace)
+
+    def _note_unlabeled(self, entries: Sequence[Entry], finder: ImageFinder) -> None:
+        for entry in entries:
+            with suppress(InputError):
+                if not finder.has(entry):
+                    self.report.unlabeled_images += 1
+                    self.report.skipped.add(entry.name, "It has no labels, so it is not added. Upload it.")
+
+    def check_states(self, state_of: Callable[[Match], tuple[str, int | None]]) -> None:
+        """From each image's state and label. Run for the report, and again under the samples' locks."""
+        if self.options.target == "gold":
+            self._compare({label: match for match in self.matches if (label := state_of(match)[1])})
+        self.keep(lambda match: self._check_state(*state_of(match)))
+
+    def _compare(self, by_label: dict[int, Match]) -> None:
+        pixels = IDENTICAL_PX if self.options.replace else SAME_PX
+        for batch in batched(list(by_label.keys() - self._repeats.keys())):
+            for label, gold in Label.objects.filter(pk__in=batch).values_list("id", "shapes"):
+                self._repeats[label] = _same(from_json(gold), by_label[label].shapes, pixels)
+
+    def _check_state(self, state: str, label_id: int | None) -> None:
+        if state == Sample.State.SET_ASIDE:
+            raise NothingToDo("The image is set aside; restore it first.")
+        if not label_id and state not in Sample.IN_ROUND:
+            return
+        self._had_labels = True
+        if self.options.target == "prelabel":
+            raise NothingToDo("The image is gold, or people are labeling it already.")
+        if label_id and self._repeats[label_id]:
+            raise NothingToDo("The image has these labels already.")
+        if not self.options.replace:
+            raise NeedsReplace(
+                "The image has other gold already." if label_id else "People are labeling the image."
+            )
+
+    def _matched(self, record: Record, finder: ImageFinder) -> Match:
+        kind = self.project.kind
+        if record.is_unlabeled:
+            raise NothingToDo("Nobody has labeled the image.")
+        if record.is_prediction and self.options.target == "gold":
+            raise InputError("These are a model's predictions, which can only be imported as pre-labels.")
+        # No boxes is an answer; no points is a frame that nobody got to.
+        if not record.shapes and (record.ignored or kind.geometry == "point"):
+            raise NothingToDo(f"It holds no {kind.geometry} labels.")
+        image = finder.find(record)
+        shapes = mapping.relabeled(record.in_pixels(image.width, image.height), self._targets)
+        if not shapes and kind.geometry == "point":
+            raise NothingToDo("None of its labels is mapped to a class.")
+        shapes = {key: mapping.trimmed(rows, image.width, image.height) for key, rows in shapes.items()}
+        record.attributes = record.attributes and kind.validate_attributes(
+            kind.without_denied(record.attributes)
+        )
+        return Match(record, image, kind.validate(shapes, shapes, image.width, image.height))
+
+    def _settled(self, rivals: list[Match]) -> list[Match]:
+        """One image gets one label. Copies of a file are common in datasets; a name used twice is a fault."""
+        first, *others = rivals
+        are_copies = len({rival.record.image.name for rival in rivals if rival.record.image}) == len(rivals)
+        if are_copies or all(_same(first.shapes, other.shapes, IDENTICAL_PX) for other in others):
+            cause = f"It is the same image as {first.record.name}, whose labels are used."
+            for other in others:
+                self.note(other.record, NothingToDo(cause))
+            return [first]
+        for rival in rivals:
+            cause = f"Its labels in {rival.record.file} differ from others for the image {first.image.name}."
+            self.note(rival.record, InputError(cause))
+        return []
+
+    def _sum_up(self) -> None:
+        report, options, matches = self.report, self.options, self.matches
+        report.images = len(matches)
+        report.new_images = sum(match.image.id is None for match in matches)
+        report.empty_images = sum(not match.shapes for match in matches)
+        report.shapes = sum(count(match.shapes) for match in matches)
+        split = [
+            (match.record.split, match.image.split) for match in matches if match.record.split in self.splits
+        ]
+        report.splits = dict(Counter(named for named, own in split if own in ("", named)))
+        report.other_splits = sum(own not in ("", named) for named, own in split)
+        report.replaced = sum(match.image.label is not None for match in matches)
+        report.cancelled = sum(match.image.state in Sample.IN_ROUND for match in matches)
+        report.looks_swapped = mapping.looks_swapped(match.shapes for match in matches)
+
+        report.obstacles = {}
+        # Any bytes can be read as Western text, so that guess is too weak to name a class by.
+        doubtful = [use.name for use in report.labels if use.is_new and not use.name.isascii()]
+        if doubtful and report.guessed_encoding == WESTERN:
+            report.obstacles["encoding"] = (
+                f"The files do not say how their text is encoded, so {doubtful[0]!r} may be misread."
+            )
+        if unknown := [repr(use.name) for use in report.labels if use.target is None]:
+            report.obstacles["mapping"] = (
+                f"These labels are no class of this project: {', '.join(unknown[:20])}."
+            )
+        if report.looks_swapped and options.swap is None:
+            report.obstacles["swap"] = (
+                "The names look swapped: most images have more cathodes than anodes, but anodes are the "
+                "longer plates, and a cell has one more of them."
+            )
+        if report.problems.count and not options.skip_problems:
+            report.obstacles["skip_problems"] = (
+                f"There are problems with {report.problems.count:,} of the files."
+            )
+        if not (matches or self._had_labels or report.obstacles):
+            report.obstacles["files"] = "None of the labels can be imported."
+
+
+def _same(ours: Shapes, theirs: Shapes, pixels: float) -> bool:
+    if {key: len(rows) for key, rows in ours.items()} != {key: len(rows) for key, rows in theirs.items()}:
+        return False
+    # Each shape has a twin on the other side, in whatever order.
+    close = (np.abs(ours[key][:, None] - theirs[key][None]).max(2) <= pixels for key in ours)
+    return all(pairs.any(0).all() and pairs.any(1).all() for pairs in close)
+
+
+def _label_uses(project: Project, found: Found, options: Options) -> list[LabelUse]:
+    counts = found.label_counts()
+    if len(counts) > MAX_CLASSES:
+        raise InputError(f"The files use {len(counts):,} different labels; the limit is {MAX_CLASSES}.")
+    chosen = {clean_text(label): clean_text(target) for label, target in options.mapping.items()}
+    if strangers := chosen.keys() - counts.keys():
+        raise InputError(
+            f"The files have no label {min(strangers)!r}. They have {', '.join(map(repr, counts))}."
+        )
+    known = project.class_names
+    classes, uses = dict(known), []
+    for label, number in counts.items():
+        wanted = chosen.get(label, label)
+        target = mapping.LEAVE_OUT if label in chosen and not wanted else mapping.class_for(wanted, classes)
+        if options.swap:
+            target = mapping.OTHER_POLARITY.get(target or "", target)
+        if target is None and project.kind.classes_editable and 0 < len(wanted) <= MAX_CLASS_NAME:
+            # Full-width Latin letters are the same name as plain ones.
+            target = normalize("NFKC", wanted)
+            classes[target] = target
+        if target is None and label in chosen:
+            raise InputError(f"There is no class {wanted!r}; this project has {', '.join(known)}.")
+        uses.append(LabelUse(label, number, target, is_new=bool(target) and target not in known))
+    return uses
+
+
+def _splits_to_keep(records: Sequence[Record]) -> set[str]:
+    """A lone folder called `test` may be anything. Beside `train`, or graded, it is a test set."""
+    named = {record.split for record in records} - {""}
+    if TRAIN in named and len(named) > 1:
+        return named
+    return {TEST} if any(record.grade for record in records) else set()

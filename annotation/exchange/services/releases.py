@@ -1,0 +1,89 @@
+"""Freezing the gold set."""
+
+import json
+import re
+from dataclasses import asdict
+
+from django.db import IntegrityError
+from django.utils import timezone
+
+from annotation.bulk import insert_rows
+from annotation.errors import Conflict
+from annotation.exchange.queries import release_facts
+from annotation.exchange.queries.exports import Pick
+from annotation.exchange.services.splits import assign_splits
+from annotation.intake.queries.screening import is_searching_gold_for_copies
+from annotation.jobs.run import Run
+from annotation.jobs.table import enqueue
+from annotation.models import Job, Project, Release, ReleaseItem, Sample, User
+from labeling.errors import InputError
+from labeling.formats.card import card
+
+NAME = re.compile(r"\w[\w.-]{0,63}")
+NO_GOLD = "There is no gold to release yet."
+FACTS_VERSION = 1
+ITEM_COLUMNS = ("release_id", "sample_id", "label_id", "region", "split", "grade")
+
+
+def start_release(project: Project, name: str, note: str = "", user: User | None = None) -> Job:
+    if not NAME.fullmatch(name):
+        raise InputError("A release's name is up to 64 letters, digits, dots and dashes, such as v1.0.")
+    if project.releases.filter(name=name).exists():
+        raise _taken(name)
+    if not project.samples.filter(state=Sample.State.GOLD).exists():
+        raise InputError(NO_GOLD)
+    if is_searching_gold_for_copies(project):
+        raise Conflict(
+            "screening", "Imported gold is still being searched for copies, which must share a split."
+        )
+    return enqueue("release", project, {"name": name, "note": note}, user=user)
+
+
+def release_named(project: Project, name: str) -> Release:
+    if release := project.releases.filter(name=name).first():
+        return release
+    known = ", ".join(project.releases.order_by("id").values_list("name", flat=True)) or "none yet"
+    raise InputError(f"There is no release {name}. This project has: {known}.")
+
+
+def freeze(run: Run) -> None:
+    project, name, note = run.project, run.params["name"], run.params["note"]
+    assign_splits(project)
+    # One query, so one moment's gold. Gold newer than the splits waits for the next release.
+    gold = project.samples.filter(state=Sample.State.GOLD).exclude(split="").order_by("id")
+    rows = list(gold.values_list("id", "label", "region", "split"))
+    if not rows:
+        raise InputError(NO_GOLD)
+    picks = [Pick(*row[1:]) for row in rows]
+    grades, classes, counts = release_facts.contents(project, picks, run.progress)
+    run.progress(len(picks), len(picks), "Measuring agreement")
+    now = timezone.now()
+    facts = counts | release_facts.provenance(project, [pick.label_id for pick in picks])
+    facts |= {
+        "version": FACTS_VERSION,
+        "date": timezone.localdate(now).isoformat(),
+        "policy": asdict(project.policy),
+    }
+    items = [
+        (sample, label, region and json.dumps(region), split, grade)
+        for (sample, label, region, split), grade in zip(rows, grades, strict=True)
+    ]
+    with run.transaction():
+        try:
+            release = project.releases.create(
+                name=name,
+                note=note,
+                author=run.job.user,
+                created_at=now,
+                classes=list(classes.items()),
+                facts=facts,
+                card=card(f"{project.name} {name}", note, facts),
+            )
+        except IntegrityError:
+            raise _taken(name) from None
+        insert_rows(ReleaseItem, ITEM_COLUMNS, [(release.pk, *item) for item in items])
+        run.finish({"release": release.pk, "name": name, "images": len(rows)})
+
+
+def _taken(name: str) -> InputError:
+    return InputError(f"There is already a release called {name}, and a release never changes.")

@@ -1,0 +1,1 @@
+"""Stored files, their renditions and backups."""

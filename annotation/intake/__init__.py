@@ -1,0 +1,1 @@
+"""How images enter a project: uploads, watched locations and screening."""

@@ -1,0 +1,59 @@
+"""Uploaded files, on their way from the web process to a worker.
+
+One request's files travel as one stored bundle: a zip of numbered members, whose names are in the job.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import IO, Any
+from uuid import uuid4
+from zipfile import ZipFile
+
+from django.core.files.storage import default_storage
+
+from annotation.files import storage
+from annotation.intake.services.ingest import take_in
+from annotation.jobs.run import Run
+from annotation.jobs.table import enqueue
+from annotation.models import Job, Project, User
+from labeling.imaging.archives import open_member
+from labeling.imaging.names import clean_name, is_archive
+from labeling.imaging.sources import Entry, images_among, unpack
+
+MAX_LISTED_ERRORS = 1000
+
+
+def queue_upload(project: Project, bundle: IO[bytes], names: Sequence[str], user: User) -> Job:
+    stored = storage.put(f"uploads/{uuid4().hex}.zip", bundle)
+    params = {"bundle": stored, "names": [clean_name(name) for name in names]}
+    return enqueue("ingest", project, params, user=user)
+
+
+def ingest_upload(run: Run) -> None:
+    with default_storage.open(run.params["bundle"]) as file, ZipFile(file) as bundle:
+        uploaded = [
+            Entry(name, partial(open_member, bundle, member, is_archive(name)))
+            for name, member in zip(run.params["names"], bundle.infolist(), strict=True)
+        ]
+        with unpack(*uploaded) as entries:
+            # A file chosen by itself was meant as an image; one in a folder may be anything.
+            images = images_among(entries, named={entry.name for entry in uploaded if "/" not in entry.name})
+            result: dict[str, Any] = {"added": 0, "known": 0, "ignored": len(entries) - len(images)}
+            errors = []
+            for receipt in take_in(run.project, images, run.job.user, run.progress):
+                result["added" if receipt.is_new else "known"] += len(receipt.samples)
+                if receipt.error:
+                    errors.append({"file": receipt.name, "reason": receipt.error})
+    run.finish(result | {"refused": len(errors), "errors": errors[:MAX_LISTED_ERRORS]})
+    _remove_bundle(run.job)
+
+
+def remove_finished_uploads() -> None:
+    """Those of jobs that failed or were cancelled."""
+    for job in Job.objects.filter(kind="ingest", params__has_key="bundle").exclude(status__in=Job.ACTIVE):
+        _remove_bundle(job)
+
+
+def _remove_bundle(job: Job) -> None:
+    default_storage.delete(job.params["bundle"])
+    Job.objects.filter(pk=job.pk).update(params={})

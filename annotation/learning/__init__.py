@@ -1,0 +1,1 @@
+"""A project's models, their training and their pre-labels."""

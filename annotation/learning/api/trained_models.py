@@ -1,0 +1,140 @@
+"""A project's models, and the rounds that train them."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import access_project
+from annotation.api.base import View
+from annotation.jobs.api import JobSerializer
+from annotation.learning.services import learning, training
+from annotation.models import Role, TrainedModel, User
+
+LABELS_A_PAGE = 200
+
+
+class ModelSummarySerializer(serializers.ModelSerializer):
+    job = JobSerializer(allow_null=True)
+    name = serializers.CharField()
+    is_finished = serializers.BooleanField()
+    has_skill = serializers.BooleanField(help_text="If not, every verdict that it gives is RECHECK.")
+    missing_classes = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = TrainedModel
+        fields = [
+            "number", "name", "origin", "preset", "created_at", "job", "is_finished", "gold_count",
+            "train_count", "was_promoted", "decision", "scores", "threshold", "was_chosen", "has_skill",
+            "missing_classes",
+        ]  # fmt: skip
+
+
+class ModelDetailSerializer(ModelSummarySerializer):
+    parent = serializers.IntegerField(source="continued_from.number", allow_null=True)  # type: ignore[assignment]
+
+    class Meta(ModelSummarySerializer.Meta):
+        fields = [
+            *ModelSummarySerializer.Meta.fields,
+            "parent",
+            "options",
+            "losses",
+            "calibration",
+            "breakdown",
+        ]
+
+
+class NewRoundSerializer(serializers.Serializer):
+    preset = serializers.CharField(default=None, help_text="By default, the project's.")
+    steps = serializers.IntegerField(min_value=1, max_value=learning.MAX_STEPS, default=None)
+
+
+class ModelUploadSerializer(serializers.Serializer):
+    files = serializers.ListField(child=serializers.FileField(), min_length=1, max_length=2)
+
+
+class TrainingLabelSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    sample = serializers.IntegerField(source="sample_id")
+    name = serializers.CharField(source="sample__name")
+    source = serializers.CharField()  # type: ignore[assignment]
+    superseded_at = serializers.DateTimeField(allow_null=True)
+
+
+class TrainingLabelsQuerySerializer(serializers.Serializer):
+    after = serializers.IntegerField(
+        min_value=0, max_value=2**62, default=0, help_text="The last id already seen."
+    )
+
+
+class ModelsView(View):
+    @extend_schema(responses=ModelSummarySerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Newest first."""
+        models = access_project(self.user, slug, Role.ADMIN).trained_models.select_related("job")
+        listed = models.defer("losses", "calibration", "breakdown").order_by("-number")
+        return Response(ModelSummarySerializer(listed, many=True).data)
+
+    @extend_schema(request=NewRoundSerializer, responses={202: ModelSummarySerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Start a training round. Cancel it through its job."""
+        project = access_project(self.user, slug, Role.ADMIN)
+        model = training.start_round(project, self.user, **self.body(NewRoundSerializer))
+        return Response(ModelSummarySerializer(model).data, status=202)
+
+
+class ModelUploadView(View):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=ModelUploadSerializer, responses={202: ModelSummarySerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """One Platemark model file, or MDCNeXt.pth with PBD5K_Crop.pth."""
+        project = access_project(self.user, slug, Role.ADMIN)
+        files = {file.name: file for file in self.body(ModelUploadSerializer)["files"]}
+        return Response(
+            ModelSummarySerializer(learning.upload_model(project, files, self.user)).data, status=202
+        )
+
+
+class ModelView(View):
+    @extend_schema(responses=ModelDetailSerializer)
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        return Response(ModelDetailSerializer(_access_model(self.user, slug, number)).data)
+
+
+class ActivateModelView(View):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Calibrate this model on today's validation gold and put it in use, whatever it scores."""
+        job = learning.activate(_access_model(self.user, slug, number), self.user)
+        return Response(JobSerializer(job).data, status=202)
+
+
+class ModelFileView(View):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str, number: int) -> FileResponse:
+        """The file that `platemark predict --weights` takes."""
+        model = _access_model(self.user, slug, number)
+        if not model.file:
+            raise Http404
+        name = f"{slug}-model-{number}.safetensors"
+        return FileResponse(default_storage.open(model.file), as_attachment=True, filename=name)
+
+
+class TrainingLabelsView(View):
+    @extend_schema(parameters=[TrainingLabelsQuerySerializer], responses=TrainingLabelSerializer(many=True))
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """The labels that the model was trained on, 200 at a time."""
+        after = self.query(TrainingLabelsQuerySerializer)["after"]
+        labels = _access_model(self.user, slug, number).labels.filter(pk__gt=after).order_by("id")
+        rows = labels.values("id", "sample_id", "sample__name", "source", "superseded_at")[:LABELS_A_PAGE]
+        return Response(TrainingLabelSerializer(rows, many=True).data)
+
+
+def _access_model(user: User, slug: str, number: int) -> TrainedModel:
+    return get_object_or_404(access_project(user, slug, Role.ADMIN).trained_models, number=number)

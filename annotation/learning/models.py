@@ -1,0 +1,139 @@
+from django.db import models
+from django.utils import timezone
+
+from annotation.jobs.models import Job
+from annotation.projects.models import Project
+from annotation.workflow.models.samples import Label
+from labeling.evaluation.splits import VALIDATION
+from labeling.inspection.verdict import Limits
+from labeling.kinds.networks import NETWORKS
+from labeling.workflow.routing import DEFAULT_TARGET
+
+# Where there is a starter, a model is trusted until this many validation images speak against it.
+ENOUGH_TO_DISTRUST = 10
+
+
+class TrainedModel(models.Model):
+    """One model of a project. A trained one is also the record of the round that made it."""
+
+    class Origin(models.TextChoices):
+        STARTER = "starter"  # a copy, so that an upgrade never changes a calibrated model
+        TRAINED = "trained"
+        UPLOADED = "uploaded"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models", db_index=False)
+    # The starter is 0.
+    number = models.PositiveIntegerField()
+    origin = models.CharField(max_length=10, choices=Origin)
+    preset = models.CharField(max_length=20, blank=True)
+    steps = models.PositiveIntegerField(null=True)
+    options = models.JSONField(default=dict)
+    # The job that makes it, and the model that it continues from.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # Names in storage: the finished model, and the uploads or checkpoints kept only while its job is active.
+    file = models.CharField(max_length=200, blank=True)
+    working_files = models.JSONField(default=list)
+
+    # Fixed when the round starts. An upload has the classes that its file names.
+    classes = models.JSONField(default=list)
+    labels = models.ManyToManyField(Label, related_name="trained_models")
+    gold_count = models.PositiveIntegerField(default=0)
+    train_count = models.PositiveIntegerField(default=0)
+    newest_label_id = models.BigIntegerField(default=0)
+    # [step, loss] pairs.
+    losses = models.JSONField(default=list)
+
+    # Whether it took over when it was made, and why or why not. None until then.
+    was_promoted = models.BooleanField(null=True)
+    decision = models.TextField(blank=True)
+    # Whether an admin has put it in use, whatever it scored.
+    was_chosen = models.BooleanField(default=False)
+    # Split -> {"images", "faults", "metrics"}, from the last time that it was judged.
+    scores = models.JSONField(default=dict)
+    # See `labeling.evaluation.holdout.breakdown`.
+    breakdown = models.JSONField(default=dict)
+    # [uncertainty, correct] for each validation image, and the threshold that follows from them.
+    calibration = models.JSONField(default=list)
+    threshold = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_model_per_number")]
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.file)
+
+    @property
+    def name(self) -> str:
+        return "Starter" if self.origin == self.Origin.STARTER else f"Model {self.number}"
+
+    @property
+    def has_skill(self) -> bool:
+        """Whether its verdicts count. Without a starter to vouch for it, validation gold must show this."""
+        network = NETWORKS[self.project.kind_name]
+        scores = self.scores.get(VALIDATION, {"images": 0, "metrics": {}})
+        if network.has_starter and scores["images"] < ENOUGH_TO_DISTRUST:
+            return True
+        return network.shows_skill(scores["metrics"])
+
+    @property
+    def missing_classes(self) -> list[str]:
+        """The names of the project's classes that it was not trained to find."""
+        current = (entry for entry in self.project.classes if not entry.get("retired"))
+        return [entry["name"] for entry in current if self.classes and entry["key"] not in self.classes]
+
+    @property
+    def continued_from(self) -> "TrainedModel | None":
+        """Its parent, unless that has another size and so gave it no weights."""
+        return self.parent if self.parent and self.parent.preset == self.preset else None
+
+
+class Learning(models.Model):
+    """A project's learning settings and state. Its row is the lock for changing models."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="learning")
+    active = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")
+    # Rounds in a row that did no better on validation gold.
+    stalled_rounds = models.PositiveSmallIntegerField(default=0)
+
+    uses_starter = models.BooleanField(default=True)
+    is_automatic = models.BooleanField(default=True)
+    min_new_gold = models.PositiveIntegerField(default=50)
+    patience = models.PositiveSmallIntegerField(default=2)
+    confident_target = models.FloatField(default=DEFAULT_TARGET)
+    preset = models.CharField(max_length=20)
+    steps = models.PositiveIntegerField(null=True)
+    options = models.JSONField(default=dict)
+    limit_values = models.JSONField(default=dict)
+
+    @property
+    def is_paused(self) -> bool:
+        return self.stalled_rounds >= self.patience
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.limit_values, ignored_rules=self.project.ignored_rules)
+
+
+class SecondOpinion(models.Model):
+    """What a model that never trained on an image makes of its gold."""
+
+    label = models.OneToOneField(Label, models.CASCADE, primary_key=True, related_name="second_opinion")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="+")
+    shapes = models.JSONField()
+    uncertainty = models.FloatField()
+    # The marks that one has and the other lacks, or that lie beyond the project's tolerance.
+    faults = models.PositiveIntegerField()
+    # By the kind's own test, such as equal counts.
+    is_correct = models.BooleanField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "uncertainty"], condition=models.Q(faults__gt=0), name="doubted_gold"
+            )
+        ]

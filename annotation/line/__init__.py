@@ -1,0 +1,1 @@
+"""Inspecting cells with a project's model."""

@@ -1,0 +1,1 @@
+"""What admins judge a project by: dashboards, the gallery and each image's history."""

@@ -1,0 +1,148 @@
+"""Counting closed rounds into the statistics, away from the requests that close them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Prefetch
+from django.utils import timezone
+
+from annotation.bulk import update_rows
+from annotation.jobs.run import Run
+from annotation.jobs.table import enqueue
+from annotation.models import Job, Label, PersonDay, Project, Round, RouteDay, ScoredAnswer, Seat
+from annotation.quality.queries.pipeline import unscored_rounds
+from annotation.workflow.queries.rounds import answers_among, progress_of
+from labeling.quality.estimates import total
+from labeling.quality.tallies import ClosedRound, Tally, is_mistake
+from labeling.shapes import from_json
+from labeling.workflow.decision import Route
+
+ROUNDS_A_BATCH = 200
+
+
+def request_scoring() -> None:
+    """Queue the job for each project that has rounds to score. Only its latest run is kept on record."""
+    jobs = Job.objects.filter(kind="score_rounds")
+    active = jobs.filter(project=OuterRef("pk"), status__in=Job.ACTIVE)
+    for project in Project.objects.filter(Exists(unscored_rounds(OuterRef("pk"))), ~Exists(active)):
+        jobs.filter(project=project).exclude(status__in=Job.ACTIVE).delete()
+        enqueue("score_rounds", project, coalesce=True)
+
+
+def score_rounds(run: Run) -> dict[str, int]:
+    """The job is exclusive, and a batch is counted and marked in one transaction: each round counts once."""
+    waiting, scored = unscored_rounds(run.project), 0
+    answered = Seat.objects.filter(status=Seat.Status.ANSWERED).defer("draft", "assists").order_by("id")
+    whole = waiting.select_related("prediction", "reference")
+    whole = whole.prefetch_related(Prefetch("seats", answered), "labels")
+    due = waiting.count()
+    while scored < due and (rounds := list(whole.order_by("closed_at")[:ROUNDS_A_BATCH])):
+        by_sample = defaultdict(list)
+        attempts = Round.objects.filter(sample__in={round.sample_id for round in rounds}, reference=None)
+        for attempt in attempts.order_by("id"):
+            by_sample[attempt.sample_id].append(attempt)
+        ledger = Ledger(run.project)
+        for round in rounds:
+            ledger.enter(round, [other for other in by_sample[round.sample_id] if other.pk < round.pk])
+        with run.transaction():
+            Round.objects.filter(pk__in=[round.pk for round in rounds]).update(is_scored=True)
+            ledger.save()
+        scored += len(rounds)
+        run.progress(scored, max(due, scored))
+    return {"rounds": scored}
+
+
+class Ledger:
+    """What some rounds add to a project's tallies."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.routes: dict[tuple[str, date], list[Tally]] = defaultdict(list)
+        self.people: dict[tuple[int | None, date], list[Tally]] = defaultdict(list)
+        self.answers: list[ScoredAnswer] = []
+
+    def enter(self, round: Round, earlier: Sequence[Round]) -> None:
+        """`earlier` are the sample's rounds before this one, without checks."""
+        seats, day = list(round.seats.all()), timezone.localdate(round.closed_at)
+        closed = self._closed(round, seats)
+        self._enter_people(round, closed, seats, day)
+        self._enter_routes(round, closed, seats, day, () if round.reference_id else earlier)
+
+    def save(self) -> None:
+        self._add(RouteDay, "route", self.routes)
+        self._add(PersonDay, "user_id", self.people)
+        ScoredAnswer.objects.bulk_create(self.answers)
+
+    def _closed(self, round: Round, seats: Sequence[Seat]) -> ClosedRound:
+        progress, label = progress_of(round, seats), next(iter(round.labels.all()), None)
+        made_of = label.seat_ids if label else ()
+        # Gold that was reopened or replaced meanwhile is nothing to fail against.
+        reference = round.reference if round.reference and not round.reference.superseded_at else None
+        return ClosedRound(
+            self.project.kind,
+            self.project.policy,
+            progress.route,
+            progress.answers,
+            prediction=from_json(round.prediction.shapes) if round.prediction else None,
+            votes=[vote for ballot in progress.ballots for vote in ballot],
+            gold=from_json(label.shapes) if label else None,
+            winners=[number for number, seat in enumerate(answers_among(seats)) if seat.pk in made_of],
+            is_rejected=round.outcome == Round.Outcome.REJECTED,
+            reference=from_json(reference.shapes) if reference else None,
+        )
+
+    def _enter_people(self, round: Round, closed: ClosedRound, seats: Sequence[Seat], day: date) -> None:
+        number_of: dict[int | None, int] = {seat.pk: n for n, seat in enumerate(answers_among(seats))}
+        for seat in seats:
+            assert seat.user_id
+            if seat.task == Seat.Task.LABEL:
+                tally = closed.answer_tally(number_of[seat.pk])
+                self.people[seat.user_id, day].append(tally | {"answer_seconds": seat.active_seconds})
+                ids = {"user_id": seat.user_id, "sample_id": round.sample_id}
+                self.answers.append(ScoredAnswer(seat=seat, is_mistake=is_mistake(tally), **ids))
+            elif seat.task == Seat.Task.VOTE and (tally := closed.vote_tally(number_of.get(seat.choice_id))):
+                self.people[seat.user_id, day].append(tally | {"vote_seconds": seat.active_seconds})
+
+    def _enter_routes(
+        self, round: Round, closed: ClosedRound, seats: Sequence[Seat], day: date, earlier: Sequence[Round]
+    ) -> None:
+        answers = answers_among(seats)
+        speed = {"answers": len(answers), "answer_seconds": sum(seat.active_seconds for seat in answers)}
+        self.routes[round.route, day].append(closed.route_tally() | speed)
+
+        was_gold = any(other.outcome == Round.Outcome.GOLD for other in earlier)
+        cost = {
+            "gold": closed.gold is not None and not was_gold,
+            "all_seconds": sum(seat.active_seconds for seat in seats),
+        }
+        self.routes[(earlier[0] if earlier else round).route, day].append(cost)
+        if earlier and (reopened := earlier[-1]).outcome == Round.Outcome.GOLD:
+            self.routes[reopened.route, timezone.localdate(reopened.closed_at)].append({"reworked": 1})
+
+        if round.prediction is None or (was_wrong := closed.prediction_was_wrong()) is None:
+            return
+        if round.route != Route.BLIND:
+            self.routes[round.route, day].append({"prelabels": 1, "prelabels_wrong": was_wrong})
+        elif not earlier and self._was_drawn_for_audit(round):
+            spared = Route.CONFIDENT if round.prediction.is_confident else Route.UNCERTAIN
+            self.routes[spared, day].append({"audits": 1, "audits_wrong": was_wrong})
+
+    @staticmethod
+    def _was_drawn_for_audit(round: Round) -> bool:
+        """Imported gold that is reopened has a blind first round too, but not by chance."""
+        return not Label.objects.filter(sample=round.sample_id, created_at__lt=round.opened_at).exists()
+
+    def _add(
+        self, model: type[RouteDay | PersonDay], subject: str, tallies: Mapping[tuple[Any, date], list[Tally]]
+    ) -> None:
+        stored = model.objects.filter(project=self.project, day__in={day for _, day in tallies})
+        rows = {(getattr(row, subject), row.day): row for row in stored}
+        changed = []
+        for key, parts in tallies.items():
+            row = rows.get(key) or model.objects.create(project=self.project, day=key[1], **{subject: key[0]})
+            for name, value in total(parts).items():
+                setattr(row, name, getattr(row, name) + value)
+            changed.append(row)
+        update_rows(changed, model.names())

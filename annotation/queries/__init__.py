@@ -1,1 +1,0 @@
-"""Reads that are more than a filter."""

@@ -1,0 +1,107 @@
+"""The production web server behind `serve` and `demo`."""
+
+import gc
+import os
+import shutil
+import socket
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from annotation.runtime import telemetry
+from annotation.runtime.processes import Supervisor
+from labeling.errors import InputError
+
+THREADS, BACKLOG, IDLE_SECONDS = 8, 1024, 30
+# A request gives up the interpreter at each query, and waits this long to have it back from a busy thread.
+SWITCH_SECONDS = 0.001
+EVERYWHERE = ("0.0.0.0", "::")
+
+
+class Server(BaseApplication):
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Callable[..., Any]:
+        # Loaded once before the fork, so that no first request pays for it.
+        import scipy.optimize  # noqa: F401
+
+        get_resolver().url_patterns  # noqa: B018
+        application = get_wsgi_application()
+        # Otherwise every full collection stops a process's requests to look through all the imported code.
+        gc.freeze()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        return application
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        # First without sharing, which fails if any other server has the port.
+        socket.create_server((host, port), family=family).close()
+        return _shared_listener((host, port), family)
+    except OSError as error:
+        cause = "that is no address of this machine" if (error.errno or 0) < 0 else error.strerror
+        raise InputError(f"Cannot listen on {host} port {port}: {cause}. See --host and --port.") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = socket.gethostname() if host in EVERYWHERE else f"[{host}]" if ":" in host else host
+    return f"http://{host}:{port}"
+
+
+def serve(listener: socket.socket, processes: int | None = None, *, with_worker: bool = True) -> None:
+    host = listener.getsockname()[0]
+    if host not in EVERYWHERE:
+        settings.ALLOWED_HOSTS.append(host)
+    elif not os.environ.get("PLATEMARK_ALLOWED_HOSTS"):
+        # Others reach this machine by names that it cannot know, and no link is ever built from the header.
+        settings.ALLOWED_HOSTS.append("*")
+    connections.close_all()
+    shared = telemetry.share_between_processes()
+    processes = processes or min(os.cpu_count() or 1, 8)
+    others = [_shared_listener(listener.getsockname(), listener.family) for _ in range(processes - 1)]
+    options = {
+        "bind": [f"fd://{each.detach()}" for each in (listener, *others)],
+        "workers": processes,
+        "pre_fork": _give_own_listener,
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "preload_app": True,
+        "keepalive": IDLE_SECONDS,
+        "graceful_timeout": 5,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        "worker_tmp_dir": shared,
+        "on_exit": lambda _arbiter: shutil.rmtree(shared),
+    }
+    if with_worker and not settings.REDIS_URL:
+        worker = Supervisor("annotation.jobs.embedded")
+        options["post_fork"] = lambda _arbiter, _forked: worker.disown()
+    Server(options).run()
+
+
+def _shared_listener(address: tuple[Any, ...], family: socket.AddressFamily) -> socket.socket:
+    listener = socket.create_server(address, family=family, backlog=BACKLOG, reuse_port=True)
+    if sys.platform == "linux":
+        # Browsers open connections that they may never use, and gunicorn gives each a thread for 5 seconds.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, IDLE_SECONDS)
+    return listener
+
+
+def _give_own_listener(arbiter: Any, worker: Any) -> None:
+    """The kernel spreads connections over the listeners. Sharing one, a single process takes nearly all."""
+    taken = [listener for other in arbiter.WORKERS.values() for listener in other.sockets]
+    worker.sockets = [min(arbiter.LISTENERS, key=taken.count)]

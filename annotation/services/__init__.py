@@ -1,1 +1,0 @@
-"""Every write. A function that needs a lock says so."""

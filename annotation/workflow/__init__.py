@@ -1,0 +1,1 @@
+"""How an image becomes gold: rounds, seats, answers and votes."""

@@ -1,0 +1,173 @@
+"""Getting work. A task is a seat with all that its screen needs, and nothing that would break blindness."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import ROLE_FOR_TASK, access_project, access_seat, require_role
+from annotation.api.base import View
+from annotation.api.fields import ShapesField
+from annotation.models import Job, Project, Seat
+from annotation.workflow.api.answers import WorkSerializer
+from annotation.workflow.queries.tasks import candidates_for
+from annotation.workflow.services import leases
+from labeling.shapes import from_json, to_json
+from labeling.workflow.consensus import compare, majority_attributes
+from labeling.workflow.decision import Route
+
+
+def _numbers(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.FloatField(), **options)
+
+
+class TaskImageSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    region = _numbers(allow_null=True, help_text="The endpoint zone.")
+
+
+class PrelabelSerializer(serializers.Serializer):
+    shapes = ShapesField()
+    scores = serializers.DictField(child=_numbers())
+
+
+class CandidateSerializer(serializers.Serializer):
+    shapes = ShapesField()
+    attributes = serializers.ListField(child=serializers.CharField())
+
+
+class ConflictSerializer(serializers.Serializer):
+    type = serializers.ChoiceField(["missing", "extra", "far"])
+    label = serializers.CharField()  # type: ignore[assignment]
+    at = _numbers()
+    marks = serializers.ListField(child=_numbers(allow_null=True), help_text="One for each candidate.")
+
+
+class ReviewSerializer(serializers.Serializer):
+    candidates = CandidateSerializer(many=True, help_text="Anonymous and shuffled.")
+    agreed = ShapesField()
+    conflicts = ConflictSerializer(many=True)
+    attributes = serializers.ListField(child=serializers.CharField(), help_text="The majority's.")
+    impasse = serializers.CharField(help_text="Why an admin is needed.")
+    flags = serializers.ListField(
+        child=serializers.DictField(), help_text="For adjudicators: `note`, `at`, `by`."
+    )
+
+
+class TaskSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The seat's.")
+    task = serializers.ChoiceField(Seat.Task.choices)
+    status = serializers.ChoiceField(Seat.Status.choices)
+    lease_until = serializers.DateTimeField(allow_null=True)
+    image = TaskImageSerializer()
+    prelabel = PrelabelSerializer(allow_null=True)
+    draft = WorkSerializer(allow_null=True)
+    draft_version = serializers.IntegerField()
+    review = ReviewSerializer(allow_null=True, help_text="For votes and adjudication.")
+
+
+class NextSerializer(serializers.Serializer):
+    task = serializers.ChoiceField(Seat.Task.choices, default=Seat.Task.LABEL)
+    holding = serializers.ListField(
+        child=serializers.IntegerField(),
+        max_length=20,
+        default=list,
+        help_text="Seats in hand, to fetch ahead.",
+    )
+
+
+class LostDraftSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The seat's.")
+    name = serializers.CharField(help_text="The image's.")
+    draft = WorkSerializer()
+
+
+class NextTaskSerializer(serializers.Serializer):
+    task = TaskSerializer(allow_null=True)
+    preparing = serializers.BooleanField(
+        help_text="No task yet, but images are being screened or pre-labelled."
+    )
+    lost = LostDraftSerializer(
+        many=True, help_text="Drafts that can no longer be finished. Given once, and not with `holding`."
+    )
+
+
+class NextView(View):
+    @extend_schema(request=NextSerializer, responses=NextTaskSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Take a seat. One that the caller already holds comes first, with its draft."""
+        project, wanted = access_project(self.user, slug), self.body(NextSerializer)
+        if wanted["task"] != Seat.Task.LABEL:
+            require_role(self.user, project, ROLE_FOR_TASK[wanted["task"]])
+        lost: list[Seat] = []
+        seat = leases.take_seat(
+            project, self.user, **wanted, on_lost=None if wanted["holding"] else lost.append
+        )
+        return Response(
+            {
+                "task": seat and _task(seat),
+                "preparing": not seat and wanted["task"] == Seat.Task.LABEL and _is_preparing(project),
+                "lost": [{"id": one.pk, "name": one.round.sample.name, "draft": one.draft} for one in lost],
+            }
+        )
+
+
+class SeatView(View):
+    @extend_schema(responses=TaskSerializer)
+    def get(self, request: Request, seat_id: int) -> Response:
+        return Response(_task(access_seat(self.user, seat_id)))
+
+
+def _is_preparing(project: Project) -> bool:
+    kinds = ("ingest", "import", "screen", "predict")
+    return project.jobs.filter(status__in=Job.ACTIVE, kind__in=kinds).exists()
+
+
+def _task(seat: Seat) -> dict[str, Any]:
+    round, sample = seat.round, seat.round.sample
+    # An adjudicator of an image that nobody has answered starts from the prediction too.
+    shown = round.prediction if round.route != Route.BLIND and seat.task != Seat.Task.VOTE else None
+    return {
+        "id": seat.pk,
+        "task": seat.task,
+        "status": seat.status,
+        "lease_until": seat.lease_until,
+        "image": {
+            "id": sample.pk,
+            "name": sample.name,
+            "width": sample.width,
+            "height": sample.height,
+            "region": sample.region or (shown.region if shown else None),
+        },
+        "prelabel": shown and {"shapes": shown.shapes, "scores": shown.scores},
+        "draft": seat.draft,
+        "draft_version": seat.draft_version,
+        "review": _review(seat) if seat.task != Seat.Task.LABEL and seat.status == Seat.Status.HELD else None,
+    }
+
+
+def _review(seat: Seat) -> dict[str, Any]:
+    kind, candidates = seat.project.kind, candidates_for(seat)
+    # In the kind's order: the order of clicks could give an author away.
+    answers = [kind.ordered(from_json(candidate.shapes or {})) for candidate in candidates]
+    comparison = compare(kind, seat.project.policy, answers or [{}])
+    is_ruling = seat.task == Seat.Task.ADJUDICATE
+    flags = (
+        seat.round.flags.filter(answered_by=None).select_related("user").order_by("id") if is_ruling else ()
+    )
+    return {
+        "candidates": [
+            {"shapes": to_json(shapes), "attributes": candidate.attributes}
+            for shapes, candidate in zip(answers, candidates, strict=True)
+        ],
+        "agreed": to_json(comparison.agreed),
+        "conflicts": comparison.conflicts,
+        "attributes": majority_attributes(kind, [candidate.attributes for candidate in candidates]),
+        "impasse": seat.round.impasse,
+        "flags": [{"note": flag.note, "at": flag.at, "by": flag.user.username} for flag in flags],
+    }

@@ -1,0 +1,6 @@
+/** @type {import("../../routes.js").Route[]} */
+// prettier-ignore
+export const PROJECT_ROUTES = [
+  { path: "/import", role: "admin", group: "Data", title: "Import labels", load: () => import("./pages/import.js") },
+  { path: "/export", role: "admin", group: "Data", title: "Export", load: () => import("./pages/export.js") },
+];

@@ -1,0 +1,74 @@
+/** Set-aside images, as clusters of copies or as a grid. */
+
+import { counted } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { Picture } from "../../ui/picture.js";
+
+/**
+ * @typedef {{id: number, name: string, page: number, width: number, height: number, state: string, reason: string}} Screened
+ * @typedef {{kept: Screened, copies: Screened[], copy_count: number}} Cluster
+ *
+ * @typedef {object} Shared
+ * @property {import("../../lib/types.js").Project} project
+ * @property {Set<number>} chosen
+ * @property {(id: number) => void} toggle
+ * @property {(images: Screened[]) => void} enlarge
+ */
+
+/** @param {Screened} image */
+export const titleOf = ({ name, page }) => (page ? `${name} (page ${page + 1})` : name);
+
+/** @param {Shared & {image: Screened, beside?: Screened, kept?: boolean, note: string}} props */
+function Tile({ project, chosen, toggle, enlarge, image, beside, kept, note }) {
+  const title = titleOf(image);
+  const name = html`<span class="truncate" title=${title}>${title.split("/").at(-1)}</span>`;
+  return html`<div class="screened ${chosen.has(image.id) ? "chosen" : ""}">
+    <button
+      class="quiet"
+      aria-label="Enlarge ${title}"
+      onClick=${() => enlarge(beside ? [beside, image] : [image])}
+    >
+      <${Picture} project=${project} image=${image} />
+    </button>
+    ${kept && image.state === "set_aside"
+      ? html`<div class="check"><span class="badge warn">Set aside too</span>${name}</div>`
+      : image.state !== "set_aside"
+        ? html`<div class="check"><span class="badge good">Kept</span>${name}</div>`
+        : html`<label class="check">
+            <input
+              type="checkbox"
+              checked=${chosen.has(image.id)}
+              onChange=${() => toggle(image.id)}
+            />${name}
+          </label>`}
+    <span class="muted small prose">${note}</span>
+  </div>`;
+}
+
+/** @param {Screened} image */
+const sizeOf = ({ width, height }) => `${width} × ${height}`;
+
+/** @param {Shared & {clusters: Cluster[]}} props */
+export const Clusters = ({ clusters, ...shared }) =>
+  html`<div class="clusters">
+    ${clusters.map(
+      ({ kept, copies, copy_count }) =>
+        html`<div key=${kept.id} class="card cluster">
+          <${Tile} ...${shared} image=${kept} kept note=${sizeOf(kept)} />
+          ${copies.map(
+            (copy) =>
+              html`<${Tile} key=${copy.id} ...${shared} image=${copy} beside=${kept} note=${sizeOf(copy)} />`,
+          )}
+          ${copy_count > copies.length &&
+          html`<p class="muted">And ${counted(copy_count - copies.length, "more copy", "more copies")}.</p>`}
+        </div>`,
+    )}
+  </div>`;
+
+/** @param {Shared & {images: Screened[]}} props */
+export const Grid = ({ images, ...shared }) =>
+  html`<div class="card cluster">
+    ${images.map(
+      (image) => html`<${Tile} key=${image.id} ...${shared} image=${image} note=${image.reason} />`,
+    )}
+  </div>`;

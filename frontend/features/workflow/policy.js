@@ -1,0 +1,70 @@
+import { html } from "../../lib/html.js";
+import { useResource } from "../../lib/resource.js";
+import { EditForm, fillForm } from "../../ui/edit-form.js";
+import { Field, valuesOf } from "../../ui/forms.js";
+import { Card } from "../../ui/layout.js";
+import { useLayoutEffect, useRef, useState } from "../../vendor/hooks.js";
+
+export const POLICY_PRESETS = {
+  paper: "Three experts and three voters",
+  small_team: "Two experts and one voter",
+  one_person: "One person",
+};
+
+/** @type {{name: string, label: string, hint: string, geometry?: string}[]} */
+// prettier-ignore
+const FIELDS = [
+  { name: "experts", label: "Experts", hint: "Label each image, blind to each other." },
+  { name: "voters", label: "Voters", hint: "With none, disputes go to an admin." },
+  { name: "max_depth", label: "Votes per round", hint: "A split vote goes to new voters." },
+  { name: "max_rounds", label: "Rounds per image", hint: "Rejected answers start a new round." },
+  { name: "across_tolerance", label: "Tolerance across the plates", hint: "In plate pitches.", geometry: "point" },
+  { name: "along_tolerance", label: "Tolerance along the plates", hint: "In plate pitches.", geometry: "point" },
+  { name: "box_tolerance", label: "Tolerance of box edges", hint: "As a share of the box's size.", geometry: "box" },
+  { name: "tolerance_floor_px", label: "Least tolerance", hint: "In pixels." },
+  { name: "audit_share", label: "Blind audit", hint: "Share labeled without the pre-label, 0 to 1." },
+  { name: "check_share", label: "Known-gold checks", hint: "Share of tasks, 0 to 0.5. Newcomers get more." },
+  { name: "lease_minutes", label: "Lease", hint: "Idle minutes before an image is passed on." },
+];
+
+/** @param {{project: import("../../lib/types.js").Project, save: import("../projects/pages/settings.js").Save}} props */
+export function PolicyCard({ project, save }) {
+  const { data: presets } = useResource("policy-presets/");
+  const tiles = useRef(/** @type {HTMLElement | null} */ (null));
+  const form = () => /** @type {HTMLFormElement} */ (tiles.current?.closest("form"));
+  const [typed, setTyped] = useState(/** @type {Record<string, number>} */ (project.policy));
+  useLayoutEffect(() => form().addEventListener("input", () => setTyped(valuesOf(form()))), []);
+
+  const presetButtons = Object.entries(POLICY_PRESETS).map(([name, title]) => {
+    const { experts, voters, max_depth } = presets?.[name] ?? {};
+    const chosen = experts === typed.experts && voters === typed.voters;
+    const choose = () => fillForm(form(), { experts, voters, max_depth });
+    return html`<button disabled=${!presets} aria-pressed=${chosen} onClick=${choose}>${title}</button>`;
+  });
+  const fields = FIELDS.filter(({ geometry = project.geometry }) => geometry === project.geometry).map(
+    ({ name, label, hint }) =>
+      html`<${Field} ...${{ name, label, hint }} type="number" step="any" required />`,
+  );
+  /** @type {import("../projects/pages/settings.js").Save} */
+  const savePolicy = (policy, was) =>
+    save({ policy }, { policy: was }).catch((error) => Promise.reject(inTheFormsTerms(error)));
+  return html`<${Card}
+    title="Policy"
+    lead="How answers become gold. Open rounds follow a change too."
+    actions=${presetButtons}
+  >
+    <${EditForm} saved=${project.policy} onSave=${savePolicy} submit="Save policy">
+      <div class="tiles" ref=${tiles}>${fields}</div>
+    <//>
+  <//>`;
+}
+
+/** @param {import("../../lib/api.js").ApiError} error The API has these fields under `policy`, by their keys. */
+function inTheFormsTerms(error) {
+  const { current, fields } = error.body ?? {};
+  if (current) error.body.current = current.policy;
+  const refused = FIELDS.filter(({ name }) => fields?.policy?.[name]);
+  if (refused.length)
+    error.message = refused.map(({ name, label }) => `${label}: ${fields.policy[name]}`).join(" ");
+  return error;
+}

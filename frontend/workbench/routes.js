@@ -1,0 +1,7 @@
+/** @type {import("../routes.js").Route[]} */
+// prettier-ignore
+export const PROJECT_ROUTES = [
+  { path: "/label", role: "annotator", group: "Work", title: "Label", queue: "label", fullScreen: true, load: () => import("./pages/label.js") },
+  { path: "/vote", role: "reviewer", group: "Work", title: "Vote", queue: "vote", fullScreen: true, load: () => import("./pages/vote.js") },
+  { path: "/adjudicate", role: "admin", group: "Work", title: "Adjudicate", queue: "adjudicate", fullScreen: true, load: () => import("./pages/adjudicate.js") },
+];

@@ -1,0 +1,160 @@
+import { strandedDrafts } from "../editor/local-drafts.js";
+import { api, sessionEvents } from "../../lib/api.js";
+import { whenWatched } from "../../lib/polling.js";
+import { Store } from "../../lib/store.js";
+import { fetchPicture } from "../viewer/pixels.js";
+import { isAccessLost, Seat } from "./seat.js";
+
+/**
+ * @typedef {import("./types.js").Task} Task
+ * @typedef {{id: number, name: string, draft: import("./types.js").Work, forget?: () => void}} Lost
+ * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number}} Taken
+ */
+
+// A task fetched ahead longer ago than this is asked for again: its lease, or its draft, may have moved on.
+const FRESH_MS = 45_000;
+const LINGER_MS = 200;
+const POLL_MS = { preparing: 2000, empty: 10_000, failed: 5000 };
+
+/** One person's way through one kind of task: the image in hand, and the next one fetched ahead. */
+export class Queue extends Store {
+  /** @type {"loading" | "ready" | "empty" | "preparing" | "failed"} */
+  state = "loading";
+  /** @type {Seat | null} */
+  seat = null;
+  /** @type {import("../viewer/pixels.js").Picture | null} */
+  picture = null;
+  /** @type {Error | undefined} */
+  error;
+  done = 0;
+  /** @type {Lost[]} Drafts whose images went to others while this person was away, until they have been told. */
+  lost = [];
+
+  /** @type {Taken | null} */
+  #ahead = null;
+  #asking = Promise.resolve();
+  #lifetime = new AbortController();
+  #stopPolling = () => {};
+
+  /**
+   * @param {string} slug
+   * @param {string} kind label, vote or adjudicate.
+   */
+  constructor(slug, kind) {
+    super();
+    this.slug = slug;
+    this.kind = kind;
+  }
+
+  open() {
+    const { signal } = this.#lifetime;
+    addEventListener("pagehide", () => this.#handBack(), { signal });
+    sessionEvents.addEventListener("renewed", () => this.state === "failed" && this.advance(), { signal });
+    this.advance();
+  }
+
+  close() {
+    this.#lifetime.abort();
+    this.#stopPolling();
+    this.#handBack();
+  }
+
+  /** @param {boolean} [isPolling] Nobody asked, so the screen changes only when there is news. */
+  async advance(isPolling = false) {
+    this.#stopPolling();
+    /** @type {Seat | null} */
+    let seat = null;
+    // The last screen stays up if the next image comes quickly.
+    const slow = setTimeout(() => this.state === "ready" && this.set({ state: "loading", seat }), LINGER_MS);
+    if (this.state === "failed" && !isPolling) this.set({ state: "loading", seat });
+    try {
+      await this.#asking;
+      const taken = await this.#next();
+      if (!taken) return;
+      seat = new Seat(taken.task, (answered) => this.#leave(answered));
+      if (this.state !== "ready") this.set({ state: "loading", seat });
+      const picture = await taken.picture;
+      this.set({ state: "ready", seat, picture });
+      this.#asking = this.#fetchAhead(taken.task);
+    } catch (error) {
+      this.set({ state: "failed", seat, picture: null, error });
+      if (!seat && !isAccessLost(error)) this.#poll("failed");
+    } finally {
+      clearTimeout(slow);
+      if (this.#lifetime.signal.aborted) this.#handBack();
+    }
+  }
+
+  /** The person has been told of the first lost draft. */
+  acknowledgeLoss() {
+    this.lost.shift()?.forget?.();
+    this.changed();
+  }
+
+  /** @param {boolean} answered */
+  #leave(answered) {
+    if (answered) this.done++;
+    if (!this.#lifetime.signal.aborted) this.advance();
+  }
+
+  async #next() {
+    const ahead = this.#ahead;
+    this.#ahead = null;
+    // The server reports each loss once. One that was seen as it happened is collected now, and not shown again.
+    const seen = this.seat?.lost && this.seat.task.id;
+    if (ahead && !seen && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
+    const { task, preparing, lost } = await this.#ask([]);
+    // This browser's copy of a draft comes first, since it is newer than the server's.
+    for (const draft of [...(await strandedDrafts(task?.id)), ...lost]) {
+      if (draft.id !== seen && !this.lost.some(({ id }) => id === draft.id)) this.lost.push(draft);
+    }
+    if (task) return this.#take(task, ahead);
+    const state = preparing ? "preparing" : "empty";
+    this.set({ state, seat: null, picture: null });
+    this.#poll(state);
+    return null;
+  }
+
+  /** @param {keyof POLL_MS} state */
+  #poll(state) {
+    if (!this.#lifetime.signal.aborted)
+      this.#stopPolling = whenWatched(POLL_MS[state], () => this.advance(true));
+  }
+
+  /** @param {Task} current */
+  async #fetchAhead(current) {
+    if (this.#lifetime.signal.aborted) return;
+    // Whatever fails here is tried again, and shown, when the image is due.
+    const { task } = await this.#ask([current.id]).catch(() => ({ task: null }));
+    if (!task) return;
+    const ahead = (this.#ahead = this.#take(task, null));
+    ahead.picture.catch(() => this.#ahead === ahead && (this.#ahead = null));
+    if (this.#lifetime.signal.aborted) release(task);
+  }
+
+  /** @type {(holding: number[]) => Promise<{task: Task | null, preparing: boolean, lost: Lost[]}>} */
+  #ask = (holding) => api.post(`projects/${this.slug}/next/`, { task: this.kind, holding });
+
+  /** @type {(task: Task, known: Taken | null) => Taken} */
+  #take = (task, known) => ({
+    task,
+    picture:
+      known?.task.image.id === task.image.id
+        ? known.picture
+        : fetchPicture(task.image.id, this.#lifetime.signal),
+    takenAt: Date.now(),
+  });
+
+  #handBack() {
+    if (this.#ahead) release(this.#ahead.task);
+    if (this.seat && !this.seat.hasWork) release(this.seat.task);
+    this.#ahead = null;
+  }
+}
+
+/**
+ * If this never arrives, the lease runs out instead.
+ * @param {Task} task
+ */
+const release = (task) =>
+  api.post(`seats/${task.id}/release/`, undefined, { keepalive: true }).catch(() => {});

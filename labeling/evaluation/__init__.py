@@ -1,0 +1,1 @@
+"""Judging models on gold that they never trained on."""

@@ -1,0 +1,1 @@
+"""Stacks, zones and masks, worked out from points."""

@@ -1,0 +1,66 @@
+"""What the app must know about each kind's network without loading it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from labeling.errors import InputError
+from labeling.evaluation.metrics import masks
+from labeling.kinds.base import Case
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting that is handed to the recipe, for training and for prediction."""
+
+    key: str
+    name: str
+    # The default first.
+    choices: tuple[bool, ...] | tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Network:
+    has_starter: bool
+    options: Sequence[Option]
+    # The least validation scores with which a model may give verdicts.
+    least_skill: Mapping[str, float]
+    # The files that its authors published, if they can be uploaded.
+    published_files: Sequence[str] = ()
+    mask_metrics: Callable[[Sequence[Case]], dict[str, float | None]] | None = None
+
+    def shows_skill(self, metrics: Mapping[str, float | None]) -> bool:
+        return all((metrics.get(name) or 0) >= least for name, least in self.least_skill.items())
+
+    def validate_options(self, values: Mapping[str, object]) -> dict[str, object]:
+        choices = {option.key: option.choices for option in self.options}
+        for key, value in values.items():
+            if key not in choices:
+                raise InputError(f"Unknown option {key!r}; this network has {', '.join(choices)}.")
+            if value not in choices[key] or type(value) is not type(choices[key][0]):
+                raise InputError(
+                    f"{key} must be {' or '.join(str(choice).lower() for choice in choices[key])}."
+                )
+        return dict(values)
+
+
+NETWORKS = {
+    "endpoints": Network(
+        has_starter=True,
+        options=(
+            Option("tta", "Average over flips and scales", (False, True)),
+            Option("scan_directions", "Scan directions", (1, 4)),
+        ),
+        least_skill={"PN-ACC": 0.1},
+        published_files=("MDCNeXt.pth", "PBD5K_Crop.pth"),
+        mask_metrics=masks.score,
+    ),
+    "defects": Network(
+        has_starter=False,
+        options=(
+            Option("attention", "Dual coordinate attention", (True, False)),
+            Option("feedback", "Small-object loss feedback", (True, False)),
+            Option("tta", "Average over a view turned by half", (True, False)),
+        ),
+        least_skill={"recall": 0.5, "precision": 0.25},
+    ),
+}

@@ -1,0 +1,1 @@
+"""Statistics of people's work and of the gold set."""

@@ -1,0 +1,1 @@
+"""How answers and votes become gold."""

@@ -1,0 +1,128 @@
+"""Where several answers to one image agree, and where they do not."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labeling.geometry.matching import match
+from labeling.kinds.base import Gauge, Kind
+from labeling.shapes import Coordinates, Shapes, centres, rows_of
+from labeling.workflow.policy import Policy
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """One object on which the answers differ."""
+
+    # missing: at least half marked it, but not all. extra: fewer did. far: all did, too far apart.
+    type: str
+    label: str
+    at: list[float]
+    # Each answer's mark, in the order in which the answers were given; None where it has none.
+    marks: list[list[float] | None]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    kind: Kind
+    # The average of every object on which all agree.
+    averages: Shapes
+    conflicts: list[Conflict]
+    # Mean pixels between a mark and the average, over objects marked more than once.
+    deviation: float | None
+
+    @property
+    def unanimous(self) -> bool:
+        return not self.conflicts
+
+    @cached_property
+    def agreed(self) -> Shapes:
+        """The averages in gold's order, which most callers need not pay for."""
+        return self.kind.ordered(self.averages)
+
+
+def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison:
+    """The result depends neither on the order of the answers nor on the order of their shapes."""
+    answers = [
+        {key: rows[np.lexsort(rows.T)] for key, rows in sorted(a.items()) if len(rows)} for a in answers
+    ]
+    order = sorted(range(len(answers)), key=lambda i: [(k, rows.tobytes()) for k, rows in answers[i].items()])
+    gauge = kind.gauge([answers[i] for i in order], policy)
+    as_given = np.argsort(order)
+
+    agreed, conflicts, distances = {}, [], []
+    for key in sorted({key for answer in answers for key in answer}):
+        marks = align(gauge, [rows_of(answers[i], key, kind.row_width) for i in order])
+        present = ~np.isnan(marks[..., 0])
+        means = _mean_marks(marks)
+        sound = np.asarray(present.all(1))
+        sound[sound] = _within_tolerance(gauge, marks[sound])
+        if sound.any():
+            agreed[key] = means[sound]
+        conflicts += [_conflict(key, means[i], marks[i, as_given]) for i in np.flatnonzero(~sound)]
+        offsets = np.linalg.norm(centres(marks) - centres(means)[:, None], axis=-1)
+        distances += offsets[present & (present.sum(1, keepdims=True) > 1)].tolist()
+    conflicts.sort(key=lambda conflict: conflict.at[::-1])
+    return Comparison(kind, agreed, conflicts, float(np.mean(distances)) if distances else None)
+
+
+def align(gauge: Gauge, answers: Sequence[Coordinates]) -> Coordinates:
+    """Marks of one class, as objects × answers × coordinates, with NaN where an answer lacks the object."""
+    marks = np.full((len(answers[0]), len(answers), answers[0].shape[1]), np.nan)
+    marks[:, 0] = answers[0]
+    for column, rows in enumerate(answers[1:], 1):
+        known, theirs = match(gauge, _mean_marks(marks), rows)
+        marks[known, column] = rows[theirs]
+        new = np.full((len(rows) - len(theirs), *marks.shape[1:]), np.nan)
+        new[:, column] = np.delete(rows, theirs, axis=0)
+        marks = np.concatenate([marks, new])
+    return marks
+
+
+def majority_attributes(kind: Kind, answers: Sequence[Collection[str]]) -> list[str]:
+    """Attributes chosen by most. In a group, such as the shot, only those who chose any are counted."""
+    votes = Counter(key for answer in answers for key in answer)
+    group_votes: Counter[str | None] = Counter()
+    for attribute in kind.attributes:
+        group_votes[attribute.group] += votes[attribute.key]
+    chosen = [
+        a.key
+        for a in kind.attributes
+        if 2 * votes[a.key] > (group_votes[a.group] if a.group else len(answers))
+    ]
+    return kind.without_denied(chosen)
+
+
+def gold_attributes(kind: Kind, answers: Sequence[Collection[str]], winners: Sequence[int]) -> list[str]:
+    """The winning answers' attributes. The other answers only break a tie between them."""
+    winning = [answers[number] for number in winners]
+    decided = majority_attributes(kind, winning)
+    taken = {key for one in kind.attributes if one.key in decided for key in kind.excluded_by(one)}
+    tied = {key for answer in winning for key in answer if 2 * sum(key in w for w in winning) == len(winning)}
+    chosen = {*decided, *(tied - taken).intersection(majority_attributes(kind, answers))}
+    return [attribute.key for attribute in kind.attributes if attribute.key in chosen]
+
+
+def _mean_marks(marks: Coordinates) -> Coordinates:
+    return np.nansum(marks, axis=1) / (~np.isnan(marks)).sum(1)
+
+
+def _within_tolerance(gauge: Gauge, marks: Coordinates) -> NDArray[np.bool_]:
+    """Judged by the worst pair: a mean would hide one wrong answer."""
+    close = np.ones(len(marks), bool)
+    if len(marks):
+        for first, second in combinations(range(marks.shape[1]), 2):
+            close &= gauge.cost(marks[:, first], marks[:, second]).diagonal() <= 1
+    return close
+
+
+def _conflict(label: str, mean: Coordinates, marks: Coordinates) -> Conflict:
+    listed = [None if np.isnan(mark[0]) else mark.tolist() for mark in marks]
+    absent = listed.count(None)
+    name = "far" if not absent else "missing" if 2 * absent <= len(listed) else "extra"
+    return Conflict(name, label, centres(mean).tolist(), listed)

@@ -1,0 +1,69 @@
+import io
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from annotation.models import Sample
+from tests.support.cast import plates
+
+
+def test_an_import_is_reported_mended_and_then_applied(cast, visit, axe):
+    sample = cast.sample(name="line/a.png")
+    rows = [
+        f"A.PNG;{label};{x:g},5;{y:g}"
+        for label, key in (("pos", "anode"), ("short", "cathode"))
+        for x, y in plates()[key]
+    ]
+    table = "\n".join(["image;label;x;y", *rows, "<b>lost</b>.png;pos;1;1"])
+    page = visit("admin", "/p/line/import")
+    page.get_by_label("Import as").select_option("gold")
+    page.set_input_files(
+        "input[name=files]", {"name": "labels.csv", "mimeType": "text/csv", "buffer": table.encode()}
+    )
+    button = page.get_by_role("button", name="Import 1 image as gold")
+    expect(page.get_by_role("row", name="<b>lost</b>.png")).to_contain_text("No image of this name")
+    expect(button).to_be_disabled()
+
+    page.get_by_label("Class for short").select_option("anode")
+    expect(page.get_by_text("The names look swapped")).to_be_visible()
+    expect(page.get_by_label("Import the rest")).to_be_enabled()
+    assert axe(page) == []
+    page.get_by_role("button", name="Swap anodes and cathodes").click()
+    expect(page.get_by_text("will be exchanged")).to_be_visible()
+    expect(page.get_by_label("Class for short")).to_have_value("cathode")
+    # Choosing in the table means what it says, also after a swap.
+    for key in ("", "cathode"):
+        page.get_by_label("Class for short").select_option(key)
+        expect(page.get_by_label("Class for short")).to_be_enabled()
+    page.get_by_label("Import the rest").check()
+    assert Sample.objects.get().label is None
+    button.click()
+    expect(page.get_by_text("Imported 11 shapes on 1 image")).to_be_visible()
+    sample.refresh_from_db()
+    assert sample.label.shapes == plates(shift=0.5)
+
+
+@pytest.mark.usefixtures("worker")
+def test_releases_are_made_compared_and_downloaded(cast, visit, axe):
+    cast.gold(name="first.png")
+    page = visit("admin", "/p/line/export")
+    for name in ("v1", "v2"):
+        page.get_by_role("button", name="New release").click()
+        page.get_by_role("button", name="Freeze").click()
+        expect(page.get_by_role("rowheader", name=name)).to_be_visible()
+        cast.gold(name=f"after-{name}.png")
+    expect(page.get_by_role("link", name="after-v1.png")).to_be_visible()
+
+    page.get_by_label("Labels").select_option(label="Release v1 (1 image)")
+    page.get_by_label("Format").select_option("csv")
+    page.get_by_role("button", name="New release").click()
+    page.get_by_role("button", name="Freeze").click()
+    expect(page.get_by_role("rowheader", name="v3")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export", exact=True).click()
+    assert download.value.suggested_filename == "line-v1-csv.zip"
+    with zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes())) as archive:
+        assert archive.read("train/labels.csv").splitlines()[1] == b"first.png,anode,140.0,30.0"
+    expect(page.get_by_role("link", name="line-v1-csv.zip")).to_be_visible()
+    assert axe(page) == []

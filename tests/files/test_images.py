@@ -1,0 +1,73 @@
+import gzip
+import struct
+from io import BytesIO
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from annotation.files import renditions, storage
+
+
+def fetch(cast, sample, what, name="annotator1", **headers):
+    return cast.client(name).get(f"/api/samples/{sample.pk}/{what}", headers=headers)
+
+
+def picture(response):
+    return Image.open(BytesIO(response.getvalue()))
+
+
+def unpack(response):
+    """As the API's reference tells a client to."""
+    data = BytesIO(gzip.decompress(response.getvalue()))
+    _, width, height, channels, size, strip_rows, _, _ = struct.unpack("<8I", data.read(32))
+    steps = []
+    for top in range(0, height, strip_rows):
+        count = min(strip_rows, height - top) * width * channels
+        steps.append(sum(np.frombuffer(data.read(count), np.uint8).astype(int) << 8 * n for n in range(size)))
+    return np.cumsum(np.concatenate(steps).reshape(height, width, -1) - 128, axis=0) % 256**size
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_pixels_arrive_exactly_whether_made_or_kept(cast, dtype, channels):
+    pixels = np.random.default_rng(0).integers(0, np.iinfo(dtype).max, (70, 45, channels), dtype, True)
+    file = BytesIO()
+    tifffile.imwrite(file, pixels.squeeze(), photometric="rgb" if channels == 3 else "minisblack")
+    sample = cast.sample()
+    sample.sha256 = storage.sha256_of(file)
+    sample.file = storage.put(f"images/{sample.sha256}.tif", file)
+    sample.save()
+    for _ in range(2):
+        assert np.array_equal(unpack(fetch(cast, sample, "pixels/")), pixels)
+
+
+def test_a_zone_thumbnail_covers_exactly_the_zone(cast):
+    pixels = np.zeros((900, 1200), np.uint16)
+    pixels[300:400, 500:550] = 4000
+    sample = cast.sample(pixels, region=[400, 200, 600, 600])
+    assert picture(fetch(cast, sample, "thumbnail/")).size == (320, 240)
+    assert picture(fetch(cast, sample, "preview/")).size == (1200, 900)
+    zone = picture(fetch(cast, sample, "thumbnail/?zone=1"))
+    assert zone.size == (160, 320)
+    assert zone.point(lambda value: 255 * (value > 127)).getbbox() == (80, 80, 120, 160)
+
+
+@pytest.mark.parametrize("what", ["thumbnail/", "preview/", "pixels/"])
+def test_members_can_revalidate_and_outsiders_get_nothing(cast, what):
+    sample = cast.sample()
+    first = fetch(cast, sample, what, accept="image/jpeg")
+    assert first.status_code == 200
+    assert first["Cache-Control"].startswith("private")
+    assert fetch(cast, sample, what, if_none_match=first["ETag"]).status_code == 304
+    assert fetch(cast, sample, what, "outsider", if_none_match=first["ETag"]).status_code == 404
+
+
+def test_only_the_latest_large_renditions_stay_on_disk(cast, settings, tmp_path, monkeypatch):
+    settings.HOME = tmp_path
+    monkeypatch.setattr(renditions, "RECENT_FILES", 2)
+    monkeypatch.setattr(renditions, "TRIM_EVERY", 1)
+    for _ in range(4):
+        fetch(cast, cast.sample(), "pixels/").getvalue()
+    assert len(list((tmp_path / "cache/renditions/recent").iterdir())) == 2

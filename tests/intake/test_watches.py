@@ -1,0 +1,113 @@
+from datetime import timedelta
+from unittest.mock import Mock
+
+import boto3
+import pytest
+from botocore.exceptions import EndpointConnectionError
+
+from annotation.intake.services import watches
+from annotation.jobs.waiting import wait_for
+from annotation.models import Job, User
+from tests.support.images.small_files import frame, png, zipped
+
+
+@pytest.fixture
+def owner(cast, monkeypatch):
+    monkeypatch.setattr(watches, "SETTLE", timedelta(0))
+    User.objects.filter(pk=cast.user("owner").pk).update(is_site_admin=True)
+    return cast.client("owner")
+
+
+def watch(cast, client, location):
+    return client.post(f"{cast.url}/watches/", {"location": str(location)})
+
+
+def scan(cast):
+    watches.queue_scans()
+    wait_for(Job.objects.filter(kind="watch"))
+    assert not Job.objects.filter(status="failed").exists()
+    return sorted(cast.project.samples.values_list("name", flat=True))
+
+
+def status(cast):
+    return cast.client("admin").get(f"{cast.url}/watches/").json()[0]
+
+
+def test_a_file_is_taken_once_it_stops_changing(cast, owner, tmp_path):
+    whole, path = png(frame(0)), tmp_path / "a.png"
+    watch(cast, owner, tmp_path)
+    for written in (100, 200, len(whole)):
+        path.write_bytes(whole[:written])
+        assert scan(cast) == []
+    assert (status(cast)["waiting"], status(cast)["refused"]) == (1, [])
+    assert scan(cast) == scan(cast) == ["a.png"]
+    assert cast.project.jobs.filter(kind="screen").count() == 1
+
+
+def test_it_must_hold_still_for_a_while(cast, owner, tmp_path, monkeypatch):
+    monkeypatch.setattr(watches, "SETTLE", timedelta(hours=1))
+    (tmp_path / "a.png").write_bytes(png(frame(0)))
+    watch(cast, owner, tmp_path)
+    assert scan(cast) == scan(cast) == []
+
+
+def test_a_stalled_file_is_named_and_tried_again_when_it_grows(cast, owner, tmp_path):
+    whole, path = png(frame(0)), tmp_path / "a.png"
+    path.write_bytes(whole[:500])
+    watch(cast, owner, tmp_path)
+    assert scan(cast) == scan(cast) == []
+    assert status(cast)["refused"][0]["name"] == "a.png"
+    path.write_bytes(whole)
+    scan(cast)
+    assert scan(cast) == ["a.png"]
+    assert status(cast)["refused"] == []
+
+
+def test_zips_are_opened_and_links_and_unfinished_names_left(cast, owner, tmp_path):
+    (tmp_path / "line/day").mkdir(parents=True)
+    (tmp_path / "private.png").write_bytes(png(frame(0)))
+    (tmp_path / "line/link.png").symlink_to(tmp_path / "private.png")
+    (tmp_path / "line/b.png.part").write_bytes(png(frame(1)))
+    (tmp_path / "line/day/c.zip").write_bytes(zipped({"c.png": png(frame(2))}))
+    watch(cast, owner, tmp_path / "line")
+    scan(cast)
+    assert scan(cast) == ["day/c.zip/c.png"]
+
+
+def test_a_missing_folder_is_reported_until_it_is_back(cast, owner, tmp_path):
+    watch(cast, owner, tmp_path / "mount")
+    scan(cast)
+    assert "is not a folder" in status(cast)["error"]
+    (tmp_path / "mount").mkdir()
+    scan(cast)
+    assert status(cast)["error"] == ""
+
+
+def test_an_s3_prefix_survives_an_outage(cast, owner, monkeypatch):
+    objects = {"line/a.png": png(frame(0)), "line/day/": b"", "line/Thumbs.db": b"x"}
+    listed = [{"Key": key, "Size": len(data), "ETag": key} for key, data in objects.items()]
+    client = Mock(**{"get_paginator.return_value.paginate.return_value": [{"Contents": listed}]})
+    monkeypatch.setattr(boto3, "Session", lambda: Mock(client=lambda *arguments, **options: client))
+    watch(cast, owner, "s3://frames/line")
+
+    client.download_fileobj.side_effect = EndpointConnectionError(endpoint_url="the store")
+    assert scan(cast) == scan(cast) == []
+    assert "S3 failed" in status(cast)["error"]
+    client.download_fileobj.side_effect = lambda bucket, key, file: file.write(objects[key])
+    assert scan(cast) == ["a.png"]
+    client.get_paginator().paginate.assert_called_with(Bucket="frames", Prefix="line/")
+
+
+def test_only_site_admins_choose_places_and_not_platemarks_own(cast, owner, tmp_path, settings):
+    assert watch(cast, cast.client("admin"), tmp_path).status_code == 403
+    for location in (settings.HOME / "files", settings.HOME.parent, "relative", "s3://"):
+        assert watch(cast, owner, location).status_code == 400
+    url = f"{cast.url}/watches/{watch(cast, owner, tmp_path).json()['id']}/"
+    assert cast.client("admin").delete(url).status_code == 403
+    assert owner.delete(url).status_code == 204
+    assert not cast.project.watches.exists()
+
+
+def test_a_folder_is_watched_once_however_it_is_written(cast, owner, tmp_path):
+    ids = {watch(cast, owner, f"{tmp_path}{ending}").json()["id"] for ending in ("", "/", "/.")}
+    assert len(ids) == 1

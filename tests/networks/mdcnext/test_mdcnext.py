@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from labeling.geometry.masks import point_masks
+from mlworker.mdcnext.loss import Batch, batch_loss, map_loss, targets
+from mlworker.mdcnext.network import MDCNeXt
+from mlworker.mdcnext.presets import PRESETS, TINY
+
+SHAPES = {
+    "anode": np.array([[40.5, 8.5], [40.5, 20.5], [40.5, 32.5], [40.5, 90.5]]),
+    "cathode": np.array([[20.5, 14.5], [20.5, 26.5]]),
+}
+
+
+@pytest.fixture(scope="module", params=PRESETS)
+def network(request):
+    torch.manual_seed(0)
+    return MDCNeXt(PRESETS[request.param])
+
+
+def test_the_loss_reaches_every_weight(network):
+    masks, counts = (torch.from_numpy(x) for x in targets(SHAPES, 70, 66, network.preset))
+    assert counts.tolist() == [3, 2]
+    images = torch.rand(3, 1, 70, 66)
+    batch_loss(
+        network.train(), Batch(images[:2], images[2:], masks.expand(2, -1, -1, -1), counts.expand(2, -1))
+    ).backward()
+    assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
+    assert all(weight.grad.isfinite().all() for weight in network.parameters())
+
+
+@pytest.mark.parametrize("size", [(1, 1), (37, 70)])
+@torch.no_grad()
+def test_maps_have_the_size_of_any_input(network, size):
+    outputs = network.eval()(torch.rand(1, 1, *size), auxiliary=True)
+    assert outputs.refined.shape == outputs.coarse.shape == outputs.lines.shape == (1, 2, *size)
+    assert outputs.counts.shape == (1, 2)
+
+
+@torch.no_grad()
+def test_a_stored_prompt_and_folded_norms_change_nothing(network):
+    images, prompt = torch.rand(2, 1, 64, 32), torch.rand(64, 32)
+    expected = network.eval()(images, prompt[None, None]).refined
+    copy = MDCNeXt(network.preset)
+    copy.load_state_dict(network.state_dict())
+    copy.set_prompts([prompt])
+    copy.fold()
+    assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in copy.modules())
+    torch.testing.assert_close(copy(images[1:]).refined, expected[1:], atol=1e-3, rtol=0)
+
+
+def test_discs_grow_with_the_distance_to_the_next_plate_and_stretch_along_the_plates():
+    for stretch, lengths in ((1, [3, 17]), (1.5, [5, 27])):
+        anodes = point_masks(SHAPES, 120, 66, stretch)[0]
+        assert [anodes[:14].any(1).sum(), anodes[60:].any(1).sum()] == [3, 17]
+        assert [anodes[8].sum(), anodes[90].sum()] == lengths
+
+
+def test_the_loss_is_the_papers():
+    torch.manual_seed(0)
+    network, image = MDCNeXt(replace(TINY, entropy_weight=1)).eval(), torch.rand(1, 1, 64, 64)
+    masks, counts = (torch.from_numpy(x)[None].float() for x in targets(SHAPES, 64, 64, TINY))
+    outputs = network(image, image, auxiliary=True)
+
+    def structure(logits, target):
+        weights = 1 + 5 * (torch.nn.functional.avg_pool2d(target, 31, 1, 15) - target).abs()
+        return map_loss(logits, target, weights, 1)
+
+    expected = (
+        structure(outputs.refined, masks[:, :2])
+        + structure(outputs.coarse, masks[:, :2])
+        + 0.5 * structure(outputs.lines, masks[:, 2:])
+        + 0.05 * (outputs.counts - counts).abs().mean()
+    )
+    torch.testing.assert_close(batch_loss(network, Batch(image, image, masks, counts)), expected)
+    # Two pixels at 0.5, one of them a mark: a cross-entropy of ln 2, and an IoU of (0.5 + 1) / (1.5 + 1).
+    pair = torch.tensor([[[[1.0, 0.0]]]])
+    assert map_loss(0 * pair, pair, torch.ones_like(pair), 1).item() == pytest.approx(np.log(2) + 0.4)

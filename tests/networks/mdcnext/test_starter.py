@@ -1,0 +1,114 @@
+import json
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from django.core.management import CommandError, call_command
+
+from labeling.formats import read
+from labeling.geometry.stack import Stack
+from labeling.geometry.zones import CONDITIONS, DIRECTIONS, Zone
+from labeling.imaging.decoding import read_image
+from labeling.simulation.products import Product
+from labeling.simulation.radiographs import simulate, turned_pixels
+from mlworker import checkpoints
+from mlworker.mdcnext.model import STARTER, Model
+from mlworker.mdcnext.network import MDCNeXt
+from mlworker.mdcnext.presets import TINY
+from mlworker.mdcnext.recipe import RECIPE
+from mlworker.mdcnext.starter.__main__ import main
+from mlworker.mdcnext.starter.pool import CHUNK, Pool
+from mlworker.mdcnext.starter.samples import point_sample, zone_sample
+from mlworker.mdcnext.zone_network import ZoneNet
+from tests.support.tips import counts, tips_found
+
+
+@pytest.fixture(scope="module")
+def predictor():
+    return RECIPE.load(STARTER)
+
+
+def test_the_starter_fits_in_the_package():
+    assert STARTER.stat().st_size < 15_000_000
+
+
+def test_it_finds_the_tips_in_real_frames(predictor, shared_data):
+    references = json.loads((shared_data / "xray" / "anode_tips.json").read_text())
+    found = total = 0
+    for name, tips in references.items():
+        [prediction] = predictor.predict([read_image(shared_data / "xray" / "img" / name)])
+        found, total = found + len(tips_found(np.array(tips), prediction.shapes["anode"])), total + len(tips)
+    assert found / total >= 0.97
+
+
+def test_a_real_cell_is_counted_alike_in_all_four_directions(predictor, shared_data):
+    pixels = read_image(shared_data / "xray" / "figures" / "plates-23.png")
+    predictions = predictor.predict([turned_pixels(pixels, direction) for direction in DIRECTIONS])
+    # The picture shows 22 dark lines, one fewer than its name says.
+    assert {counts(prediction.shapes) for prediction in predictions} == {(22, 21)}
+
+
+@pytest.mark.parametrize("key", ["anode", "cathode"])
+def test_a_missing_plate_is_reported(predictor, key):
+    frame = simulate(4, Product.small(), defect=f"missing_{key}")
+    [prediction] = predictor.predict([frame.pixels])
+    assert counts(prediction.shapes) == counts(frame.shapes)
+    assert Stack.of(prediction.shapes).oddities()
+
+
+def test_a_zone_that_was_drawn_short_is_widened(predictor, monkeypatch):
+    frame = simulate(0, replace(Product.small(), anodes=24, size=(256, 400)))
+    zone = Zone.around(frame.shapes)
+    short = replace(zone, region=(*zone.region[:3], zone.region[3] - 9 * zone.pitch))
+    monkeypatch.setattr(predictor.framing.detector, "find", lambda pixels: short)
+    [prediction] = predictor.predict([frame.pixels])
+    assert counts(prediction.shapes) == (24, 23)
+    assert prediction.region[3] > frame.shapes["anode"][:, 1].max()
+
+
+def test_samples_of_every_kind_can_be_made():
+    rng = np.random.default_rng(0)
+    views, crops = [zone_sample(rng) for _ in range(40)], [point_sample(rng, TINY, 160) for _ in range(10)]
+    assert {CONDITIONS[view["condition"]] for view in views} == set(CONDITIONS)
+    assert all(np.isfinite(values).all() for sample in views + crops for values in sample.values())
+    assert all(crop["masks"].any() for crop in crops)
+
+
+def test_a_pool_is_renewed_as_it_is_drawn_from():
+    with closing(Pool(zone_sample, CHUNK, 0, torch.device("cpu"))) as pool:
+        assert len(set(pool.draw()["log_pitch"].tolist())) == CHUNK
+        while pool.received == CHUNK:
+            pool.draw()
+            time.sleep(0.02)
+        assert len(set(pool.store["log_pitch"][: 2 * CHUNK].tolist())) == 2 * CHUNK
+
+
+@pytest.mark.parametrize("views", [0, 2])
+def test_the_training_command_continues_a_model_and_records_each_run(tmp_path, views):
+    first, second = tmp_path / "first.safetensors", tmp_path / "second.safetensors"
+    Model(MDCNeXt(TINY), ZoneNet()).save(first, half=True, runs=[{"seed": 0}])
+    main(f"{second} --start {first} --seed 1 --minutes 0.0001 --crops 2 --views {views}".split())
+    assert [run["seed"] for run in checkpoints.read_metadata(second)["runs"]] == [0, 1]
+    before, after = Model.load(first), Model.load(second)
+    assert not before.points.refined.weight.equal(after.points.refined.weight)
+    assert before.locator.mask.weight.equal(after.locator.mask.weight) == (views == 0)
+
+
+def test_simulate_writes_frames_with_their_endpoints(tmp_path):
+    call_command("simulate", tmp_path / "out", "--count", "2", "--seed", "0")
+    with read(tmp_path / "out", "point", "pbd5k") as found:
+        assert len(found.records) == 2
+        for seed, record in enumerate(found.records):
+            frame = simulate(seed)
+            assert np.array_equal(read_image(tmp_path / "out" / "img" / f"{record.stem}.png"), frame.pixels)
+            np.testing.assert_allclose(record.shapes["cathode"], frame.shapes["cathode"], atol=0.5)
+
+
+@pytest.mark.parametrize("arguments", [["--count", "0"], ["--seed", "-1"], ["--product", "-1"]])
+def test_simulate_refuses_numbers_that_make_no_sense(tmp_path, arguments):
+    with pytest.raises(CommandError, match=r"must be|cannot be"):
+        call_command("simulate", tmp_path / "out", *arguments)
+    assert not (tmp_path / "out").exists()

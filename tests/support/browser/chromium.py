@@ -1,0 +1,47 @@
+"""The system's Chromium, for benchmarks and browser tests."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, BrowserContext, sync_playwright
+
+from tests.support.installation import Installation
+
+EXECUTABLE = (
+    os.environ.get("PLATEMARK_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+)
+SIGN_IN = """
+from django.test import Client
+from annotation.models import User
+client = Client()
+client.force_login(User.objects.get(username={username!r}))
+print(client.cookies.output([], header=""))
+"""
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=EXECUTABLE, args=["--disable-gpu", "--disable-quic"]
+        )
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def session_cookie(site: Installation, username: str) -> str:
+    """As NAME=VALUE."""
+    return site.evaluate(SIGN_IN.format(username=username)).partition(";")[0].strip()
+
+
+def signed_in(browser: Browser, site: Installation, cookie: str) -> BrowserContext:
+    """A laptop's window, with an empty cache."""
+    name, value = cookie.split("=")
+    context = browser.new_context(base_url=site.url, viewport={"width": 1366, "height": 768})
+    context.set_default_timeout(120_000)
+    context.add_cookies([{"name": name, "value": value, "url": site.url}])
+    return context

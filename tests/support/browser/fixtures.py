@@ -1,0 +1,119 @@
+import os
+import threading
+
+import pytest
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.core.signals import request_finished, request_started
+from django.db import connection
+from django.test import Client
+from playwright.sync_api import expect
+
+from annotation.jobs.runner import run_next
+from annotation.models import Job
+from tests.support.browser import chromium
+from tests.support.installation import wait_until
+from tests.support.paths import ROOT
+
+# Playwright keeps an event loop in the test's thread, which Django takes for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+# Nothing fades: on a slow machine a toast could come and go between two looks, or axe find it half gone.
+NO_ANIMATIONS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync("* { animation: none !important }");
+document.adoptedStyleSheets = [sheet];
+"""
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not chromium.EXECUTABLE:
+        pytest.skip("Chromium is not installed")
+    with chromium.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def server_url(live_server, transactional_db):
+    """Pages send requests even as they close. None may still be writing when the tables are emptied."""
+    serving = set()
+
+    def started(**_):
+        serving.add(threading.current_thread())
+
+    def finished(**_):
+        serving.discard(threading.current_thread())
+
+    request_started.connect(started)
+    request_finished.connect(finished)
+    yield live_server.url
+    Session.objects.all().delete()
+    serving.discard(threading.current_thread())
+    wait_until(lambda: not any(thread.is_alive() for thread in serving.copy()))
+    request_started.disconnect(started)
+    request_finished.disconnect(finished)
+
+
+@pytest.fixture
+def visit(browser, server_url, cast):
+    """`visit(name, path)` is a page, signed in as that account. An uncaught error in it fails the test."""
+    contexts, errors = [], []
+
+    def open_page(name, path, **context_options):
+        size = {"width": 1366, "height": 768}
+        context = browser.new_context(**{"base_url": server_url, "viewport": size, **context_options})
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NO_ANIMATIONS)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on(
+            "console", lambda line: "Content Security Policy" in line.text and errors.append(line.text)
+        )
+        if name:
+            client = Client()
+            client.force_login(cast.user(name))
+            cookie = client.cookies[settings.SESSION_COOKIE_NAME]
+            context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": server_url}])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_page
+    while_open = errors.copy()
+    for context in contexts:
+        context.close()
+    assert not while_open
+
+
+@pytest.fixture
+def worker(transactional_db):
+    """Runs jobs in the background, as the embedded worker does."""
+    stop = threading.Event()
+
+    def work():
+        while not stop.wait(0.05):
+            run_next(Job.objects.all())
+        connection.close()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    yield
+    stop.set()
+    thread.join()
+
+
+@pytest.fixture(scope="session")
+def axe():
+    """`axe(page)` lists the page's accessibility violations."""
+    script = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+    if not script.exists():
+        pytest.skip("axe-core is not installed; run `npm install`")
+
+    def violations(page):
+        page.evaluate(script.read_text())
+        found = page.evaluate("axe.run()")["violations"]
+        return [(rule["id"], [node["html"][:200] for node in rule["nodes"]]) for rule in found]
+
+    return violations

@@ -1,0 +1,1 @@
+"""Code that runs inside an installation to fill its database."""
