@@ -1,38 +1,39 @@
 """Fetching things for a user. Views get project data through these, so fetching is authorising."""
 
-from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from annotation.errors import Forbidden
 from annotation.models import Job, Membership, Project, Role, Sample, Seat, User
-from annotation.prepared import Row, prepared
+from labeling.messages import phrase
 
 ROLE_FOR_TASK: dict[str, Role] = {
     Seat.Task.LABEL: Role.ANNOTATOR,
     Seat.Task.VOTE: Role.REVIEWER,
     Seat.Task.ADJUDICATE: Role.ADMIN,
 }
+ROLE_NAMES = {
+    Role.ANNOTATOR: phrase("annotator"),
+    Role.REVIEWER: phrase("reviewer"),
+    Role.ADMIN: phrase("admin"),
+}
 
 
 def role_in(user: User, project: Project) -> Role | None:
     if user.is_site_admin:
         return Role.ADMIN
-    return next(map(Role, _roles(user.pk, project.pk)), None)
+    role = Membership.objects.filter(user=user, project=project).values_list("role", flat=True).first()
+    return Role(role) if role else None
 
 
 def require_role(user: User, project: Project, needed: Role) -> None:
-    """To outsiders, a project and all that is in it do not exist."""
-    role = role_in(user, project)
-    if role is None:
-        raise Http404
-    if not role.includes(needed):
-        raise PermissionDenied(f"This needs the {needed} role in {project.name}.")
+    _check_role(user, project, role_in(user, project), needed)
 
 
 def require_site_admin(user: User) -> None:
     if not user.is_site_admin:
-        raise PermissionDenied("Only a site admin can do this.")
+        raise Forbidden("needs_site_admin", "Only a site admin can do this.")
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
@@ -40,23 +41,25 @@ def visible_projects(user: User) -> QuerySet[Project]:
 
 
 def access_project(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Project:
-    project = _found(_projects(slug))
-    require_role(user, project, role)
+    project = get_object_or_404(Project.objects.annotate(role=_role_of(user, "pk")), slug=slug)
+    _check_role(user, project, project.role, role)
     return project
 
 
 def access_sample(user: User, sample_id: int, role: Role = Role.ANNOTATOR) -> Sample:
     """Any member may see an image. Its labels, answers and history are for admins."""
-    sample = get_object_or_404(Sample.objects.select_related("project"), pk=sample_id)
-    require_role(user, sample.project, role)
+    samples = Sample.objects.select_related("project").annotate(role=_role_of(user, "project"))
+    sample = get_object_or_404(samples, pk=sample_id)
+    _check_role(user, sample.project, sample.role, role)
     return sample
 
 
 def access_seat(user: User, seat_id: int) -> Seat:
     """Only its holder sees a seat: not even an admin can read or write another's."""
-    seat = _found(_own_seats(user.pk, seat_id))
+    seats = Seat.objects.select_related("project", "round__sample").annotate(role=_role_of(user, "project"))
+    seat = get_object_or_404(seats, pk=seat_id, user=user)
     seat.user = user
-    require_role(user, seat.project, ROLE_FOR_TASK[seat.task])
+    _check_role(user, seat.project, seat.role, ROLE_FOR_TASK[seat.task])
     return seat
 
 
@@ -66,22 +69,20 @@ def access_job(user: User, job_id: int) -> Job:
     return job
 
 
-def _found(rows: list[Row]) -> Row:
-    if not rows:
+def _check_role(user: User, project: Project, held: str | None, needed: Role) -> None:
+    """To outsiders, a project and all that is in it do not exist."""
+    role = Role.ADMIN if user.is_site_admin else Role(held) if held else None
+    if role is None:
         raise Http404
-    return rows[0]
+    if not role.includes(needed):
+        raise Forbidden(
+            "needs_role",
+            "This needs the {role} role in {project}.",
+            role=ROLE_NAMES[needed],
+            project=project.name,
+        )
 
 
-@prepared
-def _roles(user_id: int, project_id: int) -> QuerySet[Membership, str]:
-    return Membership.objects.filter(user=user_id, project=project_id).values_list("role", flat=True)
-
-
-@prepared
-def _projects(slug: str) -> QuerySet[Project]:
-    return Project.objects.filter(slug=slug)
-
-
-@prepared
-def _own_seats(user_id: int, seat_id: int) -> QuerySet[Seat]:
-    return Seat.objects.filter(pk=seat_id, user=user_id).select_related("project", "round__sample")
+def _role_of(user: User, project_field: str) -> Subquery:
+    """Fetched with the thing itself, which saves every request a query."""
+    return Subquery(Membership.objects.filter(user=user, project=OuterRef(project_field)).values("role"))

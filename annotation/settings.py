@@ -18,6 +18,7 @@ from annotation.runtime.environment import (
     url_with,
 )
 from annotation.runtime.home import prepare_home, stored_secret_key
+from annotation.runtime.sign_on_settings import group_roles, ldap_settings, oidc_settings
 
 HOME = prepare_home()
 SCRATCH = HOME / "scratch"
@@ -105,6 +106,9 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+OIDC = oidc_settings()
+LDAP = ldap_settings()
+GROUP_ROLES = setting("GROUP_ROLES", group_roles(""), group_roles)
 # Cookies ignore ports, so the usual names would clash with other Django apps on the same host.
 SESSION_COOKIE_NAME = "platemark_session"
 CSRF_COOKIE_NAME = "platemark_csrf"

@@ -2,6 +2,7 @@ from django.urls import include, path, re_path
 
 from annotation.accounts import urls as accounts
 from annotation.api import browser_app, reference
+from annotation.audit import urls as audit
 from annotation.exchange import urls as exchange
 from annotation.files import urls as files
 from annotation.intake import urls as intake
@@ -22,6 +23,7 @@ api_patterns = [
     *exchange.urlpatterns,
     *learning.urlpatterns,
     *line.urlpatterns,
+    *audit.urlpatterns,
     *jobs.urlpatterns,
     *files.urlpatterns,
     *runtime.urlpatterns,

@@ -11,8 +11,8 @@ function App() {
   const { resource, user, isExpired, rival } = useSession();
   // Asked for at once, without waiting to hear who is signed in.
   const destination = useDestination();
-  /** @param {{needs_setup: boolean}} session */
-  const gate = (session) => html`<${Gate} needsSetup=${session.needs_setup} />`;
+  /** @param {object} session */
+  const gate = (session) => html`<${Gate} session=${session} />`;
   // An expired login asks for the password over the page, which keeps whatever is open on it.
   return html`<${ConnectionStatus} /> ${user
       ? html`<${Outlet} user=${user} destination=${destination} />`

@@ -1,4 +1,5 @@
 import * as accounts from "./features/accounts/routes.js";
+import * as audit from "./features/audit/routes.js";
 import * as exchange from "./features/exchange/routes.js";
 import * as intake from "./features/intake/routes.js";
 import * as learning from "./features/learning/routes.js";
@@ -24,7 +25,7 @@ import * as workbench from "./workbench/routes.js";
  */
 
 /** @type {Route[]} */
-export const SITE_ROUTES = [...projects.SITE_ROUTES, ...accounts.SITE_ROUTES];
+export const SITE_ROUTES = [...projects.SITE_ROUTES, ...accounts.SITE_ROUTES, ...audit.SITE_ROUTES];
 
 /**
  * Under /p/SLUG.
@@ -39,6 +40,7 @@ export const PROJECT_ROUTES = [
   ...learning.PROJECT_ROUTES,
   ...line.PROJECT_ROUTES,
   ...projects.PROJECT_ROUTES,
+  ...audit.PROJECT_ROUTES,
 ];
 
 const ROLES = ["annotator", "reviewer", "admin"];

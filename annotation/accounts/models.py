@@ -8,11 +8,19 @@ from django.utils import timezone
 
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(Exact(Lower("username"), Lower(models.Value(username))))
+        return self.named(username or "").get()
+
+    def named(self, username: str) -> "models.QuerySet[User]":
+        return self.filter(Exact(Lower("username"), Lower(models.Value(User.normalize_username(username)))))
 
 
 class User(AbstractBaseUser):
     """Accounts are deactivated, never deleted: gold keeps its provenance."""
+
+    class SignOn(models.TextChoices):
+        LOCAL = "local"
+        LDAP = "ldap"
+        OIDC = "oidc"
 
     username = models.CharField(max_length=64, unique=True, validators=[UnicodeUsernameValidator()])
     is_active = models.BooleanField(default=True)
@@ -21,6 +29,9 @@ class User(AbstractBaseUser):
     created_at = models.DateTimeField(default=timezone.now)
     # Replaced to sign the account out everywhere, for good.
     session_salt = models.CharField(max_length=32, blank=True, default="")
+    sign_on = models.CharField(max_length=5, choices=SignOn, default=SignOn.LOCAL)
+    # A directory account has access only for as long as its directory keeps vouching for it.
+    confirmed_until = models.DateTimeField(null=True, blank=True)
 
     objects = UserManager()
 
@@ -29,8 +40,33 @@ class User(AbstractBaseUser):
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_account_per_name")]
 
+    @classmethod
+    def normalize_username(cls, username: str) -> str:  # type: ignore[override]
+        """Keyboards differ in how they spell accents and full-width letters."""
+        return super().normalize_username(username.strip())
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.confirmed_until is not None and self.confirmed_until < timezone.now()
+
     def get_session_auth_hash(self) -> str:
-        return super().get_session_auth_hash() + self.session_salt
+        """Django ends a sign-in once this differs from what it was at the start."""
+        return "" if self.is_unconfirmed else super().get_session_auth_hash() + self.session_salt
+
+
+class DirectoryLink(models.Model):
+    """What ties an account to a person in the company's directory."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    subject = models.TextField(unique=True)
+    # Encrypted. With it, an OpenID Connect provider can be asked about the person again.
+    refresh_token = models.TextField(blank=True)
+    checked_at = models.DateTimeField(default=timezone.now)
+    # The directory deactivated the account, and not an admin, so the directory may also bring it back.
+    was_removed = models.BooleanField(default=False)
+    # What groups gave, and may therefore take away. The roles are by project id.
+    gave_site_admin = models.BooleanField(default=False)
+    given_roles = models.JSONField(default=dict)
 
 
 class ApiToken(models.Model):

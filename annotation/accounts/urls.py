@@ -1,10 +1,12 @@
 from django.urls import path
 
-from annotation.accounts.api import session, tokens, users
+from annotation.accounts.api import session, sign_on, tokens, users
 
 urlpatterns = [
     path("session/", session.SessionView.as_view()),
     path("session/password/", session.PasswordView.as_view()),
+    path("sign-on/", sign_on.BeginView.as_view(), name="sign-on"),
+    path("sign-on/callback/", sign_on.CallbackView.as_view(), name="sign-on-callback"),
     path("setup/", session.SetupView.as_view()),
     path("tokens/", tokens.TokensView.as_view()),
     path("tokens/<id:token_id>/", tokens.TokenView.as_view()),

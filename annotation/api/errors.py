@@ -15,6 +15,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotation.accounts.directories.identity import DirectoryUnavailable
 from annotation.errors import Conflict, Forbidden, TooManyAttempts
 from annotation.locale.translation import word
 from labeling.errors import InputError
@@ -41,6 +42,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return _reply(403, error.message, code="permission_denied")
         case Conflict():
             return Response({"code": error.code, "detail": error.message, **error.details}, status=409)
+        case DirectoryUnavailable():
+            return _reply(503, error.message)
         case TooManyAttempts():
             response = _reply(429, error.message)
             response["Retry-After"] = round(error.wait_seconds)

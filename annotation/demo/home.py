@@ -16,7 +16,8 @@ from labeling.errors import InputError
 MARKER = "demo-state"
 # Those that lead to a real installation's database, queue, files or people.
 REAL_SETTINGS = tuple(
-    f"PLATEMARK_{name}" for name in ("DATABASE_", "REDIS_", "S3_", "SECRET_KEY", "OIDC_", "LDAP_")
+    f"PLATEMARK_{name}"
+    for name in ("DATABASE_", "REDIS_", "S3_", "SECRET_KEY", "OIDC_", "LDAP_", "GROUP_ROLES")
 )
 
 

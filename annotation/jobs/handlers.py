@@ -56,5 +56,6 @@ CHORES = [
     Chore("annotation.intake.services.uploads.remove_finished_uploads", 300),
     Chore("annotation.exchange.services.imports.uploads.remove_old_uploads", 3600),
     Chore("annotation.exchange.services.exports.remove_old_archives", 3600),
+    Chore("annotation.accounts.services.directory_accounts.check_all", 300),
     Chore("annotation.jobs.table.remove_old_jobs", 3600),
 ]

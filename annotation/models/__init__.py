@@ -1,4 +1,5 @@
-from annotation.accounts.models import ApiToken, FailedSignIn, User
+from annotation.accounts.models import ApiToken, DirectoryLink, FailedSignIn, User
+from annotation.audit.models import Action, AuditEntry
 from annotation.exchange.models import ImportItem, LabelUpload, Release, ReleaseItem, SplitShares
 from annotation.intake.models import (
     Batch,
@@ -17,11 +18,14 @@ from annotation.workflow.models.rounds import Flag, Round, Seat
 from annotation.workflow.models.samples import Event, Label, Prediction, Sample
 
 __all__ = [
+    "Action",
     "ApiToken",
+    "AuditEntry",
     "Batch",
     "BatchFile",
     "Confirmation",
     "DayTally",
+    "DirectoryLink",
     "Event",
     "FailedSignIn",
     "Fingerprint",

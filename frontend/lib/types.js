@@ -13,7 +13,7 @@
  */
 
 /**
- * @typedef {{id: number, username: string, is_site_admin: boolean, is_active: boolean}} User
+ * @typedef {Schemas["User"]} User
  * @typedef {"annotator" | "reviewer" | "admin"} Role
  * @typedef {{key: string, name: string, retired: boolean}} ShapeClass
  * @typedef {{key: string, name: string, group: string | null, excludes: string[]}} Attribute

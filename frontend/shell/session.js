@@ -37,6 +37,11 @@ export function useSession() {
     sessionEvents.addEventListener("expired", () => setExpired(true));
     sessionEvents.addEventListener("renewed", () => setExpired(false));
   }, []);
+  // Company sign-on happens in another tab, which cannot announce it.
+  useLayoutEffect(() => {
+    if (isExpired) addEventListener("focus", resource.reload);
+    return () => removeEventListener("focus", resource.reload);
+  }, [isExpired]);
   useLayoutEffect(() => void (isExpired && current && resource.reload()), [isExpired]);
   useLayoutEffect(() => {
     const isOurs = current?.id === user?.id;

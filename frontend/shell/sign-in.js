@@ -23,9 +23,10 @@ async function setUp(admin) {
   announceSignIn();
 }
 
-/** @param {{needsSetup: boolean}} props */
-export function Gate({ needsSetup }) {
-  const [settingUp, setSettingUp] = useState(needsSetup);
+/** @param {{session: import("../lib/types.js").Schemas["Session"]}} props */
+export function Gate({ session }) {
+  const [settingUp, setSettingUp] = useState(session.needs_setup);
+  const here = new URLSearchParams({ next: location.pathname + location.search });
   const code = new URLSearchParams(location.search).get("setup") ?? "";
   const title = settingUp ? t("Create the first admin") : t("Sign in");
   useTitle(title);
@@ -35,6 +36,11 @@ export function Gate({ needsSetup }) {
         <img src="/static/icon.svg" alt="" width="32" height="32" /><strong>Platemark</strong>
       </div>
       <h1>${title}</h1>
+      ${session.sign_on_problem && html`<p class="notice bad" role="alert">${session.sign_on_problem}</p>`}
+      ${session.sign_on_url &&
+      html`<a class="button" href="${session.sign_on_url}?${here}"
+        >${t("Sign in with your company account")}</a
+      >`}
       <${Form}
         onSubmit=${settingUp ? setUp : signIn}
         submit=${settingUp ? t("Create and sign in") : t("Sign in")}
@@ -74,23 +80,25 @@ export const SignInAgain = ({ user, rival }) =>
           })
         : t("You were signed out. Your work is still here.")}
     </p>
-    <${Form} onSubmit=${signIn} submit=${t("Sign in")}>
-      <${Field}
-        label=${tc("account", "Name")}
-        name="username"
-        value=${user.username}
-        autocomplete="username"
-        readonly
-      />
-      <${Field}
-        label=${t("Password")}
-        name="password"
-        type="password"
-        autocomplete="current-password"
-        required
-        autofocus
-      />
-    <//>
+    ${user.sign_on === "oidc"
+      ? html`<a class="button" href="/api/sign-on/" target="_blank">${t("Sign in again, in a new tab")}</a>`
+      : html`<${Form} onSubmit=${signIn} submit=${t("Sign in")}>
+          <${Field}
+            label=${tc("account", "Name")}
+            name="username"
+            value=${user.username}
+            autocomplete="username"
+            readonly
+          />
+          <${Field}
+            label=${t("Password")}
+            name="password"
+            type="password"
+            autocomplete="current-password"
+            required
+            autofocus
+          />
+        <//>`}
     <a href="/" target="_self"
       >${rival ? t("Go on as {name}", { name: rival.username }) : t("Use another account")}</a
     >

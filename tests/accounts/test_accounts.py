@@ -5,6 +5,7 @@ from django.core.management import call_command
 from rest_framework.test import APIClient
 
 from annotation.accounts.services import people
+from annotation.accounts.services.sign_in import check_credentials
 from annotation.models import ApiToken, User
 from tests.support.cast import PASSWORD
 
@@ -162,7 +163,7 @@ def test_the_migrations_match_the_models(capsys):
 @pytest.mark.parametrize("typed", ["rene\u0301e", "\uff41nnotator9"])
 def test_a_name_signs_in_as_it_was_typed_when_the_account_was_made(db, typed):
     user = people.create_user(typed, PASSWORD)
-    assert people.check_credentials(typed, PASSWORD, "") == people.user_named(typed) == user
+    assert check_credentials(typed, PASSWORD, "") == people.user_named(typed) == user
 
 
 def test_slugs_that_differ_only_in_case_cannot_both_exist(cast):

@@ -10,7 +10,7 @@ def test_a_site_admin_revokes_resets_and_deactivates_an_account_with_a_long_name
     people.create_user("owner", PASSWORD, is_site_admin=True)
     secrets = [people.create_token(cast.user(LONG_NAME), name)[1] for name in ("Line 1", "Line 2")]
     page = visit("owner", "/accounts", viewport={"width": 1100, "height": 900})
-    row, dialog = page.get_by_role("row", name=LONG_NAME), page.get_by_role("dialog")
+    row, dialog = page.get_by_role("listitem", name=LONG_NAME), page.get_by_role("dialog")
     expect(row.get_by_role("button", name="Reset password")).to_be_in_viewport(ratio=1)
 
     row.get_by_role("button", name="Tokens (2)").click()

@@ -34,6 +34,8 @@ LEAST = {
         "GET users/<user_id>/tokens/",
         "DELETE users/<user_id>/tokens/<token_id>/",
         "GET metrics/",
+        "GET audit/",
+        "GET audit/download/",
         "POST projects/<slug>/watches/",
         "DELETE projects/<slug>/watches/<watch_id>/",
     ],
@@ -46,7 +48,8 @@ ENDPOINTS = [
     (method.upper(), re.sub(r"<\w+:", "<", str(pattern.pattern)))
     for pattern in api_patterns
     for method in ("get", "post", "put", "patch", "delete")
-    if hasattr(pattern.callback.cls, method)
+    # Without OpenID Connect, its two pages exist for nobody.
+    if hasattr(pattern.callback.cls, method) and not str(pattern.pattern).startswith("sign-on/")
 ]
 
 

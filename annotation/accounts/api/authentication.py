@@ -4,6 +4,7 @@ from rest_framework.request import Request
 
 from annotation.accounts.services.people import token_owner
 from annotation.models import User
+from labeling.messages import phrase
 
 
 class TokenAuthentication(BaseAuthentication):
@@ -15,7 +16,7 @@ class TokenAuthentication(BaseAuthentication):
             return None
         if user := token_owner(secret.strip()):
             return user, None
-        raise AuthenticationFailed("This token is unknown or has been revoked.")
+        raise AuthenticationFailed(phrase("This token is unknown or has been revoked."))
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.contrib.auth import login, logout, update_session_auth_hash
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.authentication import SessionAuthentication
@@ -9,9 +10,11 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.accounts.api.sign_on import PROBLEM
 from annotation.accounts.api.users import UserSerializer
-from annotation.accounts.services import people
+from annotation.accounts.services import people, sign_in
 from annotation.api.base import View
+from labeling.messages import unpack
 
 
 class CredentialsSerializer(serializers.Serializer):
@@ -32,6 +35,8 @@ class PasswordChangeSerializer(serializers.Serializer):
 class SessionSerializer(serializers.Serializer):
     user = UserSerializer(allow_null=True)
     needs_setup = serializers.BooleanField()
+    sign_on_url = serializers.CharField(required=False, help_text="Only where OpenID Connect is set up.")
+    sign_on_problem = serializers.CharField(required=False, help_text="Why it just failed. Given once.")
 
 
 class PublicView(View):
@@ -39,9 +44,12 @@ class PublicView(View):
 
     def session(self) -> Response:
         user = self.request.user if self.request.user.is_authenticated else None
-        return Response(
-            SessionSerializer({"user": user, "needs_setup": people.setup_code() is not None}).data
-        )
+        state: dict[str, object] = {"user": user, "needs_setup": people.setup_code() is not None}
+        if settings.OIDC:
+            state["sign_on_url"] = reverse("sign-on")
+        if PROBLEM in self.request.session:
+            state["sign_on_problem"] = unpack(self.request.session.pop(PROBLEM))
+        return Response(SessionSerializer(state).data)
 
 
 class SessionView(PublicView):
@@ -55,7 +63,7 @@ class SessionView(PublicView):
         """Sign a browser in. Programs use a token instead."""
         # DRF checks this only for those signed in, which would let another site choose the account.
         SessionAuthentication().enforce_csrf(request)
-        user = people.check_credentials(**self.body(CredentialsSerializer), address=_address(request))
+        user = sign_in.check_credentials(**self.body(CredentialsSerializer), address=_address(request))
         login(request, user)
         return self.session()
 
@@ -79,7 +87,8 @@ class PasswordView(View):
     def put(self, request: Request) -> Response:
         """Change one's own password."""
         change = self.body(PasswordChangeSerializer)
-        people.check_credentials(self.user.username, change["current"], _address(request))
+        people.require_local(self.user)
+        sign_in.check_credentials(self.user.username, change["current"], _address(request))
         people.change_password(self.user, change["password"], revoke_tokens=change["revoke_tokens"])
         update_session_auth_hash(request, self.user)
         return Response(status=204)

@@ -29,7 +29,7 @@ class TokensView(View):
 
     @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
-        token, secret = people.create_token(self.user, **self.body(TokenSerializer))
+        token, secret = people.create_token(self.user, **self.body(TokenSerializer), by=self.user)
         return Response({**TokenSerializer(token).data, "secret": secret}, status=201)
 
 
@@ -37,7 +37,7 @@ class TokenView(View):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, token_id: int) -> Response:
         """Revoke a token."""
-        people.revoke_token(get_object_or_404(self.user.tokens, pk=token_id))
+        people.revoke_token(get_object_or_404(self.user.tokens, pk=token_id), self.user)
         return Response(status=204)
 
 
@@ -55,5 +55,5 @@ class UserTokenView(View):
     def delete(self, request: Request, user_id: int, token_id: int) -> Response:
         """Revoke a token of any account."""
         require_site_admin(self.user)
-        people.revoke_token(get_object_or_404(ApiToken, pk=token_id, user=user_id))
+        people.revoke_token(get_object_or_404(ApiToken, pk=token_id, user=user_id), self.user)
         return Response(status=204)

@@ -19,6 +19,7 @@ class UserSerializer(serializers.Serializer):
     password = serializers.CharField(max_length=1000, trim_whitespace=False, write_only=True)
     is_site_admin = serializers.BooleanField(default=False)
     is_active = serializers.BooleanField(read_only=True)
+    sign_on = serializers.ChoiceField(User.SignOn.values, read_only=True)
 
 
 class ListedUserSerializer(UserSerializer):
@@ -26,6 +27,7 @@ class ListedUserSerializer(UserSerializer):
 
 
 class UserChangeSerializer(serializers.Serializer):
+    username = serializers.CharField(max_length=64)
     password = serializers.CharField(max_length=1000, trim_whitespace=False)
     is_site_admin = serializers.BooleanField()
     is_active = serializers.BooleanField()
@@ -41,17 +43,18 @@ class UsersView(View):
     @extend_schema(request=UserSerializer, responses={201: UserSerializer})
     def post(self, request: Request) -> Response:
         require_site_admin(self.user)
-        return Response(UserSerializer(people.create_user(**self.body(UserSerializer))).data, status=201)
+        user = people.create_user(**self.body(UserSerializer), by=self.user)
+        return Response(UserSerializer(user).data, status=201)
 
 
 class UserView(View):
     @extend_schema(request=UserChangeSerializer, responses=UserSerializer)
     def patch(self, request: Request, user_id: int) -> Response:
-        """Reset a password, deactivate an account, or appoint a site admin.
+        """Reset a password, rename or deactivate an account, or appoint a site admin.
 
         A reset or a deactivation ends the account's sign-ins and tokens for good.
         """
         require_site_admin(self.user)
         user, change = get_object_or_404(User, pk=user_id), self.body(UserChangeSerializer, partial=True)
-        people.update_user(user, **change)
+        people.update_user(user, by=self.user, **change)
         return Response(UserSerializer(user).data)

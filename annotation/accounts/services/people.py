@@ -1,46 +1,41 @@
-"""Accounts, their passwords and their API tokens."""
+"""Accounts, their passwords and their API tokens. `by` is whoever acts, for the audit log."""
 
 import hashlib
 import secrets
-from datetime import timedelta
 
-from django.contrib.auth import authenticate
 from django.contrib.auth.password_validation import validate_password
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from annotation.errors import Conflict, TooManyAttempts
+from annotation.accounts.services import throttling
+from annotation.audit import services as audit
+from annotation.errors import Conflict
 from annotation.jobs.table import enqueue
-from annotation.models import ApiToken, FailedSignIn, Project, User
-from annotation.prepared import prepared
+from annotation.models import Action, ApiToken, Project, User
 from annotation.workflow.services import leases
 from labeling.errors import InputError
 
-THROTTLE_WINDOW = timedelta(minutes=10)
-MAX_FAILURES_PER_ACCOUNT = 10
-# Higher, since a whole factory floor may share one address.
-MAX_FAILURES_PER_ADDRESS = 100
 
-
-def create_user(username: str, password: str, *, is_site_admin: bool = False) -> User:
-    user = User(username=_as_stored(username), is_site_admin=is_site_admin)
-    user.clean_fields(exclude=["password"])
+def create_user(username: str, password: str, *, is_site_admin: bool = False, by: User | None = None) -> User:
+    user = User(username=User.normalize_username(username), is_site_admin=is_site_admin)
     _hash_password(user, password)
-    try:
-        with transaction.atomic():
-            user.save()
-    except IntegrityError:
-        raise InputError(f"There is already an account named {user.username}.") from None
+    return add_user(user, by)
+
+
+@transaction.atomic
+def add_user(user: User, by: User | None = None) -> User:
+    _save_under_own_name(user)
+    values = {"is_site_admin": user.is_site_admin, "sign_on": user.sign_on}
+    audit.record(Action.ACCOUNT_CREATED, by, subject=user.username, after=values)
     return user
 
 
 def user_named(username: str) -> User:
     try:
-        return User.objects.get_by_natural_key(_as_stored(username))
+        return User.objects.get_by_natural_key(username)
     except User.DoesNotExist:
-        raise InputError(f"There is no account named {username}.") from None
+        raise InputError("unknown_account", "There is no account named {name}.", name=username) from None
 
 
 def setup_code() -> str | None:
@@ -55,26 +50,10 @@ def create_first_admin(code: str, username: str, password: str) -> User:
     if expected is None:
         raise Conflict("already_set_up", "The first admin has been created. Sign in instead.")
     if not constant_time_compare(code.strip(), expected):
-        raise InputError("That is not the set-up code. The server prints it when it starts.")
+        raise InputError(
+            "wrong_setup_code", "That is not the set-up code. The server prints it when it starts."
+        )
     return create_user(username, password, is_site_admin=True)
-
-
-def check_credentials(username: str, password: str, address: str) -> User:
-    name, since = _throttled_as(username), timezone.now() - THROTTLE_WINDOW
-    FailedSignIn.objects.filter(at__lt=since).delete()
-    # Counted before the check, so that guesses sent together cannot all slip under the limit.
-    attempt = FailedSignIn.objects.create(username=name, address=address)
-    if (
-        FailedSignIn.objects.filter(username=name).count() > MAX_FAILURES_PER_ACCOUNT
-        or FailedSignIn.objects.filter(address=address).count() > MAX_FAILURES_PER_ADDRESS
-    ):
-        attempt.delete()
-        raise TooManyAttempts(THROTTLE_WINDOW.total_seconds())
-    user = authenticate(username=_as_stored(username), password=password)
-    if not isinstance(user, User):
-        raise InputError("Wrong name or password.")
-    FailedSignIn.objects.filter(username=name).delete()
-    return user
 
 
 def change_password(user: User, password: str, *, revoke_tokens: bool = False) -> None:
@@ -82,94 +61,114 @@ def change_password(user: User, password: str, *, revoke_tokens: bool = False) -
     _hash_password(user, password)
     with transaction.atomic():
         _lock_unless_signed_out(user)
-        _save_password(user)
-        if revoke_tokens:
-            user.tokens.all().delete()
+        user.save(update_fields=["password"])
+        audit.record(Action.PASSWORD_CHANGED, user, subject=user.username)
+        for token in user.tokens.all() if revoke_tokens else ():
+            revoke_token(token, user)
 
 
-def update_user(user: User, password: str | None = None, **standing: bool) -> None:
-    """Change any of the password, `is_active` and `is_site_admin`.
+def update_user(user: User, password: str | None = None, by: User | None = None, **fields: object) -> None:
+    """Change any of the password, `username`, `is_active` and `is_site_admin`.
 
     A reset of the password and a deactivation both end the account's sign-ins and tokens for good.
     """
     if password is not None:
         _hash_password(user, password)
     with transaction.atomic():
-        if standing:
-            _set_standing(user, **standing)
+        if False in (fields.get("is_active"), fields.get("is_site_admin")):
+            _keep_a_site_admin(user)
+        set_fields(user, by, **fields)
         if password is not None:
-            _save_password(user)
-            _end_access(user)
+            user.save(update_fields=["password"])
+            throttling.forget_failures(user.username)
+            audit.record(Action.PASSWORD_RESET, by, subject=user.username)
+            end_access(user, by)
 
 
-@transaction.atomic
-def create_token(user: User, name: str) -> tuple[ApiToken, str]:
-    _lock_unless_signed_out(user)
-    secret = f"pm_{secrets.token_urlsafe(32)}"
-    return user.tokens.create(name=name, digest=_digest(secret)), secret
-
-
-def revoke_token(token: ApiToken) -> None:
-    token.delete()
-
-
-def token_owner(secret: str) -> User | None:
-    return next(iter(_owners(_digest(secret))), None)
-
-
-def _hash_password(user: User, password: str) -> None:
-    """Slow by design, so call it outside a transaction."""
-    validate_password(password, user)
-    user.set_password(password)
-
-
-def _save_password(user: User) -> None:
-    user.save(update_fields=["password"])
-    FailedSignIn.objects.filter(username=_throttled_as(user.username)).delete()
-
-
-def _end_access(user: User) -> None:
-    user.session_salt = secrets.token_hex(16)
-    user.save(update_fields=["session_salt"])
-    user.tokens.all().delete()
-
-
-def _lock_unless_signed_out(user: User) -> None:
-    """A request that was let in just before a reset must not make itself a new way in just after it."""
-    current = User.objects.select_for_update(no_key=True).get(pk=user.pk)
-    if not current.is_active or current.session_salt != user.session_salt:
-        raise Conflict("access_ended", "This account has been deactivated, or its password has been reset.")
-
-
-def _set_standing(user: User, **standing: bool) -> None:
-    admins = User.objects.filter(is_site_admin=True, is_active=True)
-    if list(admins.select_for_update(no_key=True).order_by("id")) == [user] and not all(standing.values()):
-        raise InputError("This is the only site admin. Appoint another first.")
-    was_active = user.is_active
-    for name, value in standing.items():
+def set_fields(user: User, by: User | None, **fields: object) -> None:
+    """The caller holds a transaction."""
+    current = _locked().get(pk=user.pk)
+    before = {name: getattr(current, name) for name in fields}
+    for name, value in fields.items():
         setattr(user, name, value)
-    user.save(update_fields=list(standing))
-    if not user.is_active:
+    _save_under_own_name(user, list(fields))
+    audit.record(Action.ACCOUNT_CHANGED, by, subject=user.username, before=before, after=fields)
+    if fields.get("is_active", current.is_active) != current.is_active:
+        end_access(user, by)
         leases.revoke(user.seats.all())
-    if user.is_active != was_active:
-        _end_access(user)
         for project in Project.objects.filter(memberships__user=user).order_by("id"):
             enqueue("review_rounds", project, coalesce=True)
 
 
-@prepared
-def _owners(digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=digest, is_active=True)
+def end_access(user: User, by: User | None = None) -> None:
+    """End the account's sign-ins and tokens for good. The caller holds a transaction."""
+    user.session_salt = secrets.token_hex(16)
+    user.save(update_fields=["session_salt"])
+    for token in user.tokens.all():
+        revoke_token(token, by)
 
 
-def _as_stored(username: str) -> str:
-    """Keyboards differ in how they spell accents and full-width letters."""
-    return User.normalize_username(username.strip())
+@transaction.atomic
+def create_token(user: User, name: str, by: User | None = None) -> tuple[ApiToken, str]:
+    _lock_unless_signed_out(user)
+    secret = f"pm_{secrets.token_urlsafe(32)}"
+    audit.record(Action.TOKEN_CREATED, by, subject=user.username, after={"token": name})
+    return user.tokens.create(name=name, digest=_digest(secret)), secret
 
 
-def _throttled_as(username: str) -> str:
-    """Normalising can lengthen a name past its column."""
-    return _as_stored(username).lower()[:64]
+@transaction.atomic
+def revoke_token(token: ApiToken, by: User | None = None) -> None:
+    audit.record(Action.TOKEN_REVOKED, by, subject=token.user.username, before={"token": token.name})
+    token.delete()
+
+
+def token_owner(secret: str) -> User | None:
+    owner = User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+    return None if owner is None or owner.is_unconfirmed else owner
+
+
+def require_local(user: User) -> None:
+    if user.sign_on != User.SignOn.LOCAL:
+        raise InputError(
+            "directory_account",
+            "{name} signs in with the company's directory, so the password is changed there.",
+            name=user.username,
+        )
+
+
+def _hash_password(user: User, password: str) -> None:
+    """Slow by design, so call it outside a transaction."""
+    require_local(user)
+    validate_password(password, user)
+    user.set_password(password)
+
+
+def _save_under_own_name(user: User, fields: list[str] | None = None) -> None:
+    user.username = User.normalize_username(user.username)
+    user.clean_fields(exclude=["password"])
+    try:
+        with transaction.atomic():
+            user.save(update_fields=fields)
+    except IntegrityError:
+        raise InputError(
+            "account_exists", "There is already an account named {name}.", name=user.username
+        ) from None
+
+
+def _lock_unless_signed_out(user: User) -> None:
+    """A request that was let in just before a reset must not make itself a new way in just after it."""
+    current = _locked().get(pk=user.pk)
+    if not current.is_active or current.session_salt != user.session_salt:
+        raise Conflict("access_ended", "This account has been deactivated, or its password has been reset.")
+
+
+def _keep_a_site_admin(leaving: User) -> None:
+    if list(_locked().filter(is_site_admin=True, is_active=True).order_by("id")) == [leaving]:
+        raise InputError("only_site_admin", "This is the only site admin. Appoint another first.")
+
+
+def _locked() -> QuerySet[User]:
+    return User.objects.select_for_update(no_key=True)
 
 
 def _digest(secret: str) -> str:

@@ -1,0 +1,55 @@
+import csv
+import io
+import json
+
+from django.utils import timezone
+
+from annotation.accounts.services import people
+from annotation.audit import queries
+from annotation.audit import services as audit
+from annotation.models import Action, AuditEntry
+from tests.support.cast import PASSWORD
+
+
+def test_only_what_changed_is_kept(cast):
+    AuditEntry.objects.all().delete()
+    for limit in (1, 2):
+        before, after = {"limit": 1, "same": 0}, {"limit": limit, "same": 0}
+        audit.record(Action.LIMITS_CHANGED, cast.user("admin"), cast.project, before=before, after=after)
+    [entry] = cast.client("admin").get(f"{cast.url}/audit/").json()["entries"]
+    assert (entry["user"], entry["before"], entry["after"]) == ("admin", {"limit": 1}, {"limit": 2})
+
+
+def test_accounts_and_tokens_are_on_record_without_their_secrets(cast):
+    people.create_user("owner", PASSWORD, is_site_admin=True)
+    owner, user = cast.client("owner"), cast.user("annotator1")
+    secret = cast.client("annotator1").post("/api/tokens/", {"name": "Script"}).json()["secret"]
+    owner.patch(f"/api/users/{user.pk}/", {"password": "another long one", "is_site_admin": True})
+    page = owner.get("/api/audit/", {"search": "annotator1"})
+    assert [(e["user"], e["action"], e["before"], e["after"]) for e in page.json()["entries"][:4]] == [
+        ("owner", "token_revoked", {"token": "Script"}, {}),
+        ("owner", "password_reset", {}, {}),
+        ("owner", "account_changed", {"is_site_admin": False}, {"is_site_admin": True}),
+        ("annotator1", "token_created", {}, {"token": "Script"}),
+    ]
+    assert secret not in page.text
+    assert "another long one" not in page.text
+    assert not cast.client("admin").get(f"{cast.url}/audit/", {"action": "token_created"}).json()["count"]
+
+
+def test_the_download_follows_the_filters_and_keeps_text_as_text(cast, monkeypatch):
+    monkeypatch.setattr(queries, "ROWS_AT_ONCE", 2)
+    after = {"reason": '负极, "tip"\n2'}
+    for name in ("admin", "admin", "reviewer1", "admin"):
+        audit.record(Action.GOLD_EDITED, cast.user(name), cast.project, "=1+1.png", after=after)
+
+    def rows(**filters):
+        response = cast.client("admin").get(
+            f"{cast.url}/audit/download/", {"action": "gold_edited", **filters}
+        )
+        return list(csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"), newline="")))
+
+    today = timezone.localdate()
+    found = rows(user="ADMIN", since=today, until=today)
+    assert [(row["subject"], json.loads(row["after"])) for row in found] == [("'=1+1.png", after)] * 3
+    assert rows(until="2000-01-01") == []
