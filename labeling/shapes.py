@@ -16,6 +16,8 @@ ShapesJson = dict[str, list[list[float]]]
 Region = tuple[float, float, float, float]
 
 DECIMALS = 3
+# Pixels by which a mark may shift on its way through the editor or a file.
+ROUNDING = 0.01
 MAX_SHAPES = 2000
 
 
@@ -36,6 +38,11 @@ def rows_of(shapes: Shapes, key: str, width: int = 2) -> Coordinates:
 
 def count(shapes: Shapes) -> int:
     return sum(len(rows) for rows in shapes.values())
+
+
+def coincide(ours: Coordinates, theirs: Coordinates) -> NDArray[np.bool_]:
+    """Which of our rows are among theirs, but for rounding."""
+    return np.asarray((np.abs(ours[:, None] - theirs[None]) <= ROUNDING).all(-1).any(1))
 
 
 def centres(rows: Coordinates) -> Coordinates:

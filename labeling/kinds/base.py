@@ -74,7 +74,7 @@ class Kind(ABC):
     validation_share: float
     # Model sizes, the default first.
     presets: Sequence[str]
-    # The entry of `metrics` that decides promotion: from 0 to 1, higher is better.
+    # The entry of `metrics` that is shown first: from 0 to 1, higher is better.
     headline_metric: str
 
     @property
@@ -93,8 +93,19 @@ class Kind(ABC):
         """The kind's standard scores; None where one is undefined."""
 
     @abstractmethod
+    def miscount(self, case: Case) -> int:
+        """The number of objects that a prediction has too many or too few."""
+
     def is_correct(self, case: Case) -> bool:
-        """Whether a prediction is good enough to count as right when routing is calibrated."""
+        return not self.miscount(case)
+
+    @abstractmethod
+    def position_errors(self, gold: Shapes, offsets: Shapes) -> Coordinates:
+        """The kind's measuring errors in pixels, given each gold row's offset. NaN is unknown."""
+
+    @abstractmethod
+    def outward(self, shapes: Shapes) -> Shapes:
+        """For each row, the step that moves it outwards by a unit that follows the image's scale."""
 
     @abstractmethod
     def difficulty(self, shapes: Shapes, attributes: Collection[str]) -> str:

@@ -70,8 +70,16 @@ class Defects(Kind):
     def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:
         return box_metrics(cases)
 
-    def is_correct(self, case: Case) -> bool:
-        return hits(case) == count(case.truth) == count(case.predicted)
+    def miscount(self, case: Case) -> int:
+        return count(case.truth) + count(case.predicted) - 2 * hits(case)
+
+    def position_errors(self, gold: Shapes, offsets: Shapes) -> Coordinates:
+        """The error of each edge."""
+        return np.abs(np.concatenate([np.empty((0, 4)), *offsets.values()])).ravel()
+
+    def outward(self, shapes: Shapes) -> Shapes:
+        """Each edge by the length of the side that it bounds."""
+        return {key: np.hstack([-sides(rows), sides(rows)]) for key, rows in shapes.items()}
 
     def difficulty(self, shapes: Shapes, attributes: Collection[str]) -> str:
         size = sides(np.concatenate([np.empty((0, 4)), *shapes.values()]))

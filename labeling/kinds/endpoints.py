@@ -106,10 +106,32 @@ class Endpoints(Kind):
     def metrics(self, cases: Sequence[Case]) -> dict[str, float | None]:
         return score(cases)
 
-    def is_correct(self, case: Case) -> bool:
-        return all(
-            len(rows_of(case.truth, key)) == len(rows_of(case.predicted, key)) for key in (ANODE, CATHODE)
+    def miscount(self, case: Case) -> int:
+        return sum(
+            abs(len(rows_of(case.truth, key)) - len(rows_of(case.predicted, key))) for key in (ANODE, CATHODE)
         )
+
+    def position_errors(self, gold: Shapes, offsets: Shapes) -> Coordinates:
+        """The error of each overhang."""
+        offset_of = {
+            (key, *point): offset
+            for key in gold
+            for point, offset in zip(gold[key], offsets[key], strict=True)
+        }
+        errors = []
+        for stack in stacks_of(gold):
+            anodes, cathodes = (
+                np.array([offset_of[key, *point] @ stack.along for point in row])
+                for key, row in stack.shapes.items()
+            )
+            errors.append(np.abs(np.append(anodes, np.nan)[stack.neighbours] - cathodes[:, None]).ravel())
+        return np.concatenate(errors)
+
+    def outward(self, shapes: Shapes) -> Shapes:
+        """One pitch along the plates, towards the anode tips."""
+        stacks = stacks_of(shapes)
+        steps = np.array([stack.along * stack.pitch for stack in stacks])
+        return {key: steps[nearest_stacks(rows, stacks)] for key, rows in shapes.items()}
 
     def difficulty(self, shapes: Shapes, attributes: Collection[str]) -> str:
         """A step harder for blur, for each kind of interference and for a dense stack."""
