@@ -29,6 +29,8 @@ class Release(models.Model):
     # Counts, policy, agreement and provenance, and the dataset card written from them.
     facts = models.JSONField()
     card = models.TextField()
+    # Some of its images were purged. It can no longer be exported, and its name stays taken.
+    withdrawn_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_release_per_name")]

@@ -10,4 +10,4 @@ def read_original(file: str, page: int) -> Pixels:
     try:
         return read_image(storage.local_path(file), page)
     except FileNotFoundError:
-        raise InputError("Its file is missing from storage.") from None
+        raise InputError("file_missing", "Its file is missing from storage.") from None

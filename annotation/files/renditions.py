@@ -1,28 +1,29 @@
-"""Renditions of images, kept on this machine's disk. Any of these files may be deleted at any time."""
+"""Renditions of images, made once however many people ask at the same time, and kept in the cache."""
 
+import fcntl
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
+from threading import Condition, Lock, Thread
 
-from django.conf import settings
-
-from annotation.files import storage
+from annotation.files import cache, storage
 from annotation.files.originals import read_original
 from annotation.models import Sample
 from labeling.imaging import renditions
+from labeling.imaging.budget import room_for
 from labeling.imaging.pixels import Pixels
 
-# Large renditions are wanted while an image's round is open, so only the latest are kept.
-RECENT_BYTES = 2**30
-RECENT_FILES = 500
-# Trimming reads the whole folder, so a process does it at its first new file and then at every so many.
+# Trimming reads a whole folder, so a process does it at its first new file and then at every so many.
 TRIM_EVERY = 16
+WAIT_FOR_MEMORY_SECONDS = 20
 
 _kept = count()
+_under_way: dict[Path, "_Rendering"] = {}
+_starting = Lock()
 
 
 @dataclass(frozen=True)
@@ -40,23 +41,81 @@ class Rendition:
 
     def chunks(self) -> Iterator[bytes]:
         """Decodes before it returns, so that a damaged image is an error and not half a response."""
-        folder = f"small/{self.key[:2]}" if self.is_small else "recent"
-        path = settings.HOME / "cache" / "renditions" / folder / self.key
+        path = cache.rendition_path(self.sample.sha256, self.key, self.is_small)
         with suppress(FileNotFoundError):
             return iter([path.read_bytes()])
-        pixels = read_original(self.sample.file, self.sample.page)
-        return self._keeping(self.render(pixels), path)
+        with _starting:
+            if (rendering := _under_way.get(path)) is None:
+                rendering = _Rendering(self, path)
+                rendering.start()
+                _under_way[path] = rendering
+        chunks = rendering.follow()
+        return chain([next(chunks)], chunks)
 
-    def _keeping(self, chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
-        sent = []
-        for chunk in chunks:
-            sent.append(chunk)
-            yield chunk
+
+class _Rendering(Thread):
+    """Requests send its chunks as they come. It is a thread, so that no slow client can hold it up."""
+
+    def __init__(self, rendition: Rendition, path: Path) -> None:
+        super().__init__(daemon=True)
+        self.rendition, self.path = rendition, path
+        self.chunks: list[bytes] = []
+        self.error: Exception | None = None
+        self.is_over = False
+        self.changed = Condition()
+
+    def run(self) -> None:
+        try:
+            with _turn_among_processes(self.rendition.key):
+                try:
+                    self._add(self.path.read_bytes())
+                except FileNotFoundError:
+                    self._render()
+        except Exception as error:  # the requests raise it
+            self.error = error
+        with _starting, self.changed:
+            del _under_way[self.path]
+            self.is_over = True
+            self.changed.notify_all()
+        with suppress(OSError):
+            cache.prune_daily()
+
+    def follow(self) -> Iterator[bytes]:
+        for number in count():
+            with self.changed:
+                while number == len(self.chunks) and not self.is_over:
+                    self.changed.wait()
+            if number == len(self.chunks):
+                break
+            yield self.chunks[number]
+        if self.error:
+            raise self.error
+
+    def _render(self) -> None:
+        sample = self.rendition.sample
+        with room_for(sample.width * sample.height, timeout=WAIT_FOR_MEMORY_SECONDS):
+            for chunk in self.rendition.render(read_original(sample.file, sample.page)):
+                self._add(chunk)
         # A full disk must not keep anyone from seeing an image.
         with suppress(OSError):
-            storage.write_whole(BytesIO(b"".join(sent)), path)
-            if not self.is_small and next(_kept) % TRIM_EVERY == 0:
-                _trim(path.parent)
+            storage.write_whole(BytesIO(b"".join(self.chunks)), self.path)
+            if not self.rendition.is_small and next(_kept) % TRIM_EVERY == 0:
+                cache.trim_recent()
+
+    def _add(self, chunk: bytes) -> None:
+        with self.changed:
+            self.chunks.append(chunk)
+            self.changed.notify_all()
+
+
+@contextmanager
+def _turn_among_processes(key: str) -> Iterator[None]:
+    """Keys share 256 locks. On a full disk there may be none, and then each process renders for itself."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            (cache.folder() / "locks").mkdir(parents=True, exist_ok=True)
+            fcntl.flock(held.enter_context((cache.folder() / "locks" / key[:2]).open("w")), fcntl.LOCK_EX)
+        yield
 
 
 def thumbnail(sample: Sample, *, of_zone: bool = False) -> Rendition:
@@ -73,12 +132,3 @@ def preview(sample: Sample) -> Rendition:
 
 def exact(sample: Sample) -> Rendition:
     return Rendition(sample, f"exact {renditions.VERSION}", renditions.exact)
-
-
-def _trim(folder: Path) -> None:
-    files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda file: -file[0].st_mtime)
-    total = 0
-    for number, (status, path) in enumerate(files):
-        total += status.st_size
-        if total > RECENT_BYTES or number >= RECENT_FILES:
-            path.unlink(missing_ok=True)

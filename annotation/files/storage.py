@@ -7,15 +7,17 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import IO, BinaryIO, cast
+from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from annotation.files import cache
 from labeling.disk import whole_file
 from labeling.errors import InputError
 
@@ -26,6 +28,12 @@ PRIVATE = 0o600
 class Damage(Enum):
     MISSING = auto()
     CHANGED = auto()
+
+
+class StoredFile(NamedTuple):
+    name: str
+    size: int
+    modified_at: datetime
 
 
 class DurableFileSystemStorage(FileSystemStorage):
@@ -52,22 +60,32 @@ def open_stored(name: str) -> BinaryIO:
     try:
         return cast(BinaryIO, default_storage.open(name))
     except FileNotFoundError:
-        raise InputError(f"The file {name} is missing from storage.") from None
+        raise InputError("file_missing", "The file {name} is missing from storage.", name=name) from None
 
 
 def local_path(name: str) -> Path:
     """A stored file on this machine's disk. Files from S3 are cached, so they must never change."""
     if isinstance(default_storage, FileSystemStorage):
         return Path(default_storage.path(name))
-    cached = settings.HOME / "cache" / name
-    if not cached.exists():
-        with default_storage.open(name) as stream:
-            # A damaged copy would outlast the mending of the stored file.
-            if hash_in(name) not in (None, sha256_of(stream)):
-                raise InputError(f"The file {name} is damaged in storage. Add the original again to mend it.")
-            stream.seek(0)
-            write_whole(stream, cached)
+    cached = cache.folder() / name
+    try:
+        # Its age in the cache counts from its last use.
+        os.utime(cached)
+    except FileNotFoundError:
+        _download(name, cached)
     return cached
+
+
+def stored_files() -> Iterator[StoredFile]:
+    """All that the store lists. Only rows say for certain what must be there."""
+    if isinstance(default_storage, FileSystemStorage):
+        root = Path(default_storage.path(""))
+        for path, status in cache.files_under(root):
+            modified_at = datetime.fromtimestamp(status.st_mtime, UTC)
+            yield StoredFile(path.relative_to(root).as_posix(), status.st_size, modified_at)
+    else:
+        for entry in cast(Any, default_storage).bucket.objects.all():
+            yield StoredFile(entry.key, entry.size, entry.last_modified)
 
 
 def listing(folder: str) -> tuple[list[str], list[str]]:
@@ -105,7 +123,7 @@ def write_whole(source: IO[bytes] | File, path: Path) -> None:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """An empty folder. If this process is killed, the next caller on this machine removes it."""
-    _remove_abandoned_scratch()
+    remove_abandoned_scratch()
     with TemporaryDirectory(dir=settings.SCRATCH) as root, Path(root, "owner").open("wb", 0) as owner:
         fcntl.flock(owner, fcntl.LOCK_EX)
         owner.write(str(os.getpid()).encode())
@@ -113,10 +131,24 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(root, "files")
 
 
-def _remove_abandoned_scratch() -> None:
+def remove_abandoned_scratch() -> None:
     for path in settings.SCRATCH.glob("*/owner"):
         with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as owner:
             # An owner signs once it has the lock, which ends with its process.
             if owner.read():
                 fcntl.flock(owner, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def _download(name: str, cached: Path) -> None:
+    with default_storage.open(name) as stream:
+        # A damaged copy would outlast the mending of the stored file.
+        if hash_in(name) not in (None, sha256_of(stream)):
+            raise InputError(
+                "file_damaged",
+                "The file {name} is damaged in storage. Add the original again to mend it.",
+                name=name,
+            )
+        stream.seek(0)
+        write_whole(stream, cached)
+    cache.prune_daily()

@@ -51,6 +51,10 @@ class TrainedModel(models.Model):
     decision = models.TextField(blank=True)
     # Whether an admin has put it in use, whatever it scored.
     was_chosen = models.BooleanField(default=False)
+    # It is in the trash or, with no file, purged. The row stays as the record of what it trained on.
+    deleted_at = models.DateTimeField(null=True)
+    # It was restored from the trash, and is never again deleted for its age.
+    is_kept = models.BooleanField(default=False)
     # Split -> {"images", "faults", "metrics"}, from the last time that it was judged.
     scores = models.JSONField(default=dict)
     # See `labeling.evaluation.holdout.breakdown`.

@@ -1,6 +1,7 @@
 from annotation.accounts.models import ApiToken, DirectoryLink, FailedSignIn, User
 from annotation.audit.models import Action, AuditEntry
 from annotation.exchange.models import ImportItem, LabelUpload, Release, ReleaseItem, SplitShares
+from annotation.files.models import DiscardedFile, FileClaim
 from annotation.intake.models import (
     Batch,
     BatchFile,
@@ -26,8 +27,10 @@ __all__ = [
     "Confirmation",
     "DayTally",
     "DirectoryLink",
+    "DiscardedFile",
     "Event",
     "FailedSignIn",
+    "FileClaim",
     "Fingerprint",
     "Flag",
     "ImportItem",

@@ -18,6 +18,15 @@ class Role(models.TextChoices):
         return Role.values.index(self) >= Role.values.index(other)
 
 
+class ProjectManager(models.Manager["Project"]):
+    def get_queryset(self) -> "models.QuerySet[Project]":
+        """A project in the trash does not exist for anything but the trash."""
+        return super().get_queryset().filter(deleted_at=None)
+
+    def unarchived(self) -> "models.QuerySet[Project]":
+        return self.filter(archived_at=None)
+
+
 class Project(models.Model):
     slug = models.SlugField(max_length=64, unique=True)
     name = models.CharField(max_length=200)
@@ -30,6 +39,11 @@ class Project(models.Model):
     ignored_rules = models.JSONField(default=list, blank=True)
     guidelines = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ProjectManager()
+    with_trashed = models.Manager["Project"]()
 
     @property
     def kind(self) -> Kind:

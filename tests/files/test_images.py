@@ -1,13 +1,15 @@
 import gzip
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from threading import Barrier
 
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
 
-from annotation.files import renditions, storage
+from annotation.files import cache, renditions, storage
 
 
 def fetch(cast, sample, what, name="annotator1", **headers):
@@ -66,8 +68,27 @@ def test_members_can_revalidate_and_outsiders_get_nothing(cast, what):
 
 def test_only_the_latest_large_renditions_stay_on_disk(cast, settings, tmp_path, monkeypatch):
     settings.HOME = tmp_path
-    monkeypatch.setattr(renditions, "RECENT_FILES", 2)
+    monkeypatch.setattr(cache, "RECENT_FILES", 2)
     monkeypatch.setattr(renditions, "TRIM_EVERY", 1)
     for _ in range(4):
         fetch(cast, cast.sample(), "pixels/").getvalue()
-    assert len(list((tmp_path / "cache/renditions/recent").iterdir())) == 2
+    assert len(list((tmp_path / "cache/recent").iterdir())) == 2
+
+
+def test_simultaneous_requests_decode_once(cast, settings, tmp_path, monkeypatch):
+    settings.HOME = tmp_path
+    rendition, read_original = renditions.exact(cast.sample()), renditions.read_original
+    all_asking, decoded = Barrier(8), []
+
+    def counted(*place):
+        decoded.append(place)
+        return read_original(*place)
+
+    def ask(_):
+        all_asking.wait()
+        return b"".join(rendition.chunks())
+
+    monkeypatch.setattr(renditions, "read_original", counted)
+    with ThreadPoolExecutor(8) as requests:
+        assert len(set(requests.map(ask, range(8)))) == 1
+    assert len(decoded) == 1

@@ -230,7 +230,7 @@ database={{ type="sqlite3"; path="provider.db"; }};
         self.call(self.admin, "DELETE", f"user/{name}")
 
     def approve(self, name, authorisation_url):
-        """Sign in and consent, as its login page does. Gives the address that it sends the browser back to."""
+        """Sign in and consent, as its login page does. Gives the address that it then leads to."""
         session = self.session_of(name)
         self.call(session, "PUT", "auth/grant/platemark", {"scope": " ".join(self.SCOPES)})
         return session.get(f"{authorisation_url}&g_continue", allow_redirects=False).headers["Location"]

@@ -50,7 +50,7 @@ def finish(request: HttpRequest) -> Identity:
             raise InputError(
                 "sign_on_refused",
                 "The sign-in was not completed ({cause}). Try again.",
-                cause=error.error[:50],
+                cause=str(error.error)[:50],
             ) from error
         if "userinfo" not in token:
             raise DirectoryUnavailable("the provider sent no ID token.")
@@ -82,7 +82,7 @@ def refresh(subject: str, sealed_token: str) -> Identity | None:
                 raise UnexplainedRefusal from error
             raise
         claims = dict(provider.parse_id_token(token, None) or {}) | _user_info(provider, token)
-    # Providers leave out an empty list of groups, but they also leave out all claims where there is no ID token.
+    # Providers leave out an empty list of groups, but some answer a refresh with no claims at all.
     groups = _groups(claims) or (frozenset() if _config().name_claim in claims else None)
     return Identity(subject, "", groups, _sealed(token.get("refresh_token") or refresh_token))
 

@@ -75,7 +75,7 @@ def _check_oidc() -> None:
             if link and identity:
                 _confirm(link, identity)
             elif link:
-                # A provider does not say whether a person or only their sign-in is gone, so the account stays.
+                # The person may be gone, or only their sign-in, so the account stays.
                 people.end_access(link.user)
                 link.refresh_token = ""
                 link.save()

@@ -25,7 +25,7 @@ SAME_IN_JSON = (
 
 def restore_backup(path: Path) -> Outcome:
     """Load a backup into an empty installation. If that fails, it is still empty and can be tried again."""
-    if User.objects.exists() or Project.objects.exists():
+    if User.objects.exists() or Project.with_trashed.exists():
         raise InputError("This installation is in use. Restore into an empty home or database.")
     try:
         with ZipFile(path) as archive:
