@@ -20,15 +20,18 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
         partial.touch(mode)
         with partial.open("wb") as file:
             yield file
-        _sync(partial)
+        # Opened again, because whoever wrote it may have closed it.
+        _sync(partial, os.O_RDWR)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-    _sync(path.parent)
+    # Windows cannot open a folder.
+    if os.name == "posix":
+        _sync(path.parent, os.O_RDONLY)
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+def _sync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
     try:
         os.fsync(descriptor)
     finally:

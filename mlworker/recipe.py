@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Protocol
+from types import ModuleType
+from typing import Any, Literal, Protocol
 
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
 from labeling.shapes import Shapes
 
-# Imported on demand: a process pays only for the network that it uses.
-RECIPE_MODULES = {"endpoints": "mlworker.mdcnext.recipe", "defects": "mlworker.eafnet.recipe"}
+# Each kind's package has `recipe`, `export` (its networks, for tracing) and `portable` (its predictor,
+# without torch). They are imported on demand, so a process pays only for what it uses.
+RECIPE_MODULES = {"endpoints": "mlworker.mdcnext", "defects": "mlworker.eafnet"}
 
 
 @dataclass(frozen=True)
@@ -72,5 +74,9 @@ class Recipe(Protocol):
 
 
 def recipe_for(kind: str) -> Recipe:
-    recipe: Recipe = import_module(RECIPE_MODULES[kind]).RECIPE
+    recipe: Recipe = kind_module(kind, "recipe").RECIPE
     return recipe
+
+
+def kind_module(kind: str, name: Literal["recipe", "export", "portable"]) -> ModuleType:
+    return import_module(f"{RECIPE_MODULES[kind]}.{name}")

@@ -10,7 +10,7 @@ from labeling.messages import SEPARATORS
 
 PYTHON_PACKAGES = ("annotation", "labeling", "mlworker")
 # Commands speak English only, so their own refusals may be plain text.
-COMMAND_FOLDERS = ("management", "starter")
+COMMAND_FOLDERS = ("management", "starter", "command.py")
 
 _STRING = r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _BROWSER_CALL = re.compile(rf"(?<![\w.$])(?<!function )(t|tn|tc|rich)\(\s*(?:{_STRING}(?:,\s*{_STRING})?)?")

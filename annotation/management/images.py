@@ -1,26 +1,17 @@
 """What the commands that are given images have in common."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from annotation.management import base
-from labeling.errors import InputError
-from labeling.imaging.sources import Entry, images_among, walk
-from labeling.wording import counted
+from labeling.imaging.sources import Entry, images_at
 
 
 class Command(base.Command):
     def add_paths(self, parser: ArgumentParser, nargs: str = "+") -> None:
         parser.add_argument("paths", nargs=nargs, type=Path, metavar="PATH", help="a file, a folder or a zip")
 
-    @contextmanager
-    def images(self, paths: Sequence[Path]) -> Iterator[list[Entry]]:
-        with walk(paths) as entries:
-            images = images_among(entries, named={path.name for path in paths})
-            if not images:
-                raise InputError("No images were found there.")
-            if others := sorted({entry.name for entry in entries} - {entry.name for entry in images}):
-                self.say(f"Passed over {counted(len(others), 'other file')}, such as {others[0]}.")
-            yield images
+    def images(self, paths: Sequence[Path]) -> AbstractContextManager[list[Entry]]:
+        return images_at(paths, self.say)

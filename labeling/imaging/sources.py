@@ -1,7 +1,7 @@
 """Files, folders and zips as one list of named entries."""
 
 import os
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,7 @@ from labeling.imaging.archives import Archives, Opener
 from labeling.imaging.decoding import has_image_suffix, image_format, page_sizes, read_image
 from labeling.imaging.names import clean_name, decode_name, is_archive, is_junk
 from labeling.imaging.pixels import Pixels
+from labeling.wording import counted
 
 # A zip that is still listed could not be opened.
 UNSUPPORTED = (".zip", ".rar", ".7z", ".tar", ".gz", ".gif", ".heic", ".avif", ".raw")
@@ -95,6 +96,18 @@ def unpack(*files: Entry) -> Iterator[list[Entry]]:
             if not is_junk(file.name)
             for entry in _expand(file, archives, named=len(files) > 1 or "/" in file.name)
         ]
+
+
+@contextmanager
+def images_at(paths: Sequence[Path], say: Callable[[str], None]) -> Iterator[list[Entry]]:
+    """The images that a command was given, as files, folders and zips."""
+    with walk(paths) as entries:
+        images = images_among(entries, named={path.name for path in paths})
+        if not images:
+            raise InputError("no_images", "No images were found there.")
+        if others := sorted({entry.name for entry in entries} - {entry.name for entry in images}):
+            say(f"Passed over {counted(len(others), 'other file')}, such as {others[0]}.")
+        yield images
 
 
 def images_among(entries: Sequence[Entry], named: Container[str] = ()) -> list[Entry]:

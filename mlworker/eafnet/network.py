@@ -100,6 +100,6 @@ def _grid(levels: tuple[torch.Size, ...], size: torch.Size, device: torch.device
     centres, strides = [], []
     for level, shape in enumerate(levels):
         ys, xs = ((torch.arange(cells) + 0.5) * side / cells for cells, side in zip(shape, size, strict=True))
-        centres.append(torch.cartesian_prod(ys, xs).flip(1))
+        centres.append(torch.stack(torch.meshgrid(xs, ys, indexing="xy"), -1).flatten(0, 1))
         strides.append(torch.full((shape.numel(), 1), float(FINEST_STRIDE << level)))
     return torch.cat(centres).to(device), torch.cat(strides).to(device)
