@@ -16,11 +16,11 @@ from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
 from mlworker.device import default_device, device_name, mixed_precision
 from mlworker.mdcnext import scan
-from mlworker.mdcnext.loss import Batch, batch_loss, targets
-from mlworker.mdcnext.network import MDCNeXt
-from mlworker.mdcnext.presets import PRESETS
+from mlworker.mdcnext.network.points import MDCNeXt
+from mlworker.mdcnext.network.presets import PRESETS
 from mlworker.mdcnext.recipe import RECIPE
-from mlworker.training import Budget, Course, cosine, train
+from mlworker.mdcnext.train.loss import PointBatch, batch_loss, targets
+from mlworker.training import Budget, TrainConfig, cosine, train
 from tests.support.reporting import report
 
 HEIGHT, WIDTH = 384, 160
@@ -44,7 +44,7 @@ def network_error(network: MDCNeXt, images: Tensor) -> float:
     return (network(images).coarse.cpu() - on_cpu).abs().max().item()
 
 
-def dotted_batch(network: MDCNeXt, size: int, device: torch.device) -> Batch:
+def dotted_batch(network: MDCNeXt, size: int, device: torch.device) -> PointBatch:
     """Noisy images that show their own targets, so that a working loop must lower the loss."""
     rows = np.arange(20.0, HEIGHT - 20, 12)
     shapes = {
@@ -53,16 +53,16 @@ def dotted_batch(network: MDCNeXt, size: int, device: torch.device) -> Batch:
     }
     masks, counts = (torch.from_numpy(x).to(device) for x in targets(shapes, HEIGHT, WIDTH, network.preset))
     images = 0.3 * torch.rand(size, 1, HEIGHT, WIDTH, device=device) + 0.3 * masks[0] + 0.7 * masks[1]
-    return Batch(images, images[:1], masks.expand(size, -1, -1, -1), counts.expand(size, -1))
+    return PointBatch(images, images[:1], masks.expand(size, -1, -1, -1), counts.expand(size, -1))
 
 
-def training_figures(network: MDCNeXt, batch: Batch) -> dict[str, float]:
+def training_figures(network: MDCNeXt, batch: PointBatch) -> dict[str, float]:
     optimizer = torch.optim.AdamW(network.parameters(), 2e-3, fused=True)
-    course = Course(network, lambda _: repeat(batch), partial(batch_loss, network), optimizer, cosine())
+    config = TrainConfig(network, lambda _: repeat(batch), partial(batch_loss, network), optimizer, cosine())
     losses: list[float] = []
-    train(course, Budget(steps=3), lambda step: losses.append(step.loss))
+    train(config, Budget(steps=3), lambda step: losses.append(step.loss))
     began = time.perf_counter()
-    steps = train(course, Budget(seconds=TRAINING_SECONDS), lambda step: losses.append(step.loss))
+    steps = train(config, Budget(seconds=TRAINING_SECONDS), lambda step: losses.append(step.loss))
     rate = steps * len(batch.images) / (time.perf_counter() - began)
     return {"training_crops_per_second": round(rate, 1), "first_loss": losses[0], "last_loss": losses[-1]}
 

@@ -17,8 +17,8 @@ from benchmarks.starter import XRAY
 from labeling.imaging.decoding import page_sizes, read_image
 from mlworker.device import has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.model import STARTER
-from mlworker.mdcnext.network import MDCNeXt
-from mlworker.mdcnext.presets import PAPER
+from mlworker.mdcnext.network.points import MDCNeXt
+from mlworker.mdcnext.network.presets import PAPER
 from mlworker.mdcnext.recipe import RECIPE
 from tests.support.paths import ROOT
 from tests.support.reporting import report

@@ -12,8 +12,8 @@ import torch
 
 from labeling.simulation.products import Product
 from mlworker.mdcnext.model import STARTER, Model
-from mlworker.mdcnext.network import MDCNeXt
-from mlworker.mdcnext.presets import COMPACT
+from mlworker.mdcnext.network.points import MDCNeXt
+from mlworker.mdcnext.network.presets import COMPACT
 from tests.support.crew import KIND, Crew, write_frames
 from tests.support.installation import Installation
 from tests.support.paths import DATA

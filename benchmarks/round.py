@@ -19,7 +19,7 @@ from labeling.simulation.radiographs import simulate
 from mlworker import checkpoints
 from mlworker.device import default_device, device_name
 from mlworker.mdcnext.model import STARTER
-from mlworker.mdcnext.presets import PRESETS
+from mlworker.mdcnext.network.presets import PRESETS
 from mlworker.mdcnext.recipe import RECIPE
 from mlworker.recipe import Example, Plan
 from tests.support.reporting import report

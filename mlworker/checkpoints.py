@@ -15,7 +15,7 @@ from torch import Tensor
 from labeling.disk import whole_file
 from labeling.errors import InputError
 
-VERSION = 1
+VERSION = 2
 HEADER = "platemark"
 
 Tensors = Mapping[str, Tensor]
@@ -71,16 +71,23 @@ def read_metadata(path: Path) -> dict[str, Any]:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
     if not path.is_file():
-        raise InputError(f"There is no model file at {path}.")
+        raise InputError("missing_model", "There is no model file at {path}.", path=str(path))
     try:
         with safetensors.safe_open(path, "pt") as file:
             metadata = json.loads((file.metadata() or {}).get(HEADER, "null"))
             if not isinstance(metadata, dict) or not isinstance(metadata.get("version"), int):
-                raise InputError(f"{path.name} is not a Platemark model file.")
+                raise InputError("not_a_model", "{file} is not a Platemark model file.", file=path.name)
             if metadata["version"] > VERSION:
                 raise InputError(
-                    f"{path.name} was written by a later version of Platemark. Upgrade to use it."
+                    "newer_model",
+                    "{file} was written by a later version of Platemark. Upgrade to use it.",
+                    file=path.name,
                 )
             yield file, metadata
     except (safetensors.SafetensorError, json.JSONDecodeError) as error:
-        raise InputError(f"{path.name} is damaged or is not a model file ({error}).") from error
+        raise InputError(
+            "damaged_model",
+            "{file} is damaged or is not a model file ({cause}).",
+            file=path.name,
+            cause=str(error),
+        ) from error

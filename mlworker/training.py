@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from labeling.errors import Refusal
 from mlworker import checkpoints
 from mlworker.device import keep_freed_memory, mixed_precision
 from mlworker.recipe import OnStep, Step
@@ -27,7 +28,7 @@ REPORT_SECONDS = 0.5
 FIRST_CHECKPOINT_SECONDS = 3.0
 
 
-class Diverged(ArithmeticError):
+class Diverged(Refusal, ArithmeticError):
     """The loss stopped being a number."""
 
 
@@ -40,7 +41,7 @@ def cosine(warmup: float = 0.03, floor: float = 0.01) -> Schedule:
 
 
 @dataclass(frozen=True)
-class Course(Generic[Batch]):
+class TrainConfig(Generic[Batch]):
     """What to train, on what, and how. The network is already on its device."""
 
     network: nn.Module
@@ -57,7 +58,7 @@ class Course(Generic[Batch]):
     averaging: float | None = None
     mixed_precision: bool = True
     # Parts whose batch norms keep the statistics that they came with: a few look-alike images give poor ones.
-    settled: Sequence[nn.Module] = ()
+    frozen_norms: Sequence[nn.Module] = ()
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Budget:
 
 
 def train(
-    course: Course[Batch],
+    config: TrainConfig[Batch],
     budget: Budget,
     on_step: OnStep = lambda step: None,
     checkpoint: Path | None = None,
@@ -84,13 +85,13 @@ def train(
     A run that finds `checkpoint` resumes from it. `on_step` gets the mean loss since its last call.
     """
     keep_freed_memory()
-    run = _Run(course)
+    run = _Run(config)
     if checkpoint and checkpoint.exists():
         run.restore(checkpoint)
-    course.network.train()
-    for part in course.settled:
+    config.network.train()
+    for part in config.frozen_norms:
         part.eval()
-    batches = iter(course.batches(run.steps))
+    batches = iter(config.batches(run.steps))
     began, reported, saved = monotonic() - run.seconds, -math.inf, run.seconds
     losses = []
     share = budget.spent(run.steps, run.seconds)
@@ -102,7 +103,12 @@ def train(
             continue
         loss = torch.stack(losses).mean().item()
         if not math.isfinite(loss):
-            raise Diverged(f"Training diverged: the loss was {loss} by step {run.steps}.")
+            raise Diverged(
+                "diverged",
+                "Training diverged: the loss was {loss} by step {step}.",
+                loss=str(loss),
+                step=run.steps,
+            )
         interval = min(max(saved, FIRST_CHECKPOINT_SECONDS), checkpoint_seconds)
         if checkpoint and (share == 1 or run.seconds - saved >= interval):
             run.save(checkpoint)
@@ -126,52 +132,52 @@ def prefetched(make: Callable[[int], Batch], first: int, threads: int = 1) -> It
 class _Run(Generic[Batch]):
     """All that must survive a kill."""
 
-    def __init__(self, course: Course[Batch]) -> None:
-        self.course = course
+    def __init__(self, config: TrainConfig[Batch]) -> None:
+        self.config = config
         self.steps, self.seconds = 0, 0.0
-        self.parameters = [parameter for parameter in course.network.parameters() if parameter.requires_grad]
-        self.rates = [group["lr"] for group in course.optimizer.param_groups]
+        self.parameters = [parameter for parameter in config.network.parameters() if parameter.requires_grad]
+        self.rates = [group["lr"] for group in config.optimizer.param_groups]
         self.weights = {
-            key: value for key, value in course.network.state_dict().items() if value.is_floating_point()
+            key: value for key, value in config.network.state_dict().items() if value.is_floating_point()
         }
-        self.average = {key: value.clone() for key, value in self.weights.items()} if course.averaging else {}
+        self.average = {key: value.clone() for key, value in self.weights.items()} if config.averaging else {}
 
     def step(self, batch: Batch, share: float) -> Tensor:
-        course = self.course
-        for group, rate in zip(course.optimizer.param_groups, self.rates, strict=True):
-            group["lr"] = rate * course.schedule(share)
-        with mixed_precision(self.parameters[0].device, course.mixed_precision):
-            loss = course.loss(batch)
-        course.optimizer.zero_grad()
+        config = self.config
+        for group, rate in zip(config.optimizer.param_groups, self.rates, strict=True):
+            group["lr"] = rate * config.schedule(share)
+        with mixed_precision(self.parameters[0].device, config.mixed_precision):
+            loss = config.loss(batch)
+        config.optimizer.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(self.parameters, course.clip, foreach=True)
-        course.optimizer.step()
+        nn.utils.clip_grad_norm_(self.parameters, config.clip, foreach=True)
+        config.optimizer.step()
         self.steps += 1
-        if course.averaging:
+        if config.averaging:
             # A short memory at first, or a brief run would end on its initial weights.
-            decay = min(course.averaging, self.steps / (self.steps + 9))
+            decay = min(config.averaging, self.steps / (self.steps + 9))
             torch._foreach_lerp_(list(self.average.values()), list(self.weights.values()), 1 - decay)
         return loss.detach().float()
 
     def finish(self) -> None:
-        self.course.optimizer.zero_grad()
-        self.course.network.load_state_dict(self.average, strict=False)
-        self.course.network.eval()
+        self.config.optimizer.zero_grad()
+        self.config.network.load_state_dict(self.average, strict=False)
+        self.config.network.eval()
 
     def save(self, path: Path) -> None:
-        tensors = checkpoints.prefixed("network", self.course.network.state_dict())
+        tensors = checkpoints.prefixed("network", self.config.network.state_dict())
         tensors |= checkpoints.prefixed("average", self.average)
-        for index, state in self.course.optimizer.state_dict()["state"].items():
+        for index, state in self.config.optimizer.state_dict()["state"].items():
             tensors |= checkpoints.prefixed(f"optimizer.{index}", state)
         checkpoints.save(path, tensors, {"steps": self.steps, "seconds": self.seconds})
 
     def restore(self, path: Path) -> None:
         saved = checkpoints.load(path)
         self.steps, self.seconds = saved.metadata["steps"], saved.metadata["seconds"]
-        self.course.network.load_state_dict(saved.part("network"))
+        self.config.network.load_state_dict(saved.part("network"))
         for key, value in saved.part("average").items():
             self.average[key].copy_(value)
-        optimizer = self.course.optimizer
+        optimizer = self.config.optimizer
         parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
         state: dict[int, dict[str, Tensor]] = {}
         for key, value in saved.part("optimizer").items():

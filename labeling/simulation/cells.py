@@ -25,6 +25,19 @@ class Cell:
     def ends(self) -> Coordinates:
         return np.concatenate([self.anodes.ends, self.cathodes.ends])
 
+    @property
+    def slope(self) -> float:
+        return float(np.mean(self.anodes.slope))
+
+    def moved(self, along: float, across: float) -> "Cell":
+        anodes, cathodes = (
+            replace(plates, tip=plates.tip + along, rest=plates.rest + across)
+            for plates in (self.anodes, self.cathodes)
+        )
+        return Cell(
+            anodes, cathodes, None if self.defect_at is None else np.add(self.defect_at, (along, across))
+        )
+
 
 def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, disordered: bool) -> Cell:
     """A sound cell of `count` anodes. Even rows of the arrays below are anodes and odd rows cathodes."""
@@ -72,6 +85,16 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
     )
     anodes = replace(_kept_apart(rng, plates.take(np.flatnonzero(is_anode))), short=-offsets[is_anode])
     return Cell(anodes, _between(anodes, plates.take(np.flatnonzero(~is_anode))))
+
+
+def with_defects(rng: Generator, cell: Cell, defect: str, further: float) -> Cell:
+    """The cell with `defect`, unless that is "none", and with `further` other ones on average."""
+    if defect == "none":
+        return cell
+    count = min(rng.poisson(further), len(cell.anodes.rest) // 8)
+    for kind in (*rng.choice(DEFECTS, count, p=(0.35, 0.45, 0.2)), defect):
+        cell = with_defect(rng, cell, kind)
+    return cell
 
 
 def with_defect(rng: Generator, cell: Cell, defect: str) -> Cell:

@@ -31,6 +31,7 @@ class Design:
     raggedness: float
     waviness: float
     cathode_haze: float = 0.0  # a smear that cathodes have at any angle
+    ribbon: float = 0.0  # the width of the flat band that an outermost anode shows as, if it does
 
     @property
     def palest_anode(self) -> float:
@@ -50,6 +51,48 @@ class Design:
             skirt=skirt,
             horn=(1 - skirt) * rng.uniform(0.5, 1.1),
             setback=rng.uniform(0.1, min(1.2, 0.3 * self.overhang)),
+            pinch=0.3 * self.pinch,
+        )
+
+    def with_ribbons(self, rng: Generator) -> "Design":
+        """Outer anodes so far from the beam's axis that they show as flat, grey bands."""
+        thickness = rng.uniform(0.18, 0.36)
+        density, overhang = spread(rng, 0.45, 1.5) / thickness, spread(rng, 3.5, 12)
+        return replace(
+            self,
+            overhang=overhang,
+            anode_thickness=thickness,
+            anode_density=density,
+            cathode_thickness=rng.uniform(0.3, 0.6),
+            cathode_density=density * spread(rng, 0.7, 2.5),
+            rise=overhang * spread(rng, 0.15, 2),
+            taper=rng.uniform(0.35, 0.75),
+            cathode_rise=spread(rng, 0.5, 5),
+            cathode_taper=rng.uniform(0.35, 0.8),
+            parallax=rng.uniform(0.5, 1.4),
+            skirt=0.0,
+            horn=0.0,
+            pinch=0.4 * self.pinch,
+            raggedness=spread(rng, 0.06, 0.3),
+            waviness=spread(rng, 0.02, 0.13),
+            ribbon=rng.uniform(1, 2.3),
+        )
+
+    def sliced(self, rng: Generator) -> "Design":
+        """As a CT slice shows plates: sharp, without parallax, and of one density right to their ends."""
+        thickness = rng.uniform(0.1, 0.3)
+        return replace(
+            self,
+            overhang=spread(rng, 1.6, 10),
+            anode_thickness=thickness,
+            anode_density=spread(rng, 0.05, 0.26) / thickness,
+            cathode_thickness=rng.uniform(0.35, 0.62),
+            cathode_density=1.0,
+            rise=0.15,
+            cathode_rise=spread(rng, 0.1, 0.5),
+            parallax=0.0,
+            skirt=0.0,
+            horn=0.0,
             pinch=0.3 * self.pinch,
         )
 

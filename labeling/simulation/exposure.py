@@ -85,6 +85,22 @@ def expose(
     return counts.astype(np.uint8) if bits == 8 else counts.astype(np.uint16)
 
 
+def reconstruct(rng: Generator, density: Plane, optics: Optics, *, pitch: float, zoom: float) -> Pixels:
+    """A CT slice, in which dense things are bright. A cathode has a density of 1."""
+    value = _blurred(density, float(np.hypot(optics.blur * pitch, 0.45)))
+    # Beam hardening dims the inside of thick parts, and leaves a glow round them.
+    haze = _haze(value, 4 * pitch)
+    value = value / (1 + optics.hardening * haze) + optics.glare * haze
+    noise = _blurred(rng.standard_normal(value.shape, np.float32), optics.grain * zoom)
+    streaks = cv2.blur(rng.standard_normal(value.shape, np.float32), (1, 4 * int(pitch) + 1))
+    noise = noise / noise.std() + optics.scatter * 10 * streaks / streaks.std()
+    value += noise * (2 * optics.noise * min(zoom * (1 + optics.grain), 1))
+    if optics.sharpening:
+        value += optics.sharpening * (value - _blurred(value, 0.3 * pitch))
+    level = optics.black * 2 + value * optics.gain * 0.42
+    return (level.clip(0, 1) * np.iinfo(np.uint16).max).astype(np.uint16)
+
+
 def _blurred(plane: Plane, sigma: float) -> Plane:
     size = 2 * int(2.5 * sigma + 1) + 1
     return np.asarray(cv2.GaussianBlur(plane, (size, size), max(sigma, 0.1)), np.float32)

@@ -88,6 +88,22 @@ def rig(rng: Generator, half: float, overhang: float, slope: float) -> list[Bloc
     return blocks
 
 
+def screw(rng: Generator, half: float, overhang: float) -> list[Block]:
+    """A threaded rod beside the cell. Its teeth are evenly spaced, like the tips of plates."""
+    side, thread, width = sign(rng), spread(rng, 1.2, 4), rng.uniform(2, 9)
+    middle, near = rng.uniform(-3 * half, -width) - overhang, half + rng.uniform(1, 6)
+    turns = side * (near + thread * np.arange(rng.integers(5, 16)))
+    depth, softness, reach = spread(rng, 1, 6), spread(rng, 0.2, 0.8), 0.36 * thread
+    rod = Block(
+        (middle - width, turns.min() - thread, middle + width, turns.max() + thread), 1.5 * depth, softness
+    )
+    places = [(middle + edge * width, turn + edge * thread / 4) for turn in turns for edge in (-1, 1)]
+    return [rod] + [
+        Block((x - reach, y - reach, x + reach, y + reach), depth, softness, 0.0, np.pi / 4, (x, y))
+        for x, y in places
+    ]
+
+
 def tray(rng: Generator, half: float, overhang: float, slope: float) -> Block:
     """A tray that touches the outermost plates, or shades them."""
     side, shading = sign(rng), rng.random() < 0.4
@@ -97,6 +113,17 @@ def tray(rng: Generator, half: float, overhang: float, slope: float) -> Block:
     depth = rng.uniform(0.5, 2) if shading else spread(rng, 1.2, 6)
     softness, fade = spread(rng, 0.3, 3 if shading else 1.2), sometimes(rng, 0.6, 3, 30)
     return Block((-FAR, top, end, bottom), depth, softness, rng.uniform(0, 3), slope, fade=fade)
+
+
+def table_edge(rng: Generator, half: float, overhang: float, slope: float) -> Block:
+    """The table that the stack lies on. Its edge may run along the outermost plate itself."""
+    side, near = sign(rng), half + (rng.uniform(-0.1, 1.2) if rng.random() < 0.75 else rng.uniform(-4, 0))
+    top, bottom = sorted((side * near, side * FAR))
+    hides_plates = near < half
+    depth = rng.uniform(1, 2.6) if hides_plates else spread(rng, 1.8, 6)
+    softness = spread(rng, 1.5, 8) if hides_plates else spread(rng, 0.4, 1.6)
+    box = (-FAR, top, rng.uniform(6, 60), bottom)
+    return Block(box, depth, softness, 0.0, slope + rng.normal(0, 0.015), fade=sometimes(rng, 0.7, 10, 50))
 
 
 def occluder(rng: Generator, half: float, overhang: float) -> Block:

@@ -35,6 +35,9 @@ class Product:
     defect_rate: float = 0.12
     # Further defects in a defective cell, on average. They crowd more of them into training.
     further_defects: float = 0.0
+    # A wound cell shows a stack on each side of a hollow core, of this width in pitches.
+    core: float | None = None
+    is_ct: bool = False
 
     @classmethod
     def random(
@@ -72,6 +75,40 @@ class Product:
             round_field=shot != "close" and rng.random() < 0.6 and not flat_panel,
             design=design,
             optics=Optics.flat_panel(rng) if flat_panel else Optics.random(rng, pitch, design.palest_anode),
+        )
+
+    def with_ribbons(self, rng: np.random.Generator) -> "Product":
+        """The same line, with outer anodes that show as bands and an exposure that keeps them visible."""
+        design = self.design.with_ribbons(rng)
+        optics = Optics.random(rng, self.pitch, design.palest_anode / design.ribbon)
+        along = max(self.size[0], round((1.5 * design.overhang + 14) * self.pitch))
+        size = (along, max(self.size[1], round((self.anodes + 9) * self.pitch)))
+        return replace(self, design=design, optics=optics, size=size)
+
+    @classmethod
+    def wound(cls, seed: int, *, is_ct: bool, direction: str | None = None) -> "Product":
+        """A cylindrical cell, in a CT slice through its axis or in a radiograph."""
+        rng = np.random.default_rng([seed, 5])
+        anodes, core = round(spread(rng, 14, 62)), spread(rng, 5, 22)
+        product = cls.random(seed, anodes=anodes, shot="close", direction=direction, flat_panel=False)
+        design, optics = product.design.sliced(rng), replace(product.optics, blur=rng.uniform(0.06, 0.19))
+        if not is_ct:
+            density = spread(rng, 0.3, 1.1) / design.anode_thickness
+            design = replace(design, anode_density=density, cathode_density=density * spread(rng, 0.4, 1.2))
+            design = replace(design, parallax=rng.uniform(0.1, 0.7), rise=spread(rng, 0.15, 1.5))
+            optics = replace(optics, gain=rng.uniform(0.9, 1.6), noise=0.6 * optics.noise)
+        across = (2 * anodes + core + 12) * spread(rng, 1.02, 2)
+        along = max(across * spread(rng, 0.45, 1.5), design.overhang + 30)
+        pitch = max(min(spread(rng, 5.5, 14), LONGEST_SIDE / max(along, across)), FINEST_PITCH)
+        return replace(
+            product,
+            pitch=pitch,
+            size=(round(along * pitch), round(across * pitch)),
+            bits=16 if is_ct else product.bits,
+            design=design,
+            optics=optics,
+            core=core,
+            is_ct=is_ct,
         )
 
     @classmethod

@@ -45,6 +45,7 @@ def simulate(
         return turned_points(points, product.size, product.direction)
 
     shapes = {key: turned(points) for key, points in scene.shapes.items()}
+    defect_at = scene.cells[0].defect_at
     return Radiograph(
         pixels=pixels,
         shapes=shapes,
@@ -53,7 +54,7 @@ def simulate(
         direction=product.direction,
         pitch=product.pitch,
         defect=scene.defect,
-        defect_at=None if scene.cell.defect_at is None else turned(scene.locate(scene.cell.defect_at)),
+        defect_at=None if defect_at is None else turned(scene.locate(defect_at)),
     )
 
 

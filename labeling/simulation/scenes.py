@@ -1,4 +1,4 @@
-"""One cell at its station, laid out with the anodes pointing right."""
+"""A cell at its station, laid out with the anodes pointing right."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -8,14 +8,15 @@ import numpy as np
 from numpy.random import Generator
 
 from labeling.geometry.stack import ANODE, CATHODE
+from labeling.geometry.zones import Zone
 from labeling.imaging.pixels import Pixels
 from labeling.kinds.endpoints import INTERFERENCE
 from labeling.shapes import Coordinates, Region, Shapes
-from labeling.simulation import clutter, fixtures, sheets
-from labeling.simulation.cells import DEFECTS, Cell, build_cell, with_defect
+from labeling.simulation import clutter, fixtures, ribbons, sheets, winding
+from labeling.simulation.cells import DEFECTS, Cell, build_cell, with_defects
 from labeling.simulation.designs import drawn_anodes
 from labeling.simulation.draws import sometimes
-from labeling.simulation.exposure import BLURRED, Optics, expose
+from labeling.simulation.exposure import BLURRED, Optics, expose, reconstruct
 from labeling.simulation.products import Product
 
 INTERFERENCES = tuple(INTERFERENCE)
@@ -52,7 +53,8 @@ class Beam:
 @dataclass(frozen=True)
 class Scene:
     product: Product
-    cell: Cell
+    # One for each stack that the frame shows.
+    cells: tuple[Cell, ...]
     layers: list[sheets.Sheets]
     blocks: list[fixtures.Block]
     beam: Beam
@@ -66,8 +68,21 @@ class Scene:
         return self.origin + points * self.product.pitch
 
     @property
+    def stacks(self) -> list[Shapes]:
+        return [
+            {ANODE: self.locate(cell.anodes.ends), CATHODE: self.locate(cell.cathodes.ends)}
+            for cell in self.cells
+        ]
+
+    @property
     def shapes(self) -> Shapes:
-        return {ANODE: self.locate(self.cell.anodes.ends), CATHODE: self.locate(self.cell.cathodes.ends)}
+        return {key: np.concatenate([stack[key] for stack in self.stacks]) for key in (ANODE, CATHODE)}
+
+    @property
+    def zones(self) -> list[Zone]:
+        tone = "ct" if self.product.is_ct else "dark"
+        pairs = zip(self.stacks, self.cells, strict=True)
+        return [Zone.around(stack, np.array([1, cell.slope]), tone) for stack, cell in pairs]
 
     def picture(self, rng: Generator, window: Region | None = None, zoom: float = 1.0) -> Pixels:
         """The frame or a window on it. Its cost follows the pixels made, so a `zoom` under 1 is cheap."""
@@ -77,10 +92,14 @@ class Scene:
             / self.product.pitch
             for start, end, origin in ((left, right, self.origin[0]), (top, bottom, self.origin[1]))
         )
-        depth = cv2.add(sheets.shadow(self.layers, x, y), fixtures.shadow(self.blocks, x, y))
+        depth = np.asarray(
+            cv2.add(sheets.shadow(self.layers, x, y), fixtures.shadow(self.blocks, x, y)), "f4"
+        )
+        if self.product.is_ct:
+            return reconstruct(rng, depth, self.optics, pitch=self.product.pitch * zoom, zoom=zoom)
         return expose(
             rng,
-            np.asarray(depth, np.float32),
+            depth,
             self.beam.brightness(x, y),
             self.optics,
             pitch=self.product.pitch * zoom,
@@ -98,26 +117,28 @@ def compose(
         attributes = rng.choice(INTERFERENCES, count, replace=False).tolist()
     if defect is None:
         defect = str(rng.choice(DEFECTS)) if rng.random() < product.defect_rate else "none"
+    if product.core:
+        return _wound(rng, product, defect)
     present = frozenset(attributes).intersection(INTERFERENCES)
     occluded = "A" in present and rng.random() < 0.5
     disordered = "A" in present and not occluded
     if "BI" in present and rng.random() < 0.65:
         product = replace(product, design=product.design.forked(rng))
     cell = build_cell(rng, product.design, product.anodes, tilted="T" in present, disordered=disordered)
-    if defect != "none":
-        further = min(rng.poisson(product.further_defects), product.anodes // 8)
-        for kind in (*rng.choice(DEFECTS, further, p=(0.35, 0.45, 0.2)), defect):
-            cell = with_defect(rng, cell, kind)
+    if product.design.ribbon:
+        cell = ribbons.widened(rng, product.design, cell)
+    cell = with_defects(rng, cell, defect, product.further_defects)
 
     # Drawn from the product's seed, so that every frame shows the same station.
     station = np.random.default_rng([product.seed, 2])
-    half, overhang, slope = product.anodes / 2, product.design.overhang, float(np.mean(cell.anodes.slope))
+    half, overhang, slope = product.anodes / 2, product.design.overhang, cell.slope
     blocks = fixtures.rig(station, half, overhang, slope)
     if "TRI" in present:
-        blocks.append(fixtures.tray(rng, float(np.abs(cell.anodes.rest).max()), overhang, slope))
+        tray = fixtures.table_edge if product.design.ribbon else fixtures.tray
+        blocks.append(tray(rng, float(np.abs(cell.anodes.rest).max()), overhang, slope))
     if occluded:
         blocks.append(fixtures.occluder(rng, half, overhang))
-    origin = _origin(station, rng, product, cell)
+    origin = _origin(station, rng, product, cell.ends)
     optics = replace(
         product.optics,
         blur=product.optics.blur * rng.uniform(0.9, 1.1),
@@ -126,10 +147,10 @@ def compose(
     clarity = "blur" if optics.blur > BLURRED else "clear"
     return Scene(
         product=product,
-        cell=cell,
+        cells=(cell,),
         layers=_layers(station, rng, product, cell, present),
         blocks=blocks,
-        beam=_beam(station, rng, product, cell, origin, uneven="II" in present),
+        beam=_beam(station, rng, product, cell.ends, origin, uneven="II" in present),
         optics=optics,
         origin=origin,
         attributes=(present or frozenset("P")) | {clarity, product.shot},
@@ -137,10 +158,29 @@ def compose(
     )
 
 
+def _wound(rng: Generator, product: Product, defect: str) -> Scene:
+    station = np.random.default_rng([product.seed, 2])
+    cells = winding.both_sides(rng, product, defect)
+    ends = np.concatenate([cell.ends for cell in cells])
+    origin = _origin(station, rng, product, ends)
+    return Scene(
+        product=product,
+        cells=cells,
+        layers=winding.layers(station, rng, product, cells),
+        blocks=winding.can(station, product, cells),
+        beam=_beam(station, rng, product, ends, origin, uneven=False),
+        optics=product.optics,
+        origin=origin,
+        attributes=frozenset({"P", "blur" if product.optics.blur > BLURRED else "clear", product.shot}),
+        defect=None if defect == "none" else defect,
+    )
+
+
 def _layers(
     station: Generator, rng: Generator, product: Product, cell: Cell, present: frozenset[str]
 ) -> list[sheets.Sheets]:
-    layers = [*drawn_anodes(rng, product.design, cell.anodes), cell.cathodes]
+    draw = ribbons.drawn if product.design.ribbon else drawn_anodes
+    layers = [*draw(rng, product.design, cell.anodes), cell.cathodes]
     if station.random() < 0.65:
         layers.append(clutter.bulk(station, cell))
     if station.random() < 0.6 or "SI" in present:
@@ -158,9 +198,9 @@ def _layers(
     return layers
 
 
-def _origin(station: Generator, rng: Generator, product: Product, cell: Cell) -> Coordinates:
+def _origin(station: Generator, rng: Generator, product: Product, ends: Coordinates) -> Coordinates:
     """A place that keeps every endpoint in the frame."""
-    ends, room = cell.ends * product.pitch, np.array([2.5, 0.8]) * product.pitch
+    ends, room = ends * product.pitch, np.array([2.5, 0.8]) * product.pitch
     low, high = room - ends.min(0), product.size - room - ends.max(0)
     reach = 0.3 if product.round_field else 0.42
     share = 0.5 + station.uniform(-reach, reach, 2) + rng.uniform(-0.06, 0.06, 2)
@@ -168,11 +208,17 @@ def _origin(station: Generator, rng: Generator, product: Product, cell: Cell) ->
 
 
 def _beam(
-    station: Generator, rng: Generator, product: Product, cell: Cell, origin: Coordinates, *, uneven: bool
+    station: Generator,
+    rng: Generator,
+    product: Product,
+    ends: Coordinates,
+    origin: Coordinates,
+    *,
+    uneven: bool,
 ) -> Beam:
     size = np.array(product.size) / product.pitch
     centre = size * station.uniform(0.47, 0.53, 2) - origin / product.pitch
-    farthest = np.linalg.norm(cell.ends - centre, axis=1).max()
+    farthest = np.linalg.norm(ends - centre, axis=1).max()
     heading = rng.uniform(0, 2 * np.pi)
     return Beam(
         centre=centre,

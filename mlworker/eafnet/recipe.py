@@ -27,7 +27,7 @@ from mlworker.eafnet.model import Model
 from mlworker.eafnet.network import PRESETS, EAFNet
 from mlworker.eafnet.predictor import DefectPredictor
 from mlworker.recipe import Example, OnStep, Plan
-from mlworker.training import Budget, Course, cosine, train
+from mlworker.training import Budget, TrainConfig, cosine, train
 
 EPOCHS = 48
 LEAST_STEPS = 600
@@ -104,12 +104,12 @@ class DefectRecipe:
             return result.total
 
         optimizer = _optimizer(network, PRESETS[plan.preset].rate * (CONTINUED_RATE if earlier else 1))
-        course = Course(
+        config = TrainConfig(
             network, feed.batches, loss, optimizer, cosine(warmup=0.05), clip=10.0, averaging=0.998
         )
         budget = Budget(schedule.steps, plan.options.get("seconds"))
         with _replayed(network, feed.plain(0).images.to(device)):
-            train(course, budget, on_step, plan.workdir / "eafnet.safetensors")
+            train(config, budget, on_step, plan.workdir / "eafnet.safetensors")
         # Collages skew the norms' statistics away from those of whole photographs, so take them afresh.
         steps = range(min(NORM_BATCHES, schedule.steps))
         with mixed_precision(device):

@@ -3,32 +3,43 @@
 Training and the authors' format are imported on demand, so that a prediction starts quickly.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mlworker.mdcnext.model import STARTER, Model
-from mlworker.mdcnext.predictor import EndpointPredictor, Options
-from mlworker.recipe import OnStep, Plan
+from mlworker.mdcnext.predict.predictor import EndpointPredictor
+from mlworker.mdcnext.predict.runner import Options, torch_predictor
+from mlworker.recipe import Example, OnStep, Plan
+
+if TYPE_CHECKING:
+    from mlworker.mdcnext.train.self_check import SelfCheck
 
 
 class EndpointRecipe:
     starter = STARTER
 
     def train(self, plan: Plan, out: Path, on_step: OnStep) -> None:
-        from mlworker.mdcnext.rounds import train_round
+        from mlworker.mdcnext.train.project import train_on_project
 
-        train_round(plan, _read(plan.start) if plan.start else None, out, on_step)
+        train_on_project(plan, _read(plan.start) if plan.start else None, out, on_step)
 
     def load(self, path: Path, options: Mapping[str, Any] | None = None) -> EndpointPredictor:
         chosen = Options.of(options or {})
-        return EndpointPredictor(_read(path), chosen)
+        return torch_predictor(_read(path), chosen)
+
+    def self_check(
+        self, path: Path, frames: Sequence[Example], options: Mapping[str, Any] | None = None
+    ) -> "SelfCheck":
+        from mlworker.mdcnext.train.self_check import self_check
+
+        return self_check(self.load(path, options), frames)
 
 
 def _read(path: Path) -> Model:
     if path.suffix.lower() != ".pth":
         return Model.load(path)
-    from mlworker.mdcnext.published import read_model
+    from mlworker.mdcnext.network.published import read_model
 
     return read_model(path)
 

@@ -18,7 +18,7 @@ from labeling.prediction import Prediction
 from labeling.shapes import Shapes, from_json
 from mlworker import checkpoints
 from mlworker.inference import kind_of
-from mlworker.mdcnext import published
+from mlworker.mdcnext.network import published
 from mlworker.recipe import recipe_for
 from mlworker.tasks.prediction import model_in_use, predict_samples
 from mlworker.tasks.working_files import Workspace

@@ -47,7 +47,7 @@ def model(kind, plan):
 
 
 def test_a_model_file_says_what_it_is(kind, model):
-    assert checkpoints.read_metadata(model).items() >= {"kind": kind, "preset": "tiny", "version": 1}.items()
+    assert checkpoints.read_metadata(model).items() >= {"kind": kind, "preset": "tiny", "version": 2}.items()
 
 
 def test_any_image_gets_a_well_formed_prediction(kind, model):

@@ -8,14 +8,14 @@ from torch import nn
 
 from labeling.errors import InputError
 from mlworker import checkpoints, training
-from mlworker.training import Budget, Course, Diverged, cosine, prefetched, train
+from mlworker.training import Budget, Diverged, TrainConfig, cosine, prefetched, train
 
 
 def noise(step):
     return torch.randn(4, 2, 5, 5, generator=torch.Generator().manual_seed(step))
 
 
-def course(**changes):
+def config(**changes):
     torch.manual_seed(0)
     network = nn.Sequential(nn.Conv2d(2, 2, 3, padding=1), nn.BatchNorm2d(2)).to(
         memory_format=torch.channels_last
@@ -26,7 +26,7 @@ def course(**changes):
         "optimizer": torch.optim.Adam(network.parameters(), 0.1, fused=True),
         "schedule": cosine(),
     }
-    return Course(network, **settings | changes)
+    return TrainConfig(network, **settings | changes)
 
 
 class Stop(Exception):
@@ -35,14 +35,14 @@ class Stop(Exception):
 
 def test_the_loss_falls_and_the_last_step_is_reported():
     steps = []
-    assert train(course(), Budget(60), steps.append) == 60
+    assert train(config(), Budget(60), steps.append) == 60
     assert (steps[0].done, steps[-1].done, steps[-1].total) == (1, 60, 60)
     assert steps[-1].loss < steps[0].loss / 2
 
 
 def test_a_resumed_run_ends_on_the_same_weights_as_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "REPORT_SECONDS", 0)
-    whole, resumed, steps = course(averaging=0.9), course(averaging=0.9), []
+    whole, resumed, steps = config(averaging=0.9), config(averaging=0.9), []
     train(whole, Budget(10))
 
     def stop(step):
@@ -50,7 +50,7 @@ def test_a_resumed_run_ends_on_the_same_weights_as_an_unbroken_one(tmp_path, mon
             raise Stop
 
     with pytest.raises(Stop):
-        train(course(averaging=0.9), Budget(10), stop, tmp_path / "run", checkpoint_seconds=0)
+        train(config(averaging=0.9), Budget(10), stop, tmp_path / "run", checkpoint_seconds=0)
     train(resumed, Budget(10), steps.append, tmp_path / "run")
     assert [step.done for step in steps] == [5, 6, 7, 8, 9, 10]
     torch.testing.assert_close(resumed.network.state_dict(), whole.network.state_dict())
@@ -58,7 +58,7 @@ def test_a_resumed_run_ends_on_the_same_weights_as_an_unbroken_one(tmp_path, mon
 
 def test_a_time_budget_ends_the_run_before_its_steps(monkeypatch):
     monkeypatch.setattr(training, "monotonic", count().__next__)
-    assert train(course(), Budget(steps=100, seconds=5)) == 5
+    assert train(config(), Budget(steps=100, seconds=5)) == 5
 
 
 def test_checkpoints_come_early_and_then_less_often(tmp_path, monkeypatch):
@@ -67,12 +67,12 @@ def test_checkpoints_come_early_and_then_less_often(tmp_path, monkeypatch):
     monkeypatch.setattr(
         checkpoints, "save", lambda path, tensors, metadata: saved.append(metadata["seconds"])
     )
-    train(course(), Budget(seconds=50), checkpoint=tmp_path / "run", checkpoint_seconds=10)
+    train(config(), Budget(seconds=50), checkpoint=tmp_path / "run", checkpoint_seconds=10)
     assert saved == [3, 6, 12, 22, 32, 42, 50]
 
 
 def test_a_batch_is_asked_for_only_after_the_loss_before_it():
-    events, plain = [], course()
+    events, plain = [], config()
 
     def batches(done):
         for step in count(done):
@@ -83,13 +83,13 @@ def test_a_batch_is_asked_for_only_after_the_loss_before_it():
         events.append("loss")
         return plain.loss(batch)
 
-    train(Course(plain.network, batches, loss, plain.optimizer, plain.schedule), Budget(3))
+    train(TrainConfig(plain.network, batches, loss, plain.optimizer, plain.schedule), Budget(3))
     assert events == ["batch", "loss"] * 3
 
 
 def test_a_diverged_run_raises_and_saves_nothing(tmp_path):
     with pytest.raises(Diverged):
-        train(course(batches=lambda _: [noise(0) * torch.nan]), Budget(1), checkpoint=tmp_path / "run")
+        train(config(batches=lambda _: [noise(0) * torch.nan]), Budget(1), checkpoint=tmp_path / "run")
     assert not list(tmp_path.iterdir())
 
 

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset, default_collate
 
-from mlworker.mdcnext.starter.samples import Sample
+from mlworker.zones.targets import Sample
 
 Tensors = dict[str, Tensor]
 

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from labeling.geometry.masks import point_masks
-from mlworker.mdcnext.loss import Batch, batch_loss, map_loss, targets
-from mlworker.mdcnext.network import MDCNeXt
-from mlworker.mdcnext.presets import PRESETS, TINY
+from mlworker.mdcnext.network.points import MDCNeXt
+from mlworker.mdcnext.network.presets import PRESETS, TINY
+from mlworker.mdcnext.train.loss import PointBatch, batch_loss, map_loss, targets
 
 SHAPES = {
     "anode": np.array([[40.5, 8.5], [40.5, 20.5], [40.5, 32.5], [40.5, 90.5]]),
@@ -26,7 +26,7 @@ def test_the_loss_reaches_every_weight(network):
     assert counts.tolist() == [3, 2]
     images = torch.rand(3, 1, 70, 66)
     batch_loss(
-        network.train(), Batch(images[:2], images[2:], masks.expand(2, -1, -1, -1), counts.expand(2, -1))
+        network.train(), PointBatch(images[:2], images[2:], masks.expand(2, -1, -1, -1), counts.expand(2, -1))
     ).backward()
     assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
     assert all(weight.grad.isfinite().all() for weight in network.parameters())
@@ -75,7 +75,7 @@ def test_the_loss_is_the_papers():
         + 0.5 * structure(outputs.lines, masks[:, 2:])
         + 0.05 * (outputs.counts - counts).abs().mean()
     )
-    torch.testing.assert_close(batch_loss(network, Batch(image, image, masks, counts)), expected)
+    torch.testing.assert_close(batch_loss(network, PointBatch(image, image, masks, counts)), expected)
     # Two pixels at 0.5, one of them a mark: a cross-entropy of ln 2, and an IoU of (0.5 + 1) / (1.5 + 1).
     pair = torch.tensor([[[[1.0, 0.0]]]])
     assert map_loss(0 * pair, pair, torch.ones_like(pair), 1).item() == pytest.approx(np.log(2) + 0.4)

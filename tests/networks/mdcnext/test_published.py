@@ -7,7 +7,9 @@ import torch
 
 from labeling.errors import InputError
 from mlworker import checkpoints
-from mlworker.mdcnext import framing, published
+from mlworker.mdcnext.network import published
+from mlworker.mdcnext.predict import framing
+from mlworker.mdcnext.predict.runner import LocatorRunner
 from mlworker.mdcnext.recipe import RECIPE
 
 
@@ -50,7 +52,7 @@ def test_the_paper_preset_computes_what_the_published_network_does(folder, expec
 
 @torch.no_grad()
 def test_the_region_network_computes_what_the_published_one_does(folder, expected):
-    network = framing.PublishedFraming(published.read_region(folder / "PBD5K_Crop.pth")).network
+    network = LocatorRunner(published.read_region(folder / "PBD5K_Crop.pth")).network
     np.testing.assert_allclose(network(as_input(expected["image"]))[0], expected["region"], atol=1e-3)
 
 

@@ -3,7 +3,7 @@ import torch
 from torch.nn import functional as F
 
 from mlworker.mdcnext import scan
-from mlworker.mdcnext.statespace import Scan
+from mlworker.mdcnext.network.statespace import Scan
 
 
 def inputs(tokens, step=0.0):

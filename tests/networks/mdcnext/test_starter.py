@@ -10,19 +10,20 @@ from django.core.management import CommandError, call_command
 
 from labeling.formats import read
 from labeling.geometry.stack import Stack
-from labeling.geometry.zones import CONDITIONS, DIRECTIONS, Zone
+from labeling.geometry.zones import DIRECTIONS, Zone
 from labeling.imaging.decoding import read_image
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate, turned_pixels
 from mlworker import checkpoints
 from mlworker.mdcnext.model import STARTER, Model
-from mlworker.mdcnext.network import MDCNeXt
-from mlworker.mdcnext.presets import TINY
+from mlworker.mdcnext.network.points import MDCNeXt
+from mlworker.mdcnext.network.presets import TINY
 from mlworker.mdcnext.recipe import RECIPE
 from mlworker.mdcnext.starter.__main__ import main
 from mlworker.mdcnext.starter.pool import CHUNK, Pool
-from mlworker.mdcnext.starter.samples import point_sample, zone_sample
-from mlworker.mdcnext.zone_network import ZoneNet
+from mlworker.mdcnext.starter.training import crop_sample, view_sample
+from mlworker.zones.fields import ZONE_CONDITIONS
+from mlworker.zones.network import ZoneNet
 from tests.support.tips import counts, tips_found
 
 
@@ -62,8 +63,8 @@ def test_a_missing_plate_is_reported(predictor, key):
 def test_a_zone_that_was_drawn_short_is_widened(predictor, monkeypatch):
     frame = simulate(0, replace(Product.small(), anodes=24, size=(256, 400)))
     zone = Zone.around(frame.shapes)
-    short = replace(zone, region=(*zone.region[:3], zone.region[3] - 9 * zone.pitch))
-    monkeypatch.setattr(predictor.framing.detector, "find", lambda pixels: short)
+    short = replace(zone, box=(*zone.box[:3], zone.box[3] - 9 * zone.pitch))
+    monkeypatch.setattr(predictor.reader.framing.detector, "find", lambda pixels: [short])
     [prediction] = predictor.predict([frame.pixels])
     assert counts(prediction.shapes) == (24, 23)
     assert prediction.region[3] > frame.shapes["anode"][:, 1].max()
@@ -71,19 +72,24 @@ def test_a_zone_that_was_drawn_short_is_widened(predictor, monkeypatch):
 
 def test_samples_of_every_kind_can_be_made():
     rng = np.random.default_rng(0)
-    views, crops = [zone_sample(rng) for _ in range(40)], [point_sample(rng, TINY, 160) for _ in range(10)]
-    assert {CONDITIONS[view["condition"]] for view in views} == set(CONDITIONS)
+    views, crops = (
+        [view_sample(rng) for _ in range(40)],
+        [crop_sample(rng, TINY, (192, 160)) for _ in range(10)],
+    )
+    conditions = np.concatenate([view["condition"][view["mask"] > 0] for view in views])
+    assert {ZONE_CONDITIONS[index] for index in conditions} == set(ZONE_CONDITIONS)
+    assert not all(view["mask"].any() for view in views)
     assert all(np.isfinite(values).all() for sample in views + crops for values in sample.values())
     assert all(crop["masks"].any() for crop in crops)
 
 
 def test_a_pool_is_renewed_as_it_is_drawn_from():
-    with closing(Pool(zone_sample, CHUNK, 0, torch.device("cpu"))) as pool:
-        assert len(set(pool.draw()["log_pitch"].tolist())) == CHUNK
+    with closing(Pool(view_sample, CHUNK, 0, torch.device("cpu"))) as pool:
+        assert len(pool.draw()["image"].unique(dim=0)) == CHUNK
         while pool.received == CHUNK:
             pool.draw()
             time.sleep(0.02)
-        assert len(set(pool.store["log_pitch"][: 2 * CHUNK].tolist())) == 2 * CHUNK
+        assert len(pool.store["image"][: 2 * CHUNK].unique(dim=0)) == 2 * CHUNK
 
 
 @pytest.mark.parametrize("views", [0, 2])

@@ -7,9 +7,10 @@ from labeling.evaluation.metrics.boxes import overlaps
 from labeling.geometry.zones import DIRECTIONS, Zone
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
-from mlworker.mdcnext.crops import PITCH, TRAINING_COLUMNS, Crop, training_crop
-from mlworker.mdcnext.zone_detector import ZoneDetector
-from mlworker.mdcnext.zone_views import training_view
+from mlworker.screening.integrity import starter_detector
+from mlworker.zones.crops import PITCH, TRAINING_COLUMNS, Crop, training_crop
+from mlworker.zones.fields import STRIDE
+from mlworker.zones.targets import labelled_view, random_close_view, random_whole_view
 
 SMALL = Product.small()
 
@@ -24,7 +25,7 @@ def test_a_crop_moves_points_as_it_moves_pixels(direction, pitch):
     y, x = np.mgrid[:500, :600] + 0.5
     spot = np.array([280.3, 261.8])
     pixels = (60000 * np.exp(-((x - spot[0]) ** 2 + (y - spot[1]) ** 2) / (4 * pitch**2))).astype(np.uint16)
-    crop = Crop.of(pixels, Zone((*spot - 6 * pitch, *spot + 7 * pitch), direction, pitch))
+    crop = Crop.of(pixels, Zone.upright((*spot - 6 * pitch, *spot + 7 * pitch), direction, pitch))
     np.testing.assert_allclose(crop.to_frame(centre_of_mass(crop.image)), spot, atol=0.15)
 
 
@@ -43,23 +44,24 @@ def test_a_crop_points_right_at_one_pitch_whatever_the_direction_depth_or_colour
 @pytest.mark.parametrize("seed", range(8))
 def test_training_samples_agree_with_their_labels_in_any_orientation(seed):
     frame, rng = simulate(seed, SMALL), np.random.default_rng(seed)
-    image, shapes = training_crop(frame.pixels, frame.shapes, 256, rng)
+    zone = Zone.around(frame.shapes)
+    image, shapes = training_crop(frame.pixels, zone, frame.shapes, (TRAINING_COLUMNS, 256), rng)
     assert image.shape == (256, TRAINING_COLUMNS)
     columns, rows = shapes["cathode"].astype(int).T
     assert image[rows, columns - 8].mean() < image[rows, columns + 8].mean()
 
-    view = training_view(frame.pixels, frame.shapes, rng)
-    left, top, right, bottom = view["box"].clip(0).round().astype(int)
-    zone = np.rot90(view["image"][0, top:bottom, left:right], view["direction"])
-    body, air = np.array_split(zone, 2, axis=1)
-    assert body.mean() < air.mean()
+    view = labelled_view((random_whole_view, random_close_view)[seed % 2](frame.pixels, zone, rng), [zone])
+    cells = np.argwhere(view["mask"] > 0.9)
+    ahead = (cells - cells.mean(0))[:, ::-1] @ view["direction"][:, *cells[0]] > 0
+    brightness = view["image"][0][tuple(cells.T * STRIDE + STRIDE // 2)]
+    assert brightness[~ahead].mean() < brightness[ahead].mean()
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
 def test_the_starter_finds_the_zone_its_direction_and_its_pitch(direction):
     product = Product.random(2, anodes=20, pitch=8.0, shot="long", direction=direction)
     frame = simulate(0, product, attributes={"P"})
-    zone = ZoneDetector.starter().find(frame.pixels)
+    zone = starter_detector().find(frame.pixels)[0]
     assert overlaps(np.array([zone.region]), np.array([frame.region])).item() > 0.75
     assert zone.direction == direction
     assert zone.pitch == pytest.approx(Zone.around(frame.shapes).pitch, rel=0.2)
@@ -76,13 +78,13 @@ def test_the_starter_tells_how_a_frame_is_spoiled():
         "cut_off": frame.pixels[:middle],
         "overexposed": (frame.pixels * (255 / white)).clip(0, 255).astype(np.uint8),
     }.items():
-        assert ZoneDetector.starter().find(pixels).conditions[condition] > 0.5, condition
+        assert starter_detector().find(pixels)[0].conditions[condition] > 0.5, condition
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 3000), (3000, 2), (40, 40, 3)])
 def test_any_picture_gets_a_zone_inside_it_and_a_crop(shape):
     pixels = np.zeros(shape, np.uint8)
-    zone = ZoneDetector.starter().find(pixels)
+    zone = starter_detector().find(pixels)[0]
     left, top, right, bottom = zone.region
     assert 0 <= left < right <= shape[1]
     assert 0 <= top < bottom <= shape[0]

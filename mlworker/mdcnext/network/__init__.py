@@ -1,0 +1,1 @@
+"""The layers and sizes of MDCNeXt, and the reader of its authors' checkpoints."""

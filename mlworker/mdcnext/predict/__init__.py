@@ -1,0 +1,1 @@
+"""From frames to endpoints. Only `runner` needs torch, so a station shares the rest."""

@@ -1,0 +1,1 @@
+"""Training on a project's gold, its unlabeled frames and simulated defects."""

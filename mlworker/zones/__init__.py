@@ -1,0 +1,1 @@
+"""Finds where in a frame the stacks of plates end."""
