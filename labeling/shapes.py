@@ -42,7 +42,9 @@ def count(shapes: Shapes) -> int:
 
 def coincide(ours: Coordinates, theirs: Coordinates) -> NDArray[np.bool_]:
     """Which of our rows are among theirs, but for rounding."""
-    return np.asarray((np.abs(ours[:, None] - theirs[None]) <= ROUNDING).all(-1).any(1))
+    from scipy.spatial import KDTree  # slow to import, and most commands never need it
+
+    return np.asarray(KDTree(theirs).query(ours, p=np.inf)[0] <= ROUNDING)
 
 
 def centres(rows: Coordinates) -> Coordinates:

@@ -7,7 +7,7 @@ from annotation.demo.images import Simulated
 from annotation.models import Project, Role, Seat, User
 from annotation.projects.services import projects
 from annotation.workflow.queries.tasks import candidates_for
-from annotation.workflow.services import answers, leases
+from annotation.workflow.services import answers, flags, leases
 from labeling.shapes import Shapes, from_json
 from labeling.simulation.annotators import Scene, team
 from labeling.workflow.decision import Route
@@ -58,7 +58,7 @@ class ScriptedTeam:
         if seat := self._take(_named(Role.REVIEWER)[0], Seat.Task.VOTE):
             sample = seat.round.sample
             left, top, right, bottom = sample.region or (0, 0, sample.width, sample.height)
-            answers.flag(seat, note, [(left + right) / 2, (top + bottom) / 2])
+            flags.flag(seat, note, [(left + right) / 2, (top + bottom) / 2])
 
     def _slipped(self, shapes: Shapes) -> Shapes:
         """Without the last mark; or, if there are none, with a stray one."""

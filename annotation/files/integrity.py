@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotation.files import storage
 from annotation.models import Job, Label, LabelUpload, Round, Sample, Seat, TrainedModel
+from labeling.workflow.decision import Source
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,19 @@ def _broken_rules() -> dict[str, QuerySet]:
             ~Exists(waiting.filter(round=OuterRef("pk")))
         ),
         "It waits in a round that is closed.": waiting.filter(round__closed_at__isnull=False),
+        "It was edited or copied from another image's label.": Label.objects.filter(
+            ~Q(based_on__sample=F("sample")), based_on__isnull=False
+        ),
+        "It is an admin's change, but names no author.": Label.objects.filter(
+            source__in=(Source.EDIT, Source.REVERT), author=None
+        ),
+        "It is current, but its round is open.": current_labels.filter(round__in=open_rounds),
+        "It starts from another image's gold.": Round.objects.filter(
+            ~Q(start_label__sample=F("sample")), start_label__isnull=False
+        ),
+        "It has lost the answer that was given in it.": Seat.objects.filter(
+            answered_at__isnull=False
+        ).exclude(status__in=(Seat.Status.HELD, Seat.Status.ANSWERED)),
         "It is answered, but has no shapes.": Seat.objects.filter(
             task=Seat.Task.LABEL, status=Seat.Status.ANSWERED, shapes__isnull=True
         ),

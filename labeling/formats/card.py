@@ -11,6 +11,8 @@ SOURCES = {
     "refinement": "One person refined a pre-label",
     "single": "One person's answer, unchecked",
     "adjudication": "An admin decided",
+    "edit": "An admin edited earlier gold",
+    "revert": "An admin went back to earlier gold",
     "import": "Imported; how it was made is not known here",
 }
 

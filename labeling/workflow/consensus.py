@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -11,8 +11,14 @@ from numpy.typing import NDArray
 
 from labeling.geometry.matching import match
 from labeling.kinds.base import Gauge, Kind
-from labeling.shapes import Coordinates, Shapes, centres, rows_of
+from labeling.shapes import Coordinates, Shapes, centres, coincide, rows_of
 from labeling.workflow.policy import Policy
+
+# With this many shapes, a comparison is worth making before a lock is taken.
+SLOW_TO_COMPARE = 500
+
+# An answer as a key: each class with the bytes of its sorted rows.
+Frozen = tuple[tuple[str, bytes], ...]
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,8 @@ class Conflict:
 @dataclass(frozen=True)
 class Comparison:
     kind: Kind
-    # The average of every object on which all agree.
-    averages: Shapes
+    # The marks of every object on which all agree, as objects × answers × coordinates.
+    marks: dict[str, Coordinates]
     conflicts: list[Conflict]
     # Mean pixels between a mark and the average, over objects marked more than once.
     deviation: float | None
@@ -42,16 +48,41 @@ class Comparison:
 
     @cached_property
     def agreed(self) -> Shapes:
-        """The averages in gold's order, which most callers need not pay for."""
-        return self.kind.ordered(self.averages)
+        """Each object's average, in gold's order, which most callers need not pay for."""
+        return self.kind.ordered({key: marks.mean(1) for key, marks in self.marks.items()})
+
+    def agreed_apart_from(self, prelabel: Shapes) -> Shapes:
+        """As `agreed`, but where someone moved a mark, those that were left on the pre-label do not count.
+
+        They are the model's opinion, given several times, and would carry its bias into the gold.
+        """
+        averages, is_changed = {}, False
+        for key, marks in self.marks.items():
+            rows = marks.reshape(-1, self.kind.row_width)
+            left = coincide(rows, rows_of(prelabel, key, self.kind.row_width)).reshape(marks.shape[:2])
+            ignored = left & ~left.all(1, keepdims=True)
+            averages[key] = _mean_marks(np.where(ignored[..., None], np.nan, marks))
+            is_changed |= bool(ignored.any())
+        return self.kind.ordered(averages) if is_changed else self.agreed
 
 
 def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison:
-    """The result depends neither on the order of the answers nor on the order of their shapes."""
-    answers = [
-        {key: rows[np.lexsort(rows.T)] for key, rows in sorted(a.items()) if len(rows)} for a in answers
-    ]
-    order = sorted(range(len(answers)), key=lambda i: [(k, rows.tobytes()) for k, rows in answers[i].items()])
+    """The result depends neither on the order of the answers nor on the order of their shapes.
+
+    The latest results are remembered and shared, so nobody may change one.
+    """
+    return _compare(kind, policy, tuple(map(_frozen, answers)))
+
+
+def _frozen(answer: Shapes) -> Frozen:
+    present = {key: np.asarray(rows, np.float64) for key, rows in sorted(answer.items()) if len(rows)}
+    return tuple((key, rows[np.lexsort(rows.T)].tobytes()) for key, rows in present.items())
+
+
+@lru_cache(maxsize=16)
+def _compare(kind: Kind, policy: Policy, frozen: tuple[Frozen, ...]) -> Comparison:
+    answers = [{key: np.frombuffer(rows).reshape(-1, kind.row_width) for key, rows in a} for a in frozen]
+    order = sorted(range(len(answers)), key=frozen.__getitem__)
     gauge = kind.gauge([answers[i] for i in order], policy)
     as_given = np.argsort(order)
 
@@ -63,7 +94,7 @@ def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison
         sound = np.asarray(present.all(1))
         sound[sound] = _within_tolerance(gauge, marks[sound])
         if sound.any():
-            agreed[key] = means[sound]
+            agreed[key] = marks[sound]
         conflicts += [_conflict(key, means[i], marks[i, as_given]) for i in np.flatnonzero(~sound)]
         offsets = np.linalg.norm(centres(marks) - centres(means)[:, None], axis=-1)
         distances += offsets[present & (present.sum(1, keepdims=True) > 1)].tolist()

@@ -26,6 +26,8 @@ class Source(StrEnum):
     SINGLE = "single"
     ADJUDICATION = "adjudication"
     IMPORT = "import"
+    EDIT = "edit"  # an admin changed the label before it
+    REVERT = "revert"  # an admin went back to an earlier label
 
 
 class Ruling(StrEnum):
@@ -60,6 +62,8 @@ class Progress:
     flagged: bool = False
     # Nobody has answered or skipped it.
     is_untouched: bool = False
+    # The stage in which someone has gone back to their answer.
+    revised_stage: int | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,10 @@ def decide(kind: Kind, policy: Policy, progress: Progress, people: People) -> De
     if progress.flagged:
         return Adjudicate(Impasse.FLAGGED)
     experts, answered = panel_size(policy, progress.route), len(progress.answers)
+    if progress.revised_stage:
+        return Collect(progress.revised_stage, policy.voters)
+    if progress.revised_stage == 0:
+        return Collect(0, 0 if progress.ballots else experts)
     # Voters have seen the answers, so a panel cannot grow once a vote has opened.
     if answered < experts and not progress.ballots:
         # A team that is still being set up is not short of people: an untouched image can wait for it.

@@ -1,8 +1,10 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from annotation.jobs import table
 from annotation.learning.services import learning
-from annotation.models import Job, Sample, SecondOpinion
+from annotation.models import Batch, Job, Sample, SecondOpinion
 from annotation.quality.queries import gallery
 from annotation.quality.services import curation
 from tests.support.cast import Cast, plates, run_jobs
@@ -163,3 +165,21 @@ def test_an_action_reaches_exactly_what_was_counted(cast):
     assert (ids, stale["code"], stale["count"]) == (counted, "count_changed", 3)
     assert act(cast, "reopen", ids=ids, reason="Why").json() == {"changed": 2}
     assert states(cast) == ["labeling", "labeling", "gold"]
+
+
+def test_images_are_tagged_and_found_by_tag_batch_source_and_day(cast, read):
+    batch = Batch.objects.create(project=cast.project, source="watch")
+    old = cast.sample(name="a.png", batch=batch, created_at=datetime(2026, 3, 1, 12, tzinfo=UTC))
+    new = cast.sample(name="b.png")
+    assert act(cast, "tag", ids=[old.pk, new.pk], tags="night, lot=1").json() == {"changed": 2}
+    assert act(cast, "untag", filter={"batch": batch.pk}, tags="lot=").json() == {"changed": 1}
+    assert act(cast, "tag", ids=[old.pk]).status_code == 400
+    for query, expected in [
+        ({"tag": "night"}, "ab"),
+        ({"tag": ["night", "lot=1"]}, "b"),
+        ({"batch": batch.pk}, "a"),
+        ({"source": "watch"}, "a"),
+        ({"added_from": "2026-03-01", "added_until": "2026-03-01"}, "a"),
+        ({"added_from": "2026-03-02", "added_until": "9999-12-31"}, "b"),
+    ]:
+        assert names(read, **query) == expected, query

@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Sum
 from django.utils import timezone
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -13,10 +14,11 @@ from annotation.access import ROLE_FOR_TASK, role_in
 from annotation.errors import Conflict
 from annotation.files.integrity import workflow_faults
 from annotation.learning.services import learning
-from annotation.models import Label, Role, Round, Sample, Seat
+from annotation.models import Label, PersonDay, Role, Round, Sample, Seat
 from annotation.quality.services import curation
+from annotation.quality.services.statistics import request_scoring
 from annotation.workflow.queries.rounds import answers_among
-from annotation.workflow.services import answers, leases
+from annotation.workflow.services import answers, flags, gold, leases, revisions
 from labeling.shapes import from_json
 from labeling.workflow.consensus import compare
 from tests.support.cast import ANNOTATORS, REVIEWERS, plates, run_jobs
@@ -85,7 +87,7 @@ class Workflow(RuleBasedStateMachine):
             elif verb == "draft" and seat.task != Seat.Task.VOTE:
                 answers.save_draft(seat, answers.Work(marks), seat.draft_version)
             elif verb == "flag" and seat.task != Seat.Task.ADJUDICATE:
-                answers.flag(seat, "Look")
+                flags.flag(seat, "Look")
             else:
                 (answers.skip if verb == "skip" else leases.release)(seat)
 
@@ -93,6 +95,36 @@ class Workflow(RuleBasedStateMachine):
     def give_a_ruling(self, action):
         if (seat := self.take("admin", "adjudicate")) and (action != "resume" or seat.round.is_flagged):
             answers.rule(seat, action)
+
+    @rule(number=numbers, verb=st.sampled_from(["reopen", "reopen", "revise", "flag", "final"]), marks=shapes)
+    def return_to_an_answer(self, number, verb, marks):
+        given = Seat.objects.filter(status="answered", user__memberships__project=self.project)
+        if not (recent := list(given.order_by("-answered_at")[:3])):
+            return
+        seat = recent[number % len(recent)]
+        if not role_in(seat.user, self.project).includes(ROLE_FOR_TASK[seat.task]):
+            return
+        with suppress(Conflict):
+            if verb == "flag":
+                flags.flag(seat, f"Note {number}")
+            elif verb == "final":
+                revisions.make_final(seat)
+            else:
+                revisions.reopen(seat)
+                if verb == "revise":
+                    self.finish(seat, marks, number)
+
+    @rule(number=numbers, marks=shapes, goes_back=st.booleans())
+    def change_the_gold(self, number, marks, goes_back):
+        sample = self.project.samples.filter(pk=self.images[number % len(self.images)]).first()
+        if sample is None:
+            return
+        earlier = sample.labels.exclude(superseded_at=None).first()
+        with suppress(Conflict):
+            if goes_back and earlier:
+                gold.revert(sample, earlier.pk, sample.label_id, "Why", self.users["admin"])
+            else:
+                gold.save(sample, answers.Work(marks), sample.label_id, "Why", self.users["admin"])
 
     @rule()
     def let_leases_run_out(self):
@@ -110,19 +142,26 @@ class Workflow(RuleBasedStateMachine):
         for name in sorted(who):
             self.cast.join(name, role)
 
-    @rule(number=numbers, action=st.sampled_from(["reopen", "set_aside", "restore"]))
+    @rule(number=numbers, action=st.sampled_from(["reopen", "review", "set_aside", "restore", "tag"]))
     def curate(self, number, action):
-        curation.act(
-            self.project, [self.images[number % len(self.images)]], action, "Why", self.users["admin"]
-        )
+        image = self.images[number % len(self.images)]
+        curation.act(self.project, [image], action, "Why", self.users["admin"], tags="lot=1")
 
     @rule()
     def review(self):
         """Once the jobs have run, nothing waits for a needless vote, or for people whom nobody expects."""
+        request_scoring()
         run_jobs()
+        if not Round.objects.filter(closed_at=None, tallies__isnull=False).exists():
+            counted = PersonDay.objects.aggregate(n=Sum("answers", default=0))["n"]
+            assert (
+                counted == Seat.objects.filter(task="label", status="answered", round__is_scored=True).count()
+            )
         policy = self.project.policy
         for round in Round.objects.filter(closed_at=None, is_flagged=False):
             seats = list(round.seats.all())
+            if any(seat.is_being_revised for seat in seats):
+                continue
             given = [from_json(seat.shapes) for seat in answers_among(seats)]
             is_unopposed = not any(
                 s.task == "vote" and s.status == "answered" and not s.choice_id for s in seats

@@ -1,5 +1,7 @@
 """The table of docs/workflow.md, row by row, through the API."""
 
+import pytest
+
 from annotation.models import Role, Round, Sample
 from annotation.workflow.services import rounds, samples
 from tests.support.cast import ANNOTATORS, REVIEWERS, Cast, plates, run_jobs
@@ -212,3 +214,12 @@ def test_a_copy_that_is_set_aside_by_hand_and_restored_is_still_tied_to_its_twin
     samples.set_aside(Sample.objects.filter(pk=copy.pk), "manual", "Wrong product")
     samples.restore(Sample.objects.all())
     assert (state_of(copy), copy.duplicate_of) == ("gold", twin)
+
+
+@pytest.mark.parametrize(("audit_share", "shift"), [(0, 6), (1, 2)])
+def test_marks_left_on_the_prelabel_do_not_dilute_one_that_was_moved(cast, audit_share, shift):
+    cast.set_policy(audit_share=audit_share)
+    sample = cast.sample(prelabel=plates())
+    for name, moved in zip(ANNOTATORS, (0, 0, 6), strict=True):
+        cast.label(name, plates(shift=moved))
+    assert sample.labels.get().shapes == plates(shift=shift)

@@ -1,5 +1,6 @@
 """Browsing a project's images, acting on many at once, and one image's history."""
 
+from datetime import date
 from typing import Any, get_args
 
 from drf_spectacular.plumbing import resolve_type_hint
@@ -13,7 +14,7 @@ from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.errors import Conflict
 from annotation.jobs.api import JobSerializer
-from annotation.models import Job, Role, Sample
+from annotation.models import Batch, Job, Role, Sample
 from annotation.quality.queries.gallery import ORDERS, Gallery, gallery, ids_in_order, matching
 from annotation.quality.queries.history import History, history
 from annotation.quality.queries.suspects import Doubt
@@ -26,6 +27,12 @@ MOST_IDS = 250_000
 
 def _whole_number(least: int, **options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=least, max_value=2**31 - 1, **options)
+
+
+class DayField(serializers.DateField):
+    def to_internal_value(self, value: Any) -> date:
+        """The calendar's very first and last days have no time in every zone."""
+        return min(max(super().to_internal_value(value), date(1970, 1, 2)), date(9999, 1, 1))
 
 
 class ImageFilterSerializer(serializers.Serializer):
@@ -47,6 +54,17 @@ class ImageFilterSerializer(serializers.Serializer):
     suspect = serializers.ChoiceField(
         get_args(Doubt), required=False, help_text="Gold, and why it is doubted."
     )
+    tag = serializers.ListField(
+        child=serializers.CharField(max_length=500),
+        min_length=1,
+        max_length=20,
+        required=False,
+        help_text="Such as `night` or `lot=A12`. All of, but any of the values of one key.",
+    )
+    batch = _whole_number(1, required=False, help_text="Added or labeled by it.")
+    source = serializers.ChoiceField(Batch.Source.values, required=False)  # type: ignore[assignment]
+    added_from = DayField(required=False)
+    added_until = DayField(required=False, help_text="That day included.")
     min_count = _whole_number(0, required=False)
     max_count = _whole_number(0, required=False)
     min_overhang = NumberField(required=False)
@@ -58,9 +76,9 @@ class ImageFilterSerializer(serializers.Serializer):
         """A misspelt filter would match every image, and an action would then reach them all."""
         values = super().to_internal_value(data)
         if unknown := set(data) - set(self.fields):
-            raise serializers.ValidationError({min(unknown): "There is no such filter."})
+            raise InputError("unknown_filter", "There is no filter called {name}.", name=min(unknown))
         if values["mistakes"] and "annotator" not in values:
-            raise serializers.ValidationError({"mistakes": "Choose an annotator too."})
+            raise InputError("annotator_needed", "To see someone's mistakes, choose an annotator too.")
         return values
 
 
@@ -72,7 +90,10 @@ class GalleryQuerySerializer(ImageFilterSerializer):
 class ImageActionSerializer(serializers.Serializer):
     action = serializers.ChoiceField(list(curation.ACTIONS))
     reason = serializers.CharField(
-        max_length=500, default="", allow_blank=True, help_text="Needed to reopen or set aside."
+        max_length=500, default="", allow_blank=True, help_text="Needed to reopen, review or set aside."
+    )
+    tags = serializers.CharField(
+        max_length=2000, default="", help_text="To add or remove, such as `night, lot=A12`."
     )
     ids = serializers.ListField(child=_whole_number(1), max_length=MOST_IDS, required=False)
     filter = ImageFilterSerializer(required=False, help_text="In place of `ids`: all that match.")
@@ -82,7 +103,7 @@ class ImageActionSerializer(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("ids" in attrs) == ("filter" in attrs):
-            raise serializers.ValidationError("Give either ids or a filter.")
+            raise InputError("ids_or_filter", "Give either ids or a filter.")
         return attrs
 
 
@@ -110,7 +131,11 @@ class ImageIdsView(View):
         project, wanted = access_project(self.user, slug, Role.ADMIN), self.query(GalleryQuerySerializer)
         ids = list(ids_in_order(matching(project, wanted), wanted["order"])[: MOST_IDS + 1])
         if len(ids) > MOST_IDS:
-            raise InputError(f"At most {MOST_IDS:,} images can be selected at once. Add a filter.")
+            raise InputError(
+                "too_many_images",
+                "At most {most:,} images can be selected at once. Add a filter.",
+                most=MOST_IDS,
+            )
         return Response({"ids": ids})
 
 
@@ -123,8 +148,10 @@ class ImageActionView(View):
         project, asked = access_project(self.user, slug, Role.ADMIN), self.body(ImageActionSerializer)
         ids = asked["ids"] if "ids" in asked else list(ids_in_order(matching(project, asked["filter"])))
         if asked.get("count", len(ids)) != len(ids):
-            raise Conflict("count_changed", f"{len(ids):,} images match by now.", count=len(ids))
-        outcome = curation.act(project, ids, asked["action"], asked["reason"], self.user)
+            raise Conflict(
+                "count_changed", "The number of images that match is {count:,} by now.", count=len(ids)
+            )
+        outcome = curation.act(project, ids, asked["action"], asked["reason"], self.user, asked["tags"])
         if isinstance(outcome, Job):
             return Response(JobSerializer(outcome).data, status=202)
         return Response({"changed": outcome})

@@ -11,6 +11,7 @@ from annotation.learning.queries.learning import learning_of
 from annotation.models import Job, Project, Round, Sample
 from annotation.quality.queries.people import FAILING, standings
 from annotation.quality.queries.suspects import suspect_gold
+from labeling.messages import phrase
 from labeling.workflow.decision import Impasse
 
 STALLED_AFTER = timedelta(days=1)
@@ -86,4 +87,4 @@ def _jobs(project: Project, screening: int) -> Iterator[tuple[Cause, int, str]]:
         pk__in=latest, status=Job.Status.FAILED, finished_at__gt=now - FAILURES_SHOWN_FOR
     )
     for kind, error in failed.order_by("id").values_list("kind", "error"):
-        yield "failed_job", 1, f"{kind}: {error}"
+        yield "failed_job", 1, phrase("{job}: {error}", job=kind, error=error)

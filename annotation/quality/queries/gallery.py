@@ -1,13 +1,17 @@
 """Finding a project's images."""
 
 from collections.abc import Mapping
+from datetime import datetime, time
 from typing import Any, Literal, TypedDict
 
 from django.db.models import F, Q, QuerySet, Subquery
+from django.utils import timezone
 
+from annotation.intake.queries.batches import from_source, in_batch
 from annotation.models import Project, Sample, ScoredAnswer, User
 from annotation.quality.queries import suspects
 from annotation.quality.queries.blindness import images_in_hand, shows_predictions
+from annotation.quality.queries.tags import having
 from labeling.shapes import ShapesJson
 
 PAGE_SIZE = 48
@@ -27,7 +31,8 @@ class Image(TypedDict):
     height: int
     region: list[float] | None
     state: str
-    # Why it is set aside.
+    # What screening found, or `manual`, and the same in words.
+    verdict: str
     reason: str
     priority: int
     count: int | None
@@ -56,6 +61,16 @@ def matching(project: Project, wanted: Mapping[str, Any]) -> QuerySet[Sample]:
     if keys := wanted.get("attribute"):
         bits = project.kind.attribute_bits(project.kind.validate_attributes(keys))
         found = found.alias(held=F("attribute_bits").bitand(bits)).filter(held=bits)
+    if tags := wanted.get("tag"):
+        found = found.filter(having(project, tags))
+    if batch := wanted.get("batch"):
+        found = found.filter(in_batch(batch))
+    if source := wanted.get("source"):
+        found = found.filter(from_source(source))
+    if first := wanted.get("added_from"):
+        found = found.filter(created_at__gte=timezone.make_aware(datetime.combine(first, time.min)))
+    if last := wanted.get("added_until"):
+        found = found.filter(created_at__lte=timezone.make_aware(datetime.combine(last, time.max)))
     for field in RANGES:
         for end, lookup in (("min", "gte"), ("max", "lte")):
             if (limit := wanted.get(f"{end}_{field}")) is not None:
@@ -97,6 +112,7 @@ def image(project: Project, sample: Sample, in_hand: set[int]) -> Image:
         "height": sample.height,
         "region": sample.region,
         "state": sample.state,
+        "verdict": sample.verdict,
         "reason": sample.reason,
         "priority": sample.priority,
         "count": sample.count if label else None,

@@ -9,8 +9,10 @@ from django.db.models import Prefetch
 from annotation.models import Label, Prediction, Round, Sample, Seat, User
 from annotation.quality.queries import gallery
 from annotation.quality.queries.blindness import images_in_hand, shows_predictions
+from annotation.quality.queries.tags import tags_of
 from annotation.workflow.queries.rounds import answers_among
-from labeling.shapes import ShapesJson, from_json
+from labeling.messages import code_of
+from labeling.shapes import ShapesJson
 from labeling.workflow.consensus import compare
 
 
@@ -45,6 +47,8 @@ class RoundRecord(TypedDict):
     impasse: str
     opened_at: datetime
     closed_at: datetime | None
+    # The earlier gold that its panel started from.
+    start_label: int | None
     answers: int
     votes: int
     # The rest is withheld while the round is open.
@@ -66,6 +70,9 @@ class LabelRecord(TypedDict):
     created_at: datetime
     superseded_at: datetime | None
     confirmed_by: str | None
+    # The label that an admin edited or went back to, and why.
+    based_on: int | None
+    reason: str
 
 
 class PredictionRecord(TypedDict):
@@ -81,6 +88,8 @@ class PredictionRecord(TypedDict):
 class EventRecord(TypedDict):
     state: str
     note: str
+    # Empty for a person's own words.
+    code: str
     by: str | None
     at: datetime
 
@@ -91,6 +100,8 @@ class History(TypedDict):
     serial: str
     split: str
     duplicate_of: int | None
+    batch: int | None
+    tags: list[str]
     # The caller is labeling this image, so all its marks are withheld.
     is_in_hand: bool
     labels: list[LabelRecord]
@@ -118,12 +129,20 @@ def history(sample_id: int, viewer: User) -> History:
         "serial": sample.serial,
         "split": sample.split,
         "duplicate_of": sample.duplicate_of_id,
+        "batch": sample.batch_id,
+        "tags": [str(tag) for tag in tags_of([sample.pk])[sample.pk]],
         "is_in_hand": sample.pk in in_hand,
         "labels": [_label(label) for label in labels.order_by("id")],
         "rounds": [_round(sample, round) for round in rounds.order_by("id")],
         "predictions": [_prediction(prediction) for prediction in predictions.order_by("id")],
         "events": [
-            {"state": event.state, "note": event.note, "by": _name(event.user), "at": event.at}
+            {
+                "state": event.state,
+                "note": event.note,
+                "code": code_of(event.note),
+                "by": _name(event.user),
+                "at": event.at,
+            }
             for event in sample.events.select_related("user").order_by("id")
         ],
     }
@@ -132,7 +151,7 @@ def history(sample_id: int, viewer: User) -> History:
 def _round(sample: Sample, round: Round) -> RoundRecord:
     seats = list(round.seats.all())
     shown: Sequence[Seat] = seats if round.closed_at else []
-    answers = [from_json(answer.shapes or {}) for answer in answers_among(shown)]
+    answers = [answer.marks for answer in answers_among(shown)]
     comparison = compare(sample.project.kind, sample.project.policy, answers or [{}])
     flags = round.flags.all() if round.closed_at else []
     return {
@@ -143,6 +162,7 @@ def _round(sample: Sample, round: Round) -> RoundRecord:
         "impasse": round.impasse,
         "opened_at": round.opened_at,
         "closed_at": round.closed_at,
+        "start_label": round.start_label_id,
         "answers": len(answers_among(seats)),
         "votes": sum(seat.task == Seat.Task.VOTE for seat in seats),
         "prediction": round.prediction_id if round.closed_at else None,
@@ -178,6 +198,8 @@ def _label(label: Label) -> LabelRecord:
         "round": label.round_id,
         "seats": label.seat_ids,
         "author": _name(label.author),
+        "based_on": label.based_on_id,
+        "reason": label.reason,
         "created_at": label.created_at,
         "superseded_at": label.superseded_at,
         "confirmed_by": label.confirmation.user.username if hasattr(label, "confirmation") else None,

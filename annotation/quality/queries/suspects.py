@@ -11,7 +11,7 @@ from labeling.workflow.consensus import compare
 Doubt = Literal["any", "model", "structure", "flagged"]
 # What `suspicion` reads, for `select_related` and, as `is_flagged`, for `annotate`.
 RELATED = ("label__second_opinion", "label__confirmation")
-IS_FLAGGED = Exists(Flag.objects.filter(round__reference=OuterRef("label")))
+IS_FLAGGED = Exists(Flag.objects.filter(label=OuterRef("label")))
 MODEL_UNCERTAINTY = Subquery(
     SecondOpinion.objects.filter(label=OuterRef("label"), faults__gt=0).values("uncertainty")
 )
@@ -23,14 +23,14 @@ class Suspicion(TypedDict):
     faults: int
     # Of `labeling.geometry.structure.RULES`.
     oddities: list[str]
-    # Someone who was given it as a check flagged it.
+    # Someone flagged it, in a check or after their answer.
     is_flagged: bool
     spots: list[list[float]]
 
 
 def suspect_gold(project: Project, doubt: Doubt) -> Q:
     doubted = Q(label__in=SecondOpinion.objects.filter(project=project, faults__gt=0).values("label"))
-    flagged, odd = Q(label__in=Flag.objects.values("round__reference")), Q(is_odd=True)
+    flagged, odd = Q(label__in=Flag.objects.values("label")), Q(is_odd=True)
     grounds = {"model": doubted, "structure": odd, "flagged": flagged, "any": doubted | odd | flagged}[doubt]
     return Q(state=Sample.State.GOLD) & grounds & ~Q(label__in=Confirmation.objects.values("label"))
 

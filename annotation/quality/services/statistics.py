@@ -1,25 +1,35 @@
 """Counting closed rounds into the statistics, away from the requests that close them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
-from typing import Any
+from operator import attrgetter
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Prefetch
 from django.utils import timezone
 
-from annotation.bulk import update_rows
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Label, PersonDay, Project, Round, RouteDay, ScoredAnswer, Seat
+from annotation.models import Job, Label, PersonDay, Project, Round, RouteDay, Sample, ScoredAnswer, Seat
 from annotation.quality.queries.pipeline import unscored_rounds
 from annotation.workflow.queries.rounds import answers_among, progress_of
+from annotation.workflow.services import samples
 from labeling.quality.estimates import total
 from labeling.quality.tallies import ClosedRound, Tally, is_mistake
 from labeling.shapes import from_json
 from labeling.workflow.decision import Route
 
 ROUNDS_A_BATCH = 200
+
+
+class Entry(NamedTuple):
+    """An addition to one day's tally, of a route or of a person."""
+
+    column: str
+    subject: str | int
+    day: str
+    tally: Tally
 
 
 def request_scoring() -> None:
@@ -47,11 +57,20 @@ def score_rounds(run: Run) -> dict[str, int]:
         for round in rounds:
             ledger.enter(round, [other for other in by_sample[round.sample_id] if other.pk < round.pk])
         with run.transaction():
-            Round.objects.filter(pk__in=[round.pk for round in rounds]).update(is_scored=True)
+            _mark_as_scored(rounds)
             ledger.save()
         scored += len(rounds)
         run.progress(scored, max(due, scored))
     return {"rounds": scored}
+
+
+def _mark_as_scored(rounds: Sequence[Round]) -> None:
+    """One that was reopened since it was read stays due, and keeps the record of what it has just added."""
+    samples.lock(Sample._base_manager.filter(pk__in=[round.sample_id for round in rounds]).only("id"))
+    stored = dict(Round.objects.filter(pk__in=[round.pk for round in rounds]).values_list("id", "closed_at"))
+    for round in rounds:
+        round.is_scored = stored.get(round.pk) == round.closed_at
+    Round.objects.bulk_update(rounds, ["is_scored", "tallies"], batch_size=100)
 
 
 class Ledger:
@@ -59,24 +78,41 @@ class Ledger:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.routes: dict[tuple[str, date], list[Tally]] = defaultdict(list)
-        self.people: dict[tuple[int | None, date], list[Tally]] = defaultdict(list)
+        self.entries: list[Entry] = []
         self.answers: list[ScoredAnswer] = []
 
     def enter(self, round: Round, earlier: Sequence[Round]) -> None:
-        """`earlier` are the sample's rounds before this one, without checks."""
+        """`earlier` are the sample's rounds before this one, without checks.
+
+        What the round added before it was reopened is taken out, and `round.tallies` is what it adds now.
+        """
+        for column, subject, when, tally in round.tallies or ():
+            self.entries.append(Entry(column, subject, when, {name: -value for name, value in tally.items()}))
+        first = len(self.entries)
         seats, day = list(round.seats.all()), timezone.localdate(round.closed_at)
         closed = self._closed(round, seats)
         self._enter_people(round, closed, seats, day)
         self._enter_routes(round, closed, seats, day, () if round.reference_id else earlier)
+        round.tallies = [list(entry) for entry in self.entries[first:]]
 
     def save(self) -> None:
-        self._add(RouteDay, "route", self.routes)
-        self._add(PersonDay, "user_id", self.people)
-        ScoredAnswer.objects.bulk_create(self.answers)
+        self._add(RouteDay, "route")
+        self._add(PersonDay, "user_id")
+        ScoredAnswer.objects.bulk_create(
+            self.answers, update_conflicts=True, update_fields=["is_mistake"], unique_fields=["seat"]
+        )
+
+    def _note(self, column: str, subject: str | int, day: date, tally: Tally) -> None:
+        if amounts := {name: float(value) for name, value in tally.items() if value}:
+            self.entries.append(Entry(column, subject, day.isoformat(), amounts))
 
     def _closed(self, round: Round, seats: Sequence[Seat]) -> ClosedRound:
-        progress, label = progress_of(round, seats), next(iter(round.labels.all()), None)
+        progress, label = (
+            progress_of(round, seats),
+            max(round.labels.all(), key=attrgetter("pk"), default=None),
+        )
+        if round.outcome != Round.Outcome.GOLD:
+            label = None  # any that it has was taken back
         made_of = label.seat_ids if label else ()
         # Gold that was reopened or replaced meanwhile is nothing to fail against.
         reference = round.reference if round.reference and not round.reference.superseded_at else None
@@ -99,50 +135,50 @@ class Ledger:
             assert seat.user_id
             if seat.task == Seat.Task.LABEL:
                 tally = closed.answer_tally(number_of[seat.pk])
-                self.people[seat.user_id, day].append(tally | {"answer_seconds": seat.active_seconds})
+                self._note("user_id", seat.user_id, day, tally | {"answer_seconds": seat.active_seconds})
                 ids = {"user_id": seat.user_id, "sample_id": round.sample_id}
                 self.answers.append(ScoredAnswer(seat=seat, is_mistake=is_mistake(tally), **ids))
             elif seat.task == Seat.Task.VOTE and (tally := closed.vote_tally(number_of.get(seat.choice_id))):
-                self.people[seat.user_id, day].append(tally | {"vote_seconds": seat.active_seconds})
+                self._note("user_id", seat.user_id, day, tally | {"vote_seconds": seat.active_seconds})
 
     def _enter_routes(
         self, round: Round, closed: ClosedRound, seats: Sequence[Seat], day: date, earlier: Sequence[Round]
     ) -> None:
         answers = answers_among(seats)
         speed = {"answers": len(answers), "answer_seconds": sum(seat.active_seconds for seat in answers)}
-        self.routes[round.route, day].append(closed.route_tally() | speed)
+        self._note("route", round.route, day, closed.route_tally() | speed)
 
         was_gold = any(other.outcome == Round.Outcome.GOLD for other in earlier)
         cost = {
             "gold": closed.gold is not None and not was_gold,
             "all_seconds": sum(seat.active_seconds for seat in seats),
         }
-        self.routes[(earlier[0] if earlier else round).route, day].append(cost)
+        self._note("route", (earlier[0] if earlier else round).route, day, cost)
         if earlier and (reopened := earlier[-1]).outcome == Round.Outcome.GOLD:
-            self.routes[reopened.route, timezone.localdate(reopened.closed_at)].append({"reworked": 1})
+            self._note("route", reopened.route, timezone.localdate(reopened.closed_at), {"reworked": 1})
 
         if round.prediction is None or (was_wrong := closed.prediction_was_wrong()) is None:
             return
         if round.route != Route.BLIND:
-            self.routes[round.route, day].append({"prelabels": 1, "prelabels_wrong": was_wrong})
+            self._note("route", round.route, day, {"prelabels": 1, "prelabels_wrong": was_wrong})
         elif not earlier and self._was_drawn_for_audit(round):
             spared = Route.CONFIDENT if round.prediction.is_confident else Route.UNCERTAIN
-            self.routes[spared, day].append({"audits": 1, "audits_wrong": was_wrong})
+            self._note("route", spared, day, {"audits": 1, "audits_wrong": was_wrong})
 
     @staticmethod
     def _was_drawn_for_audit(round: Round) -> bool:
         """Imported gold that is reopened has a blind first round too, but not by chance."""
         return not Label.objects.filter(sample=round.sample_id, created_at__lt=round.opened_at).exists()
 
-    def _add(
-        self, model: type[RouteDay | PersonDay], subject: str, tallies: Mapping[tuple[Any, date], list[Tally]]
-    ) -> None:
-        stored = model.objects.filter(project=self.project, day__in={day for _, day in tallies})
-        rows = {(getattr(row, subject), row.day): row for row in stored}
-        changed = []
-        for key, parts in tallies.items():
-            row = rows.get(key) or model.objects.create(project=self.project, day=key[1], **{subject: key[0]})
-            for name, value in total(parts).items():
+    def _add(self, model: type[RouteDay | PersonDay], column: str) -> None:
+        parts = defaultdict(list)
+        for entry in self.entries:
+            if entry.column == column:
+                parts[entry.subject, date.fromisoformat(entry.day)].append(entry.tally)
+        stored = model.objects.filter(project=self.project, day__in={day for _, day in parts})
+        rows = {(getattr(row, column), row.day): row for row in stored}
+        for (subject, day), tallies in parts.items():
+            row = rows.get((subject, day)) or model(project=self.project, day=day, **{column: subject})
+            for name, value in total(tallies).items():
                 setattr(row, name, getattr(row, name) + value)
-            changed.append(row)
-        update_rows(changed, model.names())
+            row.save()

@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from annotation.access import access_seat
 from annotation.api.base import View
 from annotation.api.fields import NumberField, PlainField, ShapesField
-from annotation.workflow.services import answers, leases
+from annotation.workflow.services import answers, flags, leases
+from labeling.errors import InputError
 from labeling.shapes import MAX_SHAPES
 
 ASSISTS = ("", "snap", "stroke")
@@ -31,7 +32,9 @@ class AssistsField(PlainField):
             for row in data.values()
         ):
             return data
-        raise serializers.ValidationError(f"Map each class to a list of {ASSISTS}.")
+        raise InputError(
+            "bad_assists", "The assists must map each class to a list of {names}.", names=map(repr, ASSISTS)
+        )
 
 
 class WorkSerializer(serializers.Serializer):
@@ -130,8 +133,8 @@ class SkipView(View):
 class FlagView(View):
     @extend_schema(request=FlagSerializer, responses={204: None})
     def post(self, request: Request, seat_id: int) -> Response:
-        """Send this image to an admin, with a note."""
-        answers.flag(access_seat(self.user, seat_id), **self.body(FlagSerializer))
+        """Send this image to an admin, with a note. A seat that is already answered can be flagged too."""
+        flags.flag(access_seat(self.user, seat_id), **self.body(FlagSerializer))
         return Response(status=204)
 
 

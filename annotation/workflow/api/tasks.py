@@ -12,9 +12,10 @@ from annotation.api.base import View
 from annotation.api.fields import ShapesField
 from annotation.models import Job, Project, Seat
 from annotation.workflow.api.answers import WorkSerializer
+from annotation.workflow.queries.answers import past_answer, why_final
 from annotation.workflow.queries.tasks import candidates_for
 from annotation.workflow.services import leases
-from labeling.shapes import from_json, to_json
+from labeling.shapes import to_json
 from labeling.workflow.consensus import compare, majority_attributes
 from labeling.workflow.decision import Route
 
@@ -34,6 +35,7 @@ class TaskImageSerializer(serializers.Serializer):
 class PrelabelSerializer(serializers.Serializer):
     shapes = ShapesField()
     scores = serializers.DictField(child=_numbers())
+    attributes = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class CandidateSerializer(serializers.Serializer):
@@ -48,15 +50,19 @@ class ConflictSerializer(serializers.Serializer):
     marks = serializers.ListField(child=_numbers(allow_null=True), help_text="One for each candidate.")
 
 
+class OpenFlagSerializer(serializers.Serializer):
+    note = serializers.CharField()
+    at = _numbers(allow_null=True)
+    by = serializers.CharField()
+
+
 class ReviewSerializer(serializers.Serializer):
     candidates = CandidateSerializer(many=True, help_text="Anonymous and shuffled.")
     agreed = ShapesField()
     conflicts = ConflictSerializer(many=True)
     attributes = serializers.ListField(child=serializers.CharField(), help_text="The majority's.")
     impasse = serializers.CharField(help_text="Why an admin is needed.")
-    flags = serializers.ListField(
-        child=serializers.DictField(), help_text="For adjudicators: `note`, `at`, `by`."
-    )
+    flags = OpenFlagSerializer(many=True, help_text="For adjudicators.")
 
 
 class TaskSerializer(serializers.Serializer):
@@ -69,6 +75,15 @@ class TaskSerializer(serializers.Serializer):
     draft = WorkSerializer(allow_null=True)
     draft_version = serializers.IntegerField()
     review = ReviewSerializer(allow_null=True, help_text="For votes and adjudication.")
+    answer = CandidateSerializer(
+        allow_null=True, required=False, help_text="Once answered: that, or a vote's choice."
+    )
+    can_reopen = serializers.BooleanField(required=False)
+    has_gold = serializers.BooleanField(required=False)
+    gold = CandidateSerializer(
+        allow_null=True, required=False, help_text="Withheld while the answer can be reopened."
+    )
+    differences = serializers.ListField(child=_numbers(), required=False, help_text="From the gold.")
 
 
 class NextSerializer(serializers.Serializer):
@@ -110,7 +125,7 @@ class NextView(View):
         )
         return Response(
             {
-                "task": seat and _task(seat),
+                "task": seat and described(seat),
                 "preparing": not seat and wanted["task"] == Seat.Task.LABEL and _is_preparing(project),
                 "lost": [{"id": one.pk, "name": one.round.sample.name, "draft": one.draft} for one in lost],
             }
@@ -120,7 +135,7 @@ class NextView(View):
 class SeatView(View):
     @extend_schema(responses=TaskSerializer)
     def get(self, request: Request, seat_id: int) -> Response:
-        return Response(_task(access_seat(self.user, seat_id)))
+        return Response(described(access_seat(self.user, seat_id)))
 
 
 def _is_preparing(project: Project) -> bool:
@@ -128,11 +143,11 @@ def _is_preparing(project: Project) -> bool:
     return project.jobs.filter(status__in=Job.ACTIVE, kind__in=kinds).exists()
 
 
-def _task(seat: Seat) -> dict[str, Any]:
+def described(seat: Seat) -> dict[str, Any]:
     round, sample = seat.round, seat.round.sample
     # An adjudicator of an image that nobody has answered starts from the prediction too.
     shown = round.prediction if round.route != Route.BLIND and seat.task != Seat.Task.VOTE else None
-    return {
+    task = {
         "id": seat.pk,
         "task": seat.task,
         "status": seat.status,
@@ -145,16 +160,23 @@ def _task(seat: Seat) -> dict[str, Any]:
             "region": sample.region or (shown.region if shown else None),
         },
         "prelabel": shown and {"shapes": shown.shapes, "scores": shown.scores},
-        "draft": seat.draft,
+        "draft": seat.work_so_far,
         "draft_version": seat.draft_version,
         "review": _review(seat) if seat.task != Seat.Task.LABEL and seat.status == Seat.Status.HELD else None,
     }
+    if round.start_label and seat.task != Seat.Task.VOTE:
+        start = round.start_label
+        task["prelabel"] = {"shapes": start.shapes, "scores": {}, "attributes": start.attributes}
+    if seat.status == Seat.Status.ANSWERED:
+        past = past_answer(seat, can_reopen=not why_final(seat, round))
+        task |= {name: value for name, value in past.items() if name not in task and name != "at"}
+    return task
 
 
 def _review(seat: Seat) -> dict[str, Any]:
     kind, candidates = seat.project.kind, candidates_for(seat)
     # In the kind's order: the order of clicks could give an author away.
-    answers = [kind.ordered(from_json(candidate.shapes or {})) for candidate in candidates]
+    answers = [kind.ordered(candidate.marks) for candidate in candidates]
     comparison = compare(kind, seat.project.policy, answers or [{}])
     is_ruling = seat.task == Seat.Task.ADJUDICATE
     flags = (

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -6,6 +8,7 @@ from annotation.accounts.models import User
 from annotation.models.fields import NumbersField
 from annotation.projects.models import Project
 from annotation.workflow.models.samples import Label, Prediction, Sample
+from labeling.shapes import Shapes, from_json
 from labeling.workflow.decision import Route, Ruling
 
 RULINGS = [(ruling.value, ruling.value) for ruling in Ruling]
@@ -28,6 +31,8 @@ class Round(models.Model):
     prediction = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="rounds")
     # Set when the round only checks an annotator against known gold. It then never changes the sample.
     reference = models.ForeignKey(Label, models.CASCADE, null=True, related_name="checks")
+    # Set when the panel starts from earlier gold, in place of a prediction.
+    start_label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
     # The deepest vote opened so far.
     depth = models.PositiveSmallIntegerField(default=0)
     is_flagged = models.BooleanField(default=False)
@@ -38,6 +43,8 @@ class Round(models.Model):
     closed_at = models.DateTimeField(null=True)
     # Whether its answers have been counted into the statistics.
     is_scored = models.BooleanField(default=False)
+    # What it added to them, to be taken out if it is reopened and counted again.
+    tallies = NumbersField(null=True)
 
     class Meta:
         constraints = [
@@ -70,6 +77,8 @@ class Seat(models.Model):
     ADJUDICATION_STAGE = 100
     # With one of these, a person cannot take another seat in the round.
     TAKEN = (Status.HELD, Status.ANSWERED, Status.SKIPPED)
+    # These can still be answered.
+    WAITING = (Status.OPEN, Status.HELD, Status.LAPSED)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="seats", db_index=False)
     round = models.ForeignKey(Round, models.CASCADE, related_name="seats", db_index=False)
@@ -80,11 +89,12 @@ class Seat(models.Model):
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="seats", db_index=False)
     lease_until = models.DateTimeField(null=True)
+    # It stays set while the seat is held again, as does the answer.
     answered_at = models.DateTimeField(null=True)
     # A vote's chosen answer; none for "none of these".
     choice = models.ForeignKey("self", models.CASCADE, null=True, related_name="votes", db_index=False)
     ruling = models.CharField(max_length=10, choices=RULINGS, blank=True, default="", db_default="")
-    # Its holder may have seen others' answers, and so takes no other seat in the round.
+    # Its holder may have seen others' answers, and so can give or change no answer in the round.
     saw_answers = models.BooleanField(default=False, db_default=False)
     active_seconds = models.FloatField(default=0)
     edits = models.PositiveIntegerField(default=0)
@@ -109,7 +119,34 @@ class Seat(models.Model):
             models.Index(fields=["status", "project", "task", "id"], name="seat_queue"),
             models.Index(fields=["user", "status", "round"], name="seat_holder"),
             models.Index(fields=["choice"], condition=Q(choice__isnull=False), name="seat_votes"),
+            models.Index(
+                fields=["user", "project", "answered_at"],
+                condition=Q(answered_at__isnull=False),
+                name="seat_answers",
+            ),
         ]
+
+    @property
+    def marks(self) -> Shapes:
+        return from_json(self.shapes or {})
+
+    @property
+    def is_being_revised(self) -> bool:
+        return self.status == self.Status.HELD and self.answered_at is not None
+
+    @property
+    def is_a_standing_gold_ruling(self) -> bool:
+        return self.status == self.Status.ANSWERED and self.ruling == Ruling.GOLD
+
+    @property
+    def work_so_far(self) -> dict[str, Any] | None:
+        """The draft or, until a revision has one, the answer that it starts from."""
+        if self.draft is not None or self.shapes is None or not self.is_being_revised:
+            return self.draft  # type: ignore[no-any-return]
+        return {
+            name: getattr(self, name)
+            for name in ("shapes", "attributes", "active_seconds", "edits", "assists")
+        }
 
 
 class Flag(models.Model):
@@ -117,6 +154,8 @@ class Flag(models.Model):
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="flags")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # The gold that it casts doubt on, if the image had any.
+    label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="flags")
     note = models.TextField()
     at = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -110,7 +110,10 @@ class Label(models.Model):
     # The round leads to every answer and vote, and to the prediction; these are the seats it was made of.
     round = models.ForeignKey("Round", models.CASCADE, null=True, related_name="labels")
     seat_ids = models.JSONField(default=list)
-    # The adjudicator or importer.
+    # The label that an admin edited or went back to, and why.
+    based_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    reason = models.TextField(blank=True, default="", db_default="")
+    # The adjudicator, editor or importer.
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     superseded_at = models.DateTimeField(null=True)
@@ -128,6 +131,6 @@ class Event(models.Model):
 
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="events")
     state = models.CharField(max_length=12, choices=Sample.State)
-    note = models.TextField(blank=True)
+    note = MessageField(blank=True)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)

@@ -4,12 +4,11 @@ from collections.abc import Collection
 from datetime import timedelta
 from hashlib import sha256
 
-from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Job, Project, Round, Sample, Seat, User
-from annotation.prepared import prepared
+from annotation.models import Job, Prediction, Project, Round, Sample, Seat, User
+from annotation.workflow.queries.answers import given_by
 from annotation.workflow.queries.rounds import answers_among, seats_of
 
 # How long labeling waits for a prediction job that no worker has picked up.
@@ -19,10 +18,11 @@ ANSWERS_BACK = 10
 
 def open_seats_for(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
     """Oldest first, so started rounds are finished before new ones."""
-    had_a_turn = Q(status__in=Seat.TAKEN, stage__lt=Seat.ADJUDICATION_STAGE) | Q(saw_answers=True)
-    own = Seat.objects.filter(had_a_turn, user=user_id, round=OuterRef("round"))
     seats = Seat.objects.filter(status=Seat.Status.OPEN, project=project_id, task=task).order_by("id")
-    return seats.filter(Q(task=Seat.Task.ADJUDICATE) | ~Exists(own))
+    if task == Seat.Task.ADJUDICATE:
+        return seats
+    had_a_turn = Q(status__in=Seat.TAKEN, stage__lt=Seat.ADJUDICATION_STAGE) | Q(saw_answers=True)
+    return seats.filter(~Exists(Seat.objects.filter(had_a_turn, user=user_id, round=OuterRef("round"))))
 
 
 def pool_of(project_id: int) -> QuerySet[Sample]:
@@ -30,42 +30,46 @@ def pool_of(project_id: int) -> QuerySet[Sample]:
     return pool.order_by("-priority", "rank", "id")
 
 
-@prepared
-def own_seats(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
-    """Those that the person holds, or can perhaps have back."""
-    seats = Seat.objects.filter(user=user_id, status__in=(Seat.Status.HELD, Seat.Status.LAPSED))
-    return seats.filter(project=project_id, task=task).select_related("round__sample").order_by("id")
+def own_seats(project_id: int, user_id: int, task: str) -> list[tuple[int, str]]:
+    """The id and status of those that the person holds, or can perhaps have back."""
+    statuses = (Seat.Status.HELD, Seat.Status.LAPSED)
+    seats = Seat.objects.filter(user=user_id, status__in=statuses, project=project_id, task=task)
+    return sorted(seats.values_list("id", "status"))
 
 
-@prepared
-def lock_next_seat(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
-    return _lock_first(open_seats_for(project_id, user_id, task))
+def place_in_queue(project_id: int, user_id: int) -> int:
+    """The seat id from which to look for the person's next image.
 
-
-@prepared
-def lock_seat_ahead(project_id: int, user_id: int) -> QuerySet[Seat]:
-    """The next seat to label, without reading again the open ones of rounds that the person did long ago.
-
-    Seats are given oldest first, so none older than one that they answered is for them. The search starts
-    some answers back, since a claim passes over a seat that is locked just then.
+    Seats are given oldest first, so the open ones behind a person are in rounds that they have done, and a
+    fast annotator leaves thousands of those. The search starts some answers back, since a claim passes over
+    a seat that is locked just then.
     """
-    latest = Seat.objects.filter(user=user_id, status=Seat.Status.ANSWERED).order_by("-round").values("id")
-    in_turn = {"project": project_id, "task": Seat.Task.LABEL, "round__reference": None}
-    answers = Seat.objects.filter(pk__in=latest[: 2 * ANSWERS_BACK], **in_turn).order_by("-id").values("id")
-    start = Coalesce(Subquery(answers[ANSWERS_BACK : ANSWERS_BACK + 1]), 0, output_field=BigIntegerField())
-    return _lock_first(open_seats_for(project_id, user_id, Seat.Task.LABEL).filter(pk__gt=start))
+    recent = given_by(project_id, user_id).filter(task=Seat.Task.LABEL).values_list("id", flat=True)
+    ids = list(recent[: ANSWERS_BACK + 1])
+    return min(ids) if len(ids) > ANSWERS_BACK else 0
 
 
-@prepared
-def lock_next_sample(project_id: int) -> QuerySet[Sample]:
+def lock_next_seat(project_id: int, user_id: int, task: str, after: int = 0) -> Seat | None:
+    """It passes over seats whose sample is locked."""
+    seats = open_seats_for(project_id, user_id, task).filter(pk__gt=after)
+    whole = seats.select_related("round__sample", "round__prediction")
+    return whole.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"]).first()
+
+
+def lock_next_sample(project_id: int) -> Sample | None:
     pool = pool_of(project_id).select_related("prediction")
-    return pool.select_for_update(skip_locked=True, no_key=True, of=["self"])[:1]
+    return pool.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
 
 
 def is_a_second_try(sample: Sample) -> bool:
     """Whether the image was reopened or rejected. A pre-label would lead people to the same mistake."""
     tried = Q(labels__isnull=False) | Q(rounds__outcome=Round.Outcome.REJECTED)
     return Sample.objects.filter(tried, pk=sample.pk).exists()
+
+
+def prelabel_for_admin(sample: Sample) -> Prediction | None:
+    """What an admin who labels an image outside the queue starts from. An open round hides its prediction."""
+    return None if sample.state in Sample.IN_ROUND or is_a_second_try(sample) else sample.prediction
 
 
 def prelabels_are_coming(project: Project) -> bool:
@@ -88,13 +92,9 @@ def candidates_for(seat: Seat) -> list[Seat]:
     """The answers that a voter or adjudicator sees, in an order that is theirs alone and says nothing."""
     if seat.task == Seat.Task.LABEL:
         return []
-    answers = answers_among(seats_of(seat.round_id))
-    # The time of an answer is known to the microsecond here, and not at all to the voter.
-    return sorted(
-        answers, key=lambda answer: sha256(f"{seat.pk} {answer.pk} {answer.answered_at}".encode()).digest()
-    )
 
+    def lot(answer: Seat) -> bytes:
+        # The time of an answer is known to the microsecond here, and not at all to the voter.
+        return sha256(f"{seat.pk} {answer.pk} {answer.answered_at}".encode()).digest()
 
-def _lock_first(seats: QuerySet[Seat]) -> QuerySet[Seat]:
-    whole = seats.select_related("round__sample", "round__prediction")
-    return whole.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"])[:1]
+    return sorted(answers_among(seats_of(seat.round_id)), key=lot)

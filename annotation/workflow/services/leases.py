@@ -8,7 +8,6 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.bulk import update_rows, update_where
 from annotation.errors import Conflict
 from annotation.models import Project, Round, Sample, Seat, User
 from annotation.workflow.queries import checks, tasks
@@ -30,18 +29,21 @@ def take_seat(
 
     `on_lost` is told, once, of each seat on which the person left a draft that they can no longer finish.
     """
-    seats = tasks.own_seats(project.pk, user.pk, task)
-    for seat in seats:
+    held = 0
+    for seat_id, status in tasks.own_seats(project.pk, user.pk, task):
+        if seat_id in holding and status == Seat.Status.HELD:
+            held += 1
+            continue
+        seat = Seat.objects.select_related("round__sample").get(pk=seat_id)
         seat.project, seat.user = project, user
-        if seat.pk not in holding:
-            if resume(seat):
-                return seat
-            if on_lost and _close_lapsed(seat):
-                on_lost(seat)
-        elif seat.status == Seat.Status.LAPSED:
-            # Otherwise the new seat could be in the same round, and shut this one out.
-            resume(seat)
-    if sum(seat.status == Seat.Status.HELD for seat in seats) >= MAX_HELD:
+        if seat_id in holding:
+            # It has lapsed. The new seat could otherwise be in the same round, and shut this one out.
+            held += resume(seat)
+        elif resume(seat):
+            return seat
+        elif on_lost and _close_lapsed(seat):
+            on_lost(seat)
+    if held >= MAX_HELD:
         return None
     known_gold = checks.draw_gold(project, user) if task == Seat.Task.LABEL else None
     while True:
@@ -72,16 +74,17 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
 
     The caller has `round` from `lock_round`.
     """
-    seat.lease_until = _lease_end(seat.project)
+    seat.lease_until = lease_end(seat.project)
     fields = {"status": Seat.Status.HELD, "lease_until": seat.lease_until} | fields
-    if update_where(Seat, {"id": seat.pk, "status": Seat.Status.HELD}, **fields):
+    if Seat.objects.filter(pk=seat.pk, status=Seat.Status.HELD).update(**fields):
         return
     seat.refresh_from_db(fields=["status"])
     if seat.status == Seat.Status.ANSWERED:
         raise Conflict("already_answered", "You have already submitted this image, perhaps in another tab.")
     if seat.status != Seat.Status.LAPSED or round.closed_at:
-        message = "This image was settled, or taken out of the queue, while you had it open."
-        raise Conflict("not_needed", message)
+        raise Conflict(
+            "not_needed", "This image was settled, or taken out of the queue, while you had it open."
+        )
     assert seat.user_id
     free = tasks.open_seats_for(seat.project_id, seat.user_id, seat.task)
     if (vacant := free.filter(round=round, stage=seat.stage).first()) is None:
@@ -94,10 +97,14 @@ def hold(seat: Seat, round: Round, **fields: object) -> None:
 
 @transaction.atomic
 def give_up(seat: Seat, status: Seat.Status, **only_if: object) -> Round:
-    """Free a held seat's slot for someone else. Returns the locked round."""
+    """Free a held seat's slot for someone else, and return the locked round.
+
+    A seat that was being revised keeps its slot, and its earlier answer stands.
+    """
     round = rounds.lock_round(seat.project, seat.round)
     held = Seat.objects.filter(pk=seat.pk, status=Seat.Status.HELD, **only_if)
-    if held.update(status=status, slot=None, lease_until=None):
+    stands = held.exclude(answered_at=None).update(status=Seat.Status.ANSWERED)
+    if stands or held.update(status=status, slot=None, lease_until=None):
         rounds.advance(round)
     return round
 
@@ -130,16 +137,15 @@ def revoke(seats: QuerySet[Seat]) -> None:
 @transaction.atomic
 def _claim(project: Project, user: User, task: str, known_gold: Sample | None) -> Seat | None:
     """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
-    seats = rounds.open_check(project, known_gold) if known_gold else []
-    if task == Seat.Task.LABEL:
-        seats = seats or tasks.lock_seat_ahead(project.pk, user.pk) or _open_next_round(project, user)
-    seats = seats or tasks.lock_next_seat(project.pk, user.pk, task)
-    if not seats:
+    seat = rounds.open_check(project, known_gold) if known_gold else None
+    if seat is None and task == Seat.Task.LABEL:
+        place = tasks.place_in_queue(project.pk, user.pk)
+        seat = tasks.lock_next_seat(project.pk, user.pk, task, after=place) or _open_next_round(project, user)
+    if (seat := seat or tasks.lock_next_seat(project.pk, user.pk, task)) is None:
         return None
-    seat = seats[0]
     seat.project, seat.user = project, user
-    seat.status, seat.lease_until = Seat.Status.HELD, _lease_end(project)
-    update_rows([seat], ["user", "status", "lease_until"])
+    seat.status, seat.lease_until = Seat.Status.HELD, lease_end(project)
+    seat.save(update_fields=["user", "status", "lease_until"])
     if task == Seat.Task.ADJUDICATE:
         _take_up_skipped_draft(seat)
     return seat
@@ -152,17 +158,17 @@ def _take_up_skipped_draft(seat: Seat) -> None:
         seat.save(update_fields=["draft", "draft_version"])
 
 
-def _open_next_round(project: Project, user: User) -> list[Seat]:
+def _open_next_round(project: Project, user: User) -> Seat | None:
     """Rounds open one at a time, on demand, so that a newer model can re-rank all the rest."""
-    for sample in tasks.lock_next_sample(project.pk):
-        if sample.prediction or not tasks.prelabels_are_coming(project):
-            route = rounds.draw_route(project, sample.prediction)
-            if route != Route.BLIND and tasks.is_a_second_try(sample):
-                route = Route.BLIND
-            if route == Route.CONFIDENT and not checks.may_label_alone(project, user):
-                route = Route.UNCERTAIN
-            return rounds.open_round(project, sample, route)
-    return []
+    sample = tasks.lock_next_sample(project.pk)
+    if sample is None or (not sample.prediction and tasks.prelabels_are_coming(project)):
+        return None
+    route = rounds.draw_route(project, sample.prediction)
+    if route != Route.BLIND and tasks.is_a_second_try(sample):
+        route = Route.BLIND
+    if route == Route.CONFIDENT and not checks.may_label_alone(project, user):
+        route = Route.UNCERTAIN
+    return rounds.open_round(project, sample, route)
 
 
 def _close_lapsed(seat: Seat, **only_if: object) -> bool:
@@ -170,5 +176,5 @@ def _close_lapsed(seat: Seat, **only_if: object) -> bool:
     return bool(lapsed.update(status=Seat.Status.CLOSED))
 
 
-def _lease_end(project: Project) -> datetime:
+def lease_end(project: Project) -> datetime:
     return timezone.now() + timedelta(minutes=project.policy.lease_minutes)

@@ -2,18 +2,21 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Case, QuerySet, Value, When
 from django.utils import timezone
 
-from annotation.bulk import batched, insert_rows, update_rows
+from annotation.bulk import BATCH_SIZE, batched
 from annotation.jobs.table import enqueue
 from annotation.models import Event, Label, Project, Round, Sample, Seat, User
-from annotation.prepared import Row
 from labeling.kinds.base import Summary
 from labeling.shapes import Shapes, to_json
+from labeling.workflow import notes
 from labeling.workflow.decision import Source
+
+Row = TypeVar("Row")
 
 GOLD_FIELDS = ("state", "label", "count", "overhang", "attribute_bits", "is_odd", "verdict", "reason")
 
@@ -27,6 +30,8 @@ class NewGold:
     seat_ids: list[int] = field(default_factory=list)
     # A caller with many works it out before taking any lock.
     summary: Summary | None = None
+    based_on: Label | None = None
+    reason: str = ""
 
 
 def lock(samples: QuerySet[Sample, Row]) -> list[Row]:
@@ -67,6 +72,8 @@ def make_gold(
             source=source,
             round=gold.round,
             seat_ids=gold.seat_ids,
+            based_on=gold.based_on,
+            reason=gold.reason,
             author=author,
         )
         for gold in golds
@@ -77,8 +84,10 @@ def make_gold(
         sample.count, sample.overhang, sample.is_odd = summary.count, summary.overhang, summary.is_odd
         sample.attribute_bits = kind.attribute_bits(gold.attributes)
         sample.verdict = sample.reason = ""
-    update_rows(samples, GOLD_FIELDS)
-    _record(samples, Sample.State.GOLD, source, author)
+    _save_gold_fields(project, samples)
+    for reason in {gold.reason for gold in golds}:
+        own = [gold.sample for gold in golds if gold.reason == reason]
+        _record(own, Sample.State.GOLD, notes.with_reason(notes.SOURCES[source], reason), author)
     return labels
 
 
@@ -105,10 +114,17 @@ def cancel_rounds(samples: Sequence[Sample]) -> None:
 
 
 def close_seats(seats: QuerySet[Seat]) -> None:
-    """One with a draft only lapses, so that its owner is told when they come back for it."""
-    waiting = (Seat.Status.OPEN, Seat.Status.HELD, Seat.Status.LAPSED)
-    status = Case(When(draft_version=0, then=Value(Seat.Status.CLOSED)), default=Value(Seat.Status.LAPSED))
-    seats.filter(status__in=waiting).update(status=status, slot=None, lease_until=None)
+    """One with a draft only lapses, so that its owner is told when they come back for it.
+
+    In one that was being revised, the earlier answer stands.
+    """
+    status = Case(
+        When(answered_at__isnull=False, then=Value(Seat.Status.ANSWERED)),
+        When(draft_version=0, then=Value(Seat.Status.CLOSED)),
+        default=Value(Seat.Status.LAPSED),
+    )
+    slot = Case(When(answered_at__isnull=False, then="slot"))
+    seats.filter(status__in=Seat.WAITING).update(status=status, slot=slot, lease_until=None)
 
 
 @transaction.atomic
@@ -137,7 +153,7 @@ def restore(samples: QuerySet[Sample], user: User | None = None) -> int:
     locked = lock(samples.filter(state=Sample.State.SET_ASIDE))
     for state, had_label in ((Sample.State.GOLD, True), (Sample.State.POOL, False)):
         own = [sample for sample in locked if bool(sample.label_id) == had_label]
-        move(own, state, "Restored", user, verdict="", reason="")
+        move(own, state, notes.RESTORED, user, verdict="", reason="")
     return len(locked)
 
 
@@ -149,15 +165,21 @@ def admit(samples: QuerySet[Sample]) -> int:
     return len(locked)
 
 
+def _save_gold_fields(project: Project, samples: Sequence[Sample]) -> None:
+    """As an upsert, which is several times faster than `bulk_update`. The rows are locked, so none is new."""
+    rows = [
+        Sample(pk=one.pk, project=project, width=0, height=0, **{f: getattr(one, f) for f in GOLD_FIELDS})
+        for one in samples
+    ]
+    Sample.objects.bulk_create(
+        rows, BATCH_SIZE, update_conflicts=True, update_fields=GOLD_FIELDS, unique_fields=["id"]
+    )
+
+
 def _locking(samples: QuerySet[Sample, Row]) -> QuerySet[Sample, Row]:
     return samples.select_for_update(of=["self"], no_key=True).order_by("id")
 
 
 def _record(samples: Iterable[Sample], state: Sample.State, note: str, user: User | None) -> None:
-    event = (
-        str(state),
-        str(note),
-        user and user.pk,
-        connection.ops.adapt_datetimefield_value(timezone.now()),
-    )
-    insert_rows(Event, ("sample_id", "state", "note", "user_id", "at"), [(one.pk, *event) for one in samples])
+    entry = {"state": state, "note": note, "user": user, "at": timezone.now()}
+    Event.objects.bulk_create((Event(sample_id=one.pk, **entry) for one in samples), batch_size=BATCH_SIZE)
