@@ -11,6 +11,8 @@ from django.views.decorators.http import conditional_page, require_safe
 from django.views.i18n import JavaScriptCatalog
 
 from annotation.locale.translation import word
+from annotation.models import User
+from annotation.projects.queries.onboarding import chosen_language
 from labeling.messages import phrase
 
 # The stylesheet shows it where a feature that first came with these versions is missing.
@@ -25,7 +27,9 @@ NO_SCRIPT = phrase("Platemark needs JavaScript.")
 @ensure_csrf_cookie
 def page(request: HttpRequest) -> HttpResponse:
     """Every page is the same shell; the browser's router takes it from there."""
-    language = translation.get_language()
+    user = request.user
+    language = (isinstance(user, User) and chosen_language(user)) or translation.get_language()
+    translation.activate(language)
     texts = {"language": language, "old_browser": word(OLD_BROWSER), "no_script": word(NO_SCRIPT)}
     shell: str = Template((settings.FRONTEND / "index.html").read_text("utf-8")).render(Context(texts))
     if language != settings.LANGUAGE_CODE:

@@ -56,7 +56,7 @@ def build(demo: Demo, wait: Callable[[Job], object]) -> None:
     images = demo.simulate(demo.size)
     stored = [page for image in images for page in ingest.store(image.entry())]
     with transaction.atomic():
-        project = projects.create_project(demo.slug, demo.kind)
+        project = projects.create_project(demo.slug, demo.kind, with_guidelines=True)
         projects.describe(project, demo.name, GUIDELINES + demo.advice)
         learning.configure(project, is_automatic=False)
         registered = ingest.register(project, stored)

@@ -13,7 +13,17 @@ from annotation.intake.models import (
 )
 from annotation.jobs.models import Job
 from annotation.learning.models import Learning, SecondOpinion, TrainedModel
-from annotation.projects.models import Membership, Project, Role
+from annotation.projects.models import (
+    GuidelinesPicture,
+    GuidelinesVersion,
+    Membership,
+    Notice,
+    Onboarding,
+    PinnedExample,
+    Preferences,
+    Project,
+    Role,
+)
 from annotation.quality.models import Confirmation, DayTally, PersonDay, RouteDay, ScoredAnswer
 from annotation.workflow.models.rounds import Flag, Round, Seat
 from annotation.workflow.models.samples import Event, Label, Prediction, Sample
@@ -33,14 +43,20 @@ __all__ = [
     "FileClaim",
     "Fingerprint",
     "Flag",
+    "GuidelinesPicture",
+    "GuidelinesVersion",
     "ImportItem",
     "Job",
     "Label",
     "LabelUpload",
     "Learning",
     "Membership",
+    "Notice",
+    "Onboarding",
     "PersonDay",
+    "PinnedExample",
     "Prediction",
+    "Preferences",
     "Project",
     "Release",
     "ReleaseItem",

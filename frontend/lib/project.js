@@ -1,8 +1,11 @@
 /** How a project's classes and attributes are shown. */
 
 import { listed } from "./format.js";
+import { t } from "./i18n.js";
 
 /** @typedef {import("./types.js").Project} Project */
+
+export const ROLES = { annotator: t("Annotator"), reviewer: t("Reviewer"), admin: t("Admin") };
 
 /** Colours that stand apart on grey radiographs and under colour blindness. Anodes take the first. */
 export const PALETTE = [

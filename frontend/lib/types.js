@@ -14,24 +14,11 @@
 
 /**
  * @typedef {Schemas["User"]} User
- * @typedef {"annotator" | "reviewer" | "admin"} Role
- * @typedef {{key: string, name: string, retired: boolean}} ShapeClass
- * @typedef {{key: string, name: string, group: string | null, excludes: string[]}} Attribute
+ * @typedef {Schemas["Project"]} Project
+ * @typedef {Project["role"]} Role
+ * @typedef {Schemas["Class"]} ShapeClass
+ * @typedef {Schemas["Attribute"]} Attribute
  * @typedef {Record<string, number[][]>} Shapes Class key to points [x, y] or boxes [left, top, right, bottom].
- *
- * @typedef {object} Project
- * @property {string} slug
- * @property {string} name
- * @property {string} kind
- * @property {"point" | "box"} geometry
- * @property {ShapeClass[]} classes
- * @property {boolean} classes_editable
- * @property {Attribute[]} attributes
- * @property {string} guidelines
- * @property {string[]} ignored_rules
- * @property {Record<string, number>} policy
- * @property {Role} role
- *
  * @typedef {Omit<Schemas["Job"], "result"> & {result: any}} Job Its `result` depends on its `kind`.
  *
  * @typedef {object} PageProps What the router gives a project's page.

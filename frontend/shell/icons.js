@@ -23,6 +23,7 @@ export const ICONS = {
   "/team":
     "M4 5.5a2 2 0 1 0 4 0a2 2 0 1 0-4 0M1.5 13.5a4.5 3.5 0 0 1 9 0M11 3.5a2 2 0 0 1 0 4M12.5 10.5a3.5 3.5 0 0 1 2 3",
   "/settings": "M2 4.5h12M2 11.5h12M10.5 2.5v4M5.5 9.5v4",
+  "/guidelines": "M8 4L2 2.5v10L8 14l6-1.5v-10zM8 4v10",
   menu: "M2 4h12M2 8h12M2 12h12",
   fold: "M2 3h12v10H2zM6 3v10",
   signOut: "M6.5 2.5h-4v11h4M6.5 8H14M11 5l3 3-3 3",

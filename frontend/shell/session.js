@@ -1,6 +1,7 @@
 /** Who this tab belongs to. All of a browser's tabs share one login, so they tell each other when it changes. */
 
 import { actAs, api, sessionEvents } from "../lib/api.js";
+import { LANGUAGE } from "../lib/i18n.js";
 import { useResource } from "../lib/resource.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
@@ -11,6 +12,12 @@ const otherTabs = new BroadcastChannel("platemark.session");
 export function announceSignIn() {
   sessionEvents.dispatchEvent(new Event("renewed"));
   otherTabs.postMessage("changed");
+}
+
+/** The sign-in page followed the browser. The person who has just signed in may have chosen otherwise. */
+async function followChosenLanguage() {
+  const { language } = await api.get("preferences/");
+  if (language && language !== LANGUAGE) location.reload();
 }
 
 export async function signOut() {
@@ -31,6 +38,11 @@ export function useSession() {
     actAs(current.id);
   }
   const user = owner.current;
+  const sawSignInPage = useRef(false);
+  if (current === null && !user) sawSignInPage.current = true;
+  useLayoutEffect(() => {
+    if (user && sawSignInPage.current) followChosenLanguage().catch(() => {});
+  }, [user?.id]);
 
   useLayoutEffect(() => {
     otherTabs.onmessage = resource.reload;

@@ -6,6 +6,7 @@ import { mayOpen, PROJECT_ROUTES, SITE_ROUTES } from "../routes.js";
 import { Icon } from "../ui/icon.js";
 import { toast } from "../ui/toast.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
+import { Bell } from "./bell.js";
 import { ICONS } from "./icons.js";
 import { signOut } from "./session.js";
 import { useWaiting } from "./waiting.js";
@@ -48,6 +49,7 @@ export function Sidebar({ user, project, inProject }) {
       <a class="brand" href="/" title=${t("All projects")}>
         <img src="/static/icon.svg" alt="" width="24" height="24" /><span class="words">Platemark</span>
       </a>
+      <${Bell} />
       <${IconButton}
         class="menu"
         icon="menu"

@@ -1,5 +1,5 @@
 import { api } from "../lib/api.js";
-import { number, words } from "../lib/format.js";
+import { number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
 import { jobPause } from "../lib/polling.js";
@@ -36,7 +36,7 @@ export function useJob(id, onEnd) {
 export function JobProgress({ job, label }) {
   const cancel = useAction(() => api.post(`jobs/${job?.id}/cancel/`));
   if (!job || job.status === "done") return null;
-  const name = label ?? words(job.kind);
+  const name = label ?? t("Background work");
   if (job.status === "failed")
     return html`<p class="notice bad" role="alert">
       ${t("{job} failed: {error}", { job: name, error: job.error })}

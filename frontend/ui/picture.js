@@ -1,6 +1,7 @@
 /** A sample's image with marks drawn over it. */
 
 import { html } from "../lib/html.js";
+import { t } from "../lib/i18n.js";
 import { classColour } from "../lib/project.js";
 import { useState } from "../vendor/hooks.js";
 
@@ -17,21 +18,26 @@ import { useState } from "../vendor/hooks.js";
  * @property {number[][]} [spots] Places [x, y] to draw attention to.
  * @property {boolean} [large] The preview in place of the thumbnail.
  * @property {boolean} [zone] Show only the image's region, if it has one.
- * @property {number[]} [view] With `large`, the part to show: left, top, right, bottom.
+ * @property {string} [href] A picture of exactly the part that is shown, in place of the thumbnail.
+ * @property {number[]} [view] With `large` or `href`, the part to show: left, top, right, bottom.
  */
 
 /** @param {PictureProps} props */
-export function Picture({ project, image, layers = [], spots = [], large, zone, view }) {
+export function Picture({ project, image, layers = [], spots = [], large, zone, view, href: given }) {
   const [missing, setMissing] = useState("");
   const whole = [0, 0, image.width, image.height];
   const region = zone ? image.region : null;
   const shown = view ?? region ?? whole;
   const file = large ? "preview/" : region ? "thumbnail/?zone=1" : "thumbnail/";
-  const href = `/api/samples/${image.id}/${file}`;
+  const href = given ?? `/api/samples/${image.id}/${file}`;
   const dot = large ? 6 : 3;
   const ring = Math.max(0.75 * (shown[2] - shown[0]), shown[3] - shown[1]) / 95;
   return html`<div class="picture ${large ? "large" : ""}">
-    <svg viewBox=${Object.values(rectangle(shown)).join(" ")} role="img" aria-label=${image.name ?? "Image"}>
+    <svg
+      viewBox=${Object.values(rectangle(shown)).join(" ")}
+      role="img"
+      aria-label=${image.name ?? t("Image")}
+    >
       <image
         href=${href}
         ...${rectangle(large ? whole : shown)}
@@ -41,7 +47,7 @@ export function Picture({ project, image, layers = [], spots = [], large, zone, 
       ${layers.map((layer) => drawn(project, layer, dot, ring))}
       <path class="spots" d=${spots.map(trace).join("")} stroke-width=${dot * 4.5} />
     </svg>
-    ${missing === href && html`<span class="muted small">The image cannot be shown.</span>`}
+    ${missing === href && html`<span class="muted small">${t("The image cannot be shown.")}</span>`}
   </div>`;
 }
 

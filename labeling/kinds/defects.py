@@ -8,6 +8,7 @@ import numpy as np
 from labeling.errors import InputError
 from labeling.evaluation.metrics.boxes import box_metrics, hits
 from labeling.kinds.base import Case, Gauge, Kind, Summary
+from labeling.messages import phrase
 from labeling.shapes import DECIMALS, Coordinates, Shapes, count
 from labeling.workflow.policy import Policy
 
@@ -46,12 +47,12 @@ class Defects(Kind):
     name = "defects"
     geometry = "box"
     default_classes = {
-        "scratches": "Scratches",
-        "wrinkles": "Wrinkles",
-        "holes": "Holes",
-        "dirt": "Dirt",
-        "foreign_objects": "Foreign objects",
-        "pits": "Pits",
+        "scratches": phrase("Scratches"),
+        "wrinkles": phrase("Wrinkles"),
+        "holes": phrase("Holes"),
+        "dirt": phrase("Dirt"),
+        "foreign_objects": phrase("Foreign objects"),
+        "pits": phrase("Pits"),
     }
     classes_editable = True
     test_share = 0.1

@@ -8,18 +8,19 @@ import numpy as np
 from labeling.evaluation.metrics.endpoints import score
 from labeling.geometry.stack import ANODE, CATHODE, Oddity, Stack, nearest_stacks, stacks_of
 from labeling.kinds.base import Attribute, Case, Gauge, Kind, Summary
+from labeling.messages import phrase
 from labeling.shapes import Coordinates, Shapes, count, rows_of
 from labeling.workflow.policy import Policy
 
 INTERFERENCE = {
-    "T": "Tilted",
-    "A": "Aberrant",
-    "II": "Illumination",
-    "PI": "Another cell's plates",
-    "BI": "Forked plate",
-    "TRI": "Tray",
-    "TAI": "Tabs",
-    "SI": "Separator",
+    "T": phrase("Tilted"),
+    "A": phrase("Aberrant"),
+    "II": phrase("Illumination"),
+    "PI": phrase("Another cell's plates"),
+    "BI": phrase("Forked plate"),
+    "TRI": phrase("Tray"),
+    "TAI": phrase("Tabs"),
+    "SI": phrase("Separator"),
 }
 # Marks further apart than this many pitches across the plates are on different plates.
 SAME_PLATE = 0.6
@@ -70,15 +71,15 @@ def _plate_gauge(stack: Stack, policy: Policy) -> PlateGauge:
 class Endpoints(Kind):
     name = "endpoints"
     geometry = "point"
-    default_classes = {ANODE: "Anode", CATHODE: "Cathode"}
+    default_classes = {ANODE: phrase("Anode"), CATHODE: phrase("Cathode")}
     classes_editable = False
     attributes = (
-        Attribute("clear", "Clear", "clarity"),
-        Attribute("blur", "Blurred", "clarity"),
-        Attribute("close", "Close shot", "shot"),
-        Attribute("medium", "Medium shot", "shot"),
-        Attribute("long", "Long shot", "shot"),
-        Attribute("P", "Pure", denies=tuple(INTERFERENCE)),
+        Attribute("clear", phrase("Clear"), "clarity"),
+        Attribute("blur", phrase("Blurred"), "clarity"),
+        Attribute("close", phrase("Close shot"), "shot"),
+        Attribute("medium", phrase("Medium shot"), "shot"),
+        Attribute("long", phrase("Long shot"), "shot"),
+        Attribute("P", phrase("Pure"), denies=tuple(INTERFERENCE)),
         *(Attribute(key, name) for key, name in INTERFERENCE.items()),
     )
     test_share = 0.4

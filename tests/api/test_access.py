@@ -17,10 +17,26 @@ from tests.support.cast import PASSWORD, plates
 LADDER = ["stranger", "outsider", "annotator1", "reviewer1", "admin", "owner"]
 LEAST = {
     "stranger": ["* session/", "POST setup/", "GET health/", "GET schema/", "GET docs/"],
-    "outsider": ["GET projects/", "GET policy-presets/", "* tokens/", "PUT session/password/"],
+    "outsider": [
+        "GET projects/",
+        "GET policy-presets/",
+        "GET notices/",
+        "POST notices/read/",
+        "* preferences/",
+        "* tokens/",
+        "PUT session/password/",
+    ],
     "annotator1": [
         "GET projects/<slug>/",
         "GET projects/<slug>/queues/",
+        "GET projects/<slug>/my-work/",
+        "GET projects/<slug>/guidelines/",
+        "POST projects/<slug>/guidelines/seen/",
+        "GET projects/<slug>/guidelines/pictures/<picture_id>/",
+        "GET projects/<slug>/guidelines/examples/<example>/",
+        "GET projects/<slug>/guidelines/gold/<sample_id>/",
+        "* projects/<slug>/practice/",
+        "GET projects/<slug>/practice/<frame>/pixels/",
         "POST projects/<slug>/next/",
         "POST projects/<slug>/inspect/",
         "GET samples/<sample_id>/thumbnail/",
@@ -64,6 +80,10 @@ def ids(cast):
     release = project.releases.create(name="one", classes=[], facts={"images": 0}, card="")
     return {
         "slug": project.slug,
+        "picture_id": project.guidelines_pictures.create(file=gold.file).pk,
+        "example": "plain",
+        "frame": 0,
+        "batch_id": project.batches.create(source="upload", name="a.png").pk,
         "sample_id": gold.pk,
         "seat_id": cast.next("annotator2")["id"],
         "user_id": cast.user("annotator2").pk,
@@ -105,6 +125,8 @@ def test_one_project_is_no_way_into_another(cast, ids):
     nested = [(method, route) for method, route in ENDPOINTS if re.search("<slug>.*<", route)]
     # A person's figures are summed within the project, so for a non-member they are merely empty.
     nested.remove(("GET", "projects/<slug>/people/<user_id>/trend/"))
+    # Simulated frames belong to no project.
+    nested = [(method, route) for method, route in nested if not re.search("<example>|<frame>", route)]
     reached = [e for e in nested if not is_refused(cast, "outsider", *e, ids | {"slug": "other"})]
     assert nested
     assert reached == []

@@ -40,13 +40,15 @@ def test_the_owner_sets_up_a_project_and_its_team(visit, axe):
 def test_names_and_guidelines_stay_text(visit, cast):
     cast.client("admin").patch(f"{cast.url}/", {"name": MARKUP, "guidelines": MARKUP})
     page = visit("annotator1", "/p/line")
-    expect(page.get_by_text(MARKUP)).to_have_count(3)
+    expect(page.get_by_text(MARKUP)).to_have_count(2)
+    page.get_by_role("link", name="Guidelines", exact=True).click()
+    expect(page.locator(".markdown")).to_have_text(MARKUP)
     expect(page.locator("img[src=x]")).to_have_count(0)
 
 
 def test_an_expired_login_asks_again_and_keeps_what_was_typed(visit, cast):
     page = visit("admin", "/p/line/settings")
-    page.get_by_role("textbox", name="Guidelines").fill("Mark every tip.")
+    page.get_by_label("Name").fill("Line 4")
     Session.objects.all().delete()
     page.evaluate("document.querySelector('form').requestSubmit()")
     page.get_by_label("Password").fill(PASSWORD)
@@ -54,7 +56,7 @@ def test_an_expired_login_asks_again_and_keeps_what_was_typed(visit, cast):
     expect(page.get_by_role("dialog")).to_have_count(0)
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved")).to_be_visible()
-    assert Project.objects.get().guidelines == "Mark every tip."
+    assert Project.objects.get().name == "Line 4"
 
 
 def test_a_page_that_could_not_reach_the_server_recovers_once_it_is_in_view(visit):
@@ -71,7 +73,7 @@ def test_an_annotator_is_offered_only_their_pages(visit):
     page = visit("annotator1", "/p/line/settings")
     expect(page.get_by_text("This page needs the admin role.")).to_be_visible()
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Platemark", "Queues", "Label", "Inspect", "annotator1"]
+        ["Platemark", "Queues", "Label", "Guidelines", "Inspect", "annotator1"]
     )
 
 

@@ -28,7 +28,11 @@ class Command(base.Command):
         if action == "create":
             self._show(
                 projects.create_project(
-                    options["slug"], options["kind"], options["name"], PRESETS[options["policy"]]
+                    options["slug"],
+                    options["kind"],
+                    options["name"],
+                    PRESETS[options["policy"]],
+                    with_guidelines=True,
                 )
             )
         elif action == "member":

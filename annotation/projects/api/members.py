@@ -13,6 +13,13 @@ from annotation.errors import Conflict
 from annotation.models import Role, User
 from annotation.projects.services import projects
 from labeling.errors import InputError
+from labeling.messages import phrase
+
+ROLE_NAMES: dict[str, str] = {
+    Role.ANNOTATOR: phrase("annotator"),
+    Role.REVIEWER: phrase("reviewer"),
+    Role.ADMIN: phrase("admin"),
+}
 
 
 class MemberSerializer(serializers.Serializer):
@@ -47,13 +54,18 @@ class MembersView(View):
         """Add a member, or change a member's role."""
         project, new = access_project(self.user, slug, Role.ADMIN), self.body(NewMemberSerializer)
         if "password" in new:
-            user = people.create_user(new["username"], new["password"])
+            user = people.create_user(new["username"], new["password"], by=self.user)
         else:
             user = people.user_named(new["username"])
         if new["is_new"] and (member := project.memberships.filter(user=user).first()):
-            raise Conflict("already_member", f"{user.username} is already on the team, as {member.role}.")
+            raise Conflict(
+                "already_member",
+                "{name} is already on the team, as {role}.",
+                name=user.username,
+                role=ROLE_NAMES[member.role],
+            )
         _keep_own_role(self.user, user)
-        projects.set_role(project, user, Role(new["role"]))
+        projects.set_role(project, user, Role(new["role"]), by=self.user)
         return Response(MemberSerializer(project.memberships.get(user=user)).data)
 
 
@@ -63,10 +75,12 @@ class MemberView(View):
         project = access_project(self.user, slug, Role.ADMIN)
         member = get_object_or_404(project.memberships, user=user_id)
         _keep_own_role(self.user, member.user)
-        projects.set_role(project, member.user, None)
+        projects.set_role(project, member.user, None, by=self.user)
         return Response(status=204)
 
 
 def _keep_own_role(admin: User, member: User) -> None:
     if member == admin and not admin.is_site_admin:
-        raise InputError("Ask another admin to change your own role: you could not change it back.")
+        raise InputError(
+            "own_role", "Ask another admin to change your own role: you could not change it back."
+        )

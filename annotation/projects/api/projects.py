@@ -13,9 +13,12 @@ from annotation.access import ROLE_FOR_TASK, access_project, require_site_admin,
 from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.api.stale import refuse_if_stale, was_field
-from annotation.models import Project, Role, User
-from annotation.projects.services import projects
+from annotation.locale.translation import word
+from annotation.models import Onboarding, Project, Role, User
+from annotation.projects.queries.onboarding import onboarding_of
+from annotation.projects.services import guidelines, projects
 from annotation.workflow.queries.tasks import waiting_for
+from labeling.errors import InputError
 from labeling.kinds import KIND_NAMES
 from labeling.workflow.policy import PRESETS
 
@@ -35,9 +38,14 @@ class PolicySerializer(serializers.Serializer):
 
 
 class ClassSerializer(serializers.Serializer):
+    key = serializers.CharField()
+    name = serializers.CharField()
+    retired = serializers.BooleanField()
+
+
+class ClassChangeSerializer(serializers.Serializer):
     key = serializers.CharField(max_length=200, required=False, help_text="Leave it out to add a class.")
     name = serializers.CharField(max_length=100)
-    retired = serializers.BooleanField(read_only=True)
 
 
 class AttributeSerializer(serializers.Serializer):
@@ -57,8 +65,12 @@ class ProjectSerializer(serializers.Serializer):
     classes = ClassSerializer(many=True)
     classes_editable = serializers.BooleanField()
     attributes = AttributeSerializer(many=True)
+    is_archived = serializers.BooleanField(help_text="Nothing in an archived project can be changed.")
     ignored_rules = serializers.ListField(child=serializers.CharField())
-    guidelines = serializers.CharField()
+    guidelines = serializers.CharField(help_text="Markdown.")
+    guidelines_version = serializers.IntegerField()
+    guidelines_unseen = serializers.BooleanField(help_text="The caller has not been shown this version.")
+    practice_done = serializers.BooleanField(help_text="By the caller.")
     policy = PolicySerializer()
     role = serializers.ChoiceField(Role.choices, help_text="The caller's.")
 
@@ -72,9 +84,11 @@ class NewProjectSerializer(serializers.Serializer):
 
 class ProjectChangeSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=200, required=False)
-    guidelines = serializers.CharField(max_length=50_000, allow_blank=True, required=False)
+    guidelines = serializers.CharField(max_length=guidelines.MAX_LENGTH, allow_blank=True, required=False)
     policy = PolicySerializer(partial=True, required=False)
-    classes = serializers.ListField(child=ClassSerializer(), max_length=projects.MAX_CLASSES, required=False)
+    classes = serializers.ListField(
+        child=ClassChangeSerializer(), max_length=projects.MAX_CLASSES, required=False
+    )
     was = was_field()
 
 
@@ -87,15 +101,26 @@ class QueuesSerializer(serializers.Serializer):
 class ProjectsView(View):
     @extend_schema(responses=ProjectSerializer(many=True))
     def get(self, request: Request) -> Response:
+        roles = dict(self.user.memberships.values_list("project", "role"))
+        onboardings = {onboarding.project_id: onboarding for onboarding in self.user.onboardings.all()}
         return Response(
-            [_described(project, self.user) for project in visible_projects(self.user).order_by("name")]
+            [
+                _description(
+                    project,
+                    Role.ADMIN if self.user.is_site_admin else roles.get(project.pk, Role.ANNOTATOR),
+                    onboardings.get(project.pk) or Onboarding(),
+                )
+                for project in visible_projects(self.user).order_by("name")
+            ]
         )
 
     @extend_schema(request=NewProjectSerializer, responses={201: ProjectSerializer})
     def post(self, request: Request) -> Response:
         require_site_admin(self.user)
         new = self.body(NewProjectSerializer)
-        project = projects.create_project(policy=PRESETS[new.pop("preset")], owner=self.user, **new)
+        project = projects.create_project(
+            policy=PRESETS[new.pop("preset")], owner=self.user, with_guidelines=True, **new
+        )
         return Response(_described(project, self.user), status=201)
 
 
@@ -108,19 +133,18 @@ class ProjectView(View):
     def patch(self, request: Request, slug: str) -> Response:
         project = access_project(self.user, slug, Role.ADMIN)
         change = self.body(ProjectChangeSerializer, partial=True)
-        if any("name" not in entry for entry in change.get("classes", ())):
-            raise serializers.ValidationError({"classes": "Every class needs a name."})
         with transaction.atomic():
             # So that another admin's change of other settings is not written over.
             projects.lock(project)
             refuse_if_stale(change.get("was", {}), _described(project, self.user), change)
             if "classes" in change:
-                projects.set_classes(project, change["classes"])
+                projects.set_classes(project, _untranslated(project, change["classes"]), by=self.user)
             if "policy" in change:
-                projects.set_policy(project, replace(project.policy, **change["policy"]))
-            projects.describe(
-                project, change.get("name", project.name), change.get("guidelines", project.guidelines)
-            )
+                projects.set_policy(project, replace(project.policy, **change["policy"]), by=self.user)
+            if "name" in change:
+                projects.rename(project, change["name"], by=self.user)
+            if "guidelines" in change:
+                guidelines.save(project, change["guidelines"], self.user)
         return Response(_described(project, self.user))
 
 
@@ -141,20 +165,38 @@ class PolicyPresetsView(View):
 
 
 def _described(project: Project, user: User) -> dict[str, Any]:
-    kind = project.kind
+    return _description(project, role_in(user, project), onboarding_of(project, user))
+
+
+def _description(project: Project, role: str | None, onboarding: Onboarding) -> dict[str, Any]:
+    """Already worded, so that what a form was shown can be compared with it."""
+    kind, names = project.kind, project.shown_class_names
     return {
         "slug": project.slug,
         "name": project.name,
         "kind": kind.name,
         "geometry": kind.geometry,
-        "classes": project.classes,
+        "classes": [{**entry, "name": word(names[entry["key"]])} for entry in project.classes],
         "classes_editable": kind.classes_editable,
         "attributes": [
             {"key": one.key, "name": one.name, "group": one.group, "excludes": kind.excluded_by(one)}
             for one in kind.attributes
         ],
+        "is_archived": project.archived_at is not None,
         "ignored_rules": project.ignored_rules,
-        "guidelines": project.guidelines,
+        "guidelines": word(project.guidelines),
+        "guidelines_version": project.guidelines_version,
+        "guidelines_unseen": bool(project.guidelines)
+        and onboarding.guidelines_seen < project.guidelines_version,
+        "practice_done": onboarding.practice_done,
         "policy": asdict(project.policy),
-        "role": role_in(user, project),
+        "role": role,
     }
+
+
+def _untranslated(project: Project, classes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A built-in name that comes back as it was shown has not been changed, whatever the language."""
+    if any("name" not in entry for entry in classes):
+        raise InputError("class_unnamed", "Every class needs a name.")
+    stored = {word(name): project.class_names[key] for key, name in project.shown_class_names.items()}
+    return [{**entry, "name": stored.get(entry["name"], entry["name"])} for entry in classes]

@@ -35,7 +35,7 @@ def _unseen_gold(project: Project, user: User) -> Sample | None:
     started = tasks.open_seats_for(project.pk, user.pk, Seat.Task.LABEL)
     if not (tasks.pool_of(project.pk).exists() or started.exists()):
         return None
-    gold = project.samples.filter(state=Sample.State.GOLD)
+    gold = project.samples.filter(state=Sample.State.GOLD, pinned_example=None)
     span = gold.aggregate(first=Min("id"), last=Max("id"))
     if span["first"] is None:
         return None

@@ -1,5 +1,7 @@
 import { ApiError } from "../../lib/api.js";
+import { listed } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { Form } from "../../ui/forms.js";
 import { Card } from "../../ui/layout.js";
 import { useState } from "../../vendor/hooks.js";
@@ -29,35 +31,40 @@ export function ClassesCard({ project, save }) {
       if (!(error instanceof ApiError && error.code === "stale")) throw error;
       const current = error.body.current.classes;
       setEdit({ classes, was: current });
-      setNewer(
-        offered(current)
-          .map(({ name }) => name)
-          .join(", "),
-      );
+      setNewer(listed(offered(current).map(({ name }) => name)));
     }
   }
   const rows = classes.map((entry, index) => {
     /** @param {InputEvent & {currentTarget: HTMLInputElement}} event */
     const rename = (event) => setClasses(classes.with(index, { ...entry, name: event.currentTarget.value }));
     return html`<div class="row">
-      <input aria-label="Class ${index + 1}" value=${entry.name} onInput=${rename} required />
+      <input
+        aria-label=${t("Class {number}", { number: index + 1 })}
+        value=${entry.name}
+        onInput=${rename}
+        required
+      />
       <button type="button" class="quiet danger" onClick=${() => setClasses(classes.toSpliced(index, 1))}>
-        Remove
+        ${t("Remove")}
       </button>
     </div>`;
   });
-  const add = html`<button onClick=${() => setClasses([...classes, { name: "" }])}>Add a class</button>`;
+  const add = html`<button onClick=${() => setClasses([...classes, { name: "" }])}>
+    ${t("Add a class")}
+  </button>`;
   return html`<${Card}
-    title="Classes"
-    lead="A removed class is no longer offered. Its boxes are kept."
+    title=${t("Classes")}
+    lead=${t("A removed class is no longer offered. Its boxes are kept.")}
     actions=${add}
   >
-    <${Form} onSubmit=${submit} submit="Save classes"
+    <${Form} onSubmit=${submit} submit=${t("Save classes")}
       ><div class="columns">${rows}</div>
       ${newer &&
       html`<p class="notice warn prose" role="alert">
-        Nothing was saved, because someone else changed the classes meanwhile. Save again to replace their
-        list: ${newer}
+        ${t(
+          "Nothing was saved, because someone else changed the classes meanwhile. Save again to replace their list: {names}",
+          { names: newer },
+        )}
       </p>`}<//
     >
   <//>`;

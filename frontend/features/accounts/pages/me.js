@@ -6,6 +6,7 @@ import { Check, Field, Form } from "../../../ui/forms.js";
 import { Card, Page } from "../../../ui/layout.js";
 import { toast } from "../../../ui/toast.js";
 import { useState } from "../../../vendor/hooks.js";
+import { LanguageCard } from "../../projects/language.js";
 import { TokenList } from "../tokens.js";
 
 /** @typedef {{tokens: import("../tokens.js").Tokens}} Props */
@@ -23,6 +24,7 @@ export default function Me({ user }) {
             </p>`}
       <//>
       <${OwnTokens} tokens=${tokens} />
+      <${LanguageCard} />
     </div>
   <//>`;
 }

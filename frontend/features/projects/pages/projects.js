@@ -1,6 +1,8 @@
 import { api } from "../../../lib/api.js";
-import { number, words } from "../../../lib/format.js";
+import { number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { t, tn } from "../../../lib/i18n.js";
+import { ROLES } from "../../../lib/project.js";
 import { useResource } from "../../../lib/resource.js";
 import { navigate } from "../../../lib/router.js";
 import { POLICY_PRESETS } from "../../workflow/policy.js";
@@ -10,7 +12,10 @@ import { Empty, Figure, Loaded, Page } from "../../../ui/layout.js";
 import { useState } from "../../../vendor/hooks.js";
 
 /** @type {Record<string, string>} */
-const KINDS = { endpoints: "Plate endpoints in radiographs", defects: "Casing defects in photographs" };
+const KINDS = { endpoints: t("Plate endpoints in radiographs"), defects: t("Casing defects in photographs") };
+
+/** @type {Record<string, string>} */
+const WAITING = { label: t("To label"), vote: t("To vote on"), adjudicate: t("To adjudicate") };
 
 /** @param {{user: import("../../../lib/types.js").User}} props */
 export default function Projects({ user }) {
@@ -18,40 +23,54 @@ export default function Projects({ user }) {
   const [creating, setCreating] = useState(false);
   const create =
     user.is_site_admin &&
-    html`<button class="primary" onClick=${() => setCreating(true)}>New project</button>`;
+    html`<button class="primary" onClick=${() => setCreating(true)}>${t("New project")}</button>`;
 
   /** @param {import("../../../lib/types.js").Project[]} list */
   const content = (list) =>
     list.length
-      ? html`<div class="projects">
-          ${list.map((project) => html`<${Tile} key=${project.slug} project=${project} />`)}
-        </div>`
-      : html`<${Empty} title="No projects yet">
+      ? html`<${Tiles} projects=${list.filter((project) => !project.is_archived)} /><${Archived}
+            projects=${list.filter((project) => project.is_archived)}
+          />`
+      : html`<${Empty} title=${t("No projects yet")}>
           ${user.is_site_admin
-            ? "Create one, then add its images and its team."
-            : "Ask an admin to add you to one."}
+            ? t("Create one, then add its images and its team.")
+            : t("Ask an admin to add you to one.")}
         <//>`;
-  return html`<${Page} title="Projects" actions=${create}>
+  return html`<${Page} title=${t("Projects")} actions=${create}>
     <${Loaded} resource=${projects}>${content}<//>
     ${creating && html`<${NewProject} onClose=${() => setCreating(false)} />`}
   <//>`;
 }
 
+/** @param {{projects: import("../../../lib/types.js").Project[]}} props */
+const Tiles = ({ projects }) =>
+  html`<div class="projects">
+    ${projects.map((project) => html`<${Tile} key=${project.slug} project=${project} />`)}
+  </div>`;
+
+/** @param {{projects: import("../../../lib/types.js").Project[]}} props */
+const Archived = ({ projects }) =>
+  projects.length > 0 &&
+  html`<details>
+    <summary>${tn("{count} archived project", "{count} archived projects", projects.length)}</summary>
+    <${Tiles} projects=${projects} />
+  </details>`;
+
 /** @param {{project: import("../../../lib/types.js").Project}} props */
 function Tile({ project }) {
   /** @type {Record<string, number>} */
-  const waiting = useResource(`projects/${project.slug}/queues/`).data ?? {};
+  const waiting = useResource(project.is_archived ? null : `projects/${project.slug}/queues/`).data ?? {};
   return html`<a class="card" href="/p/${project.slug}">
     <div>
       <div class="row spread">
         <h2 class="prose">${project.name}</h2>
-        <span class="badge">${words(project.role)}</span>
+        <span class="badge">${ROLES[project.role]}</span>
       </div>
       <p class="muted">${KINDS[project.kind]}</p>
     </div>
     <div class="even">
       ${Object.entries(waiting).map(
-        ([task, count]) => html`<${Figure} label="To ${task}" value=${number(count)} />`,
+        ([task, count]) => html`<${Figure} label=${WAITING[task]} value=${number(count)} />`,
       )}
     </div>
   </a>`;
@@ -71,20 +90,20 @@ function NewProject({ onClose }) {
   /** @param {Record<string, string>} values */
   async function create(values) {
     const project = await api.post("projects/", { ...values, slug: values.slug || suggestion });
-    navigate(`/p/${project.slug}/upload`);
+    navigate(`/p/${project.slug}`);
   }
-  return html`<${Dialog} title="New project" onClose=${onClose}>
-    <${Form} onSubmit=${create} submit="Create" onCancel=${onClose}>
-      <${Field} label="Name" name="name" onInput=${suggest} required />
+  return html`<${Dialog} title=${t("New project")} onClose=${onClose}>
+    <${Form} onSubmit=${create} submit=${t("Create")} onCancel=${onClose}>
+      <${Field} label=${t("Name")} name="name" onInput=${suggest} required />
       <${Field}
-        label="Slug"
-        hint="Used in addresses and commands: Latin letters, digits and dashes."
+        label=${t("Slug")}
+        hint=${t("Used in addresses and commands: Latin letters, digits and dashes.")}
         name="slug"
         placeholder=${suggestion}
         required=${!suggestion}
       />
-      <${Field} label="What is marked"><${Select} name="kind" options=${KINDS} /><//>
-      <${Field} label="Who marks it" hint="You can change this later."
+      <${Field} label=${t("What is marked")}><${Select} name="kind" options=${KINDS} /><//>
+      <${Field} label=${t("Who marks it")} hint=${t("You can change this later.")}
         ><${Select} name="preset" options=${POLICY_PRESETS}
       /><//>
     <//>

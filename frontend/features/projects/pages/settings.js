@@ -1,5 +1,6 @@
 import { api } from "../../../lib/api.js";
 import { html } from "../../../lib/html.js";
+import { t } from "../../../lib/i18n.js";
 import { ClassesCard } from "../classes.js";
 import { PolicyCard } from "../../workflow/policy.js";
 import { EditForm } from "../../../ui/edit-form.js";
@@ -14,16 +15,12 @@ export default function Settings({ project, reloadProject }) {
   /** @type {Save} */
   async function save(changes, was) {
     await api.patch(`projects/${project.slug}/`, { ...changes, was }).finally(reloadProject);
-    toast("Saved", "good");
+    toast(t("Saved"), "good");
   }
-  const { name, guidelines } = project;
-  return html`<${Page} title="Settings">
-    <${Card} title="Name and guidelines">
-      <${EditForm} saved=${{ name, guidelines }} onSave=${save} submit="Save">
-        <${Field} label="Name" name="name" required />
-        <${Field} label="Guidelines" hint="Plain text. Annotators open it with one key in the editor.">
-          <textarea name="guidelines" rows="5" />
-        <//>
+  return html`<${Page} title=${t("Settings")}>
+    <${Card} title=${t("Project")}>
+      <${EditForm} saved=${{ name: project.name }} onSave=${save} submit=${t("Save")}>
+        <${Field} label=${t("Name")} name="name" required />
       <//>
     <//>
     ${project.classes_editable && html`<${ClassesCard} project=${project} save=${save} />`}

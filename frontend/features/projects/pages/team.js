@@ -1,14 +1,14 @@
 import { api } from "../../../lib/api.js";
 import { html } from "../../../lib/html.js";
+import { rich, t, tc } from "../../../lib/i18n.js";
+import { ROLES } from "../../../lib/project.js";
 import { useAction, useResource } from "../../../lib/resource.js";
 import { Confirm } from "../../../ui/confirm.js";
 import { Field, Form, Select } from "../../../ui/forms.js";
 import { Card, ErrorNotice, Loaded, Page } from "../../../ui/layout.js";
 import { useState } from "../../../vendor/hooks.js";
 
-/** @typedef {{id: number, username: string, is_active: boolean, role: string}} Member */
-
-const ROLES = { annotator: "Annotator", reviewer: "Reviewer", admin: "Admin" };
+/** @typedef {import("../../../lib/types.js").Schemas["Member"]} Member */
 
 /** @param {import("../../../lib/types.js").PageProps} props */
 export default function Team({ project }) {
@@ -33,12 +33,17 @@ export default function Team({ project }) {
     /** @param {Event & {currentTarget: HTMLSelectElement}} event */
     const setRole = (event) => change.run(api.post(path, { username, role: event.currentTarget.value }));
     return html`<tr key=${id}>
-      <th scope="row">${username} ${!is_active && html`<span class="badge">Deactivated</span>`}</th>
+      <th scope="row">${username} ${!is_active && html`<span class="badge">${t("Deactivated")}</span>`}</th>
       <td>
-        <${Select} aria-label="Role of ${username}" options=${ROLES} value=${role} onChange=${setRole} />
+        <${Select}
+          aria-label=${t("Role of {name}", { name: username })}
+          options=${ROLES}
+          value=${role}
+          onChange=${setRole}
+        />
       </td>
       <td class="number">
-        <button class="quiet danger" onClick=${() => setLeaving(member)}>Remove</button>
+        <button class="quiet danger" onClick=${() => setLeaving(member)}>${t("Remove")}</button>
       </td>
     </tr>`;
   }
@@ -46,14 +51,15 @@ export default function Team({ project }) {
   /** @param {Member} member */
   const removal = ({ id, username }) =>
     html`<${Confirm}
-      title="Remove ${username} from the team?"
-      confirm="Remove"
+      title=${t("Remove {name} from the team?", { name: username })}
+      confirm=${t("Remove")}
       danger
       onConfirm=${() => api.delete(`${path}${id}/`).finally(members.reload)}
       onClose=${() => setLeaving(null)}
     >
-      They lose access to this project at once, and the images that they hold go to others. Their answers are
-      kept.
+      ${t(
+        "They lose access to this project at once, and the images that they hold go to others. Their answers are kept.",
+      )}
     <//>`;
 
   /** @param {Member[]} list */
@@ -62,9 +68,9 @@ export default function Team({ project }) {
       <table>
         <thead>
           <tr>
-            <th>Name</th>
-            <th>Role</th>
-            <th><span class="visually-hidden">Actions</span></th>
+            <th>${tc("account", "Name")}</th>
+            <th>${t("Role")}</th>
+            <th><span class="visually-hidden">${t("Actions")}</span></th>
           </tr>
         </thead>
         <tbody>
@@ -72,20 +78,20 @@ export default function Team({ project }) {
         </tbody>
       </table>`;
   return html`<${Page}
-    title="Team"
-    lead="Annotators label. Reviewers also vote. Admins also adjudicate and manage."
+    title=${t("Team")}
+    lead=${t("Annotators label. Reviewers also vote. Admins also adjudicate and manage.")}
   >
     <div class="columns">
-      <${Card} title="Members"
+      <${Card} title=${t("Members")}
         ><${ErrorNotice} error=${change.error} /><${Loaded} resource=${members}>${table}<//><//
       >
-      <${Card} title="Add a member">
-        <${Form} onSubmit=${add} submit="Add">
-          <${Field} label="Account name" name="username" autocomplete="off" required />
-          <${Field} label="Role"><${Select} name="role" options=${ROLES} /><//>
+      <${Card} title=${t("Add a member")}>
+        <${Form} onSubmit=${add} submit=${t("Add")}>
+          <${Field} label=${t("Account name")} name="username" autocomplete="off" required />
+          <${Field} label=${t("Role")}><${Select} name="role" options=${ROLES} /><//>
           <${Field}
-            label="First password"
-            hint="Only for someone who has no account yet."
+            label=${t("First password")}
+            hint=${t("Only for someone who has no account yet.")}
             name="password"
             type="password"
             autocomplete="new-password"
@@ -104,9 +110,13 @@ function Shortage({ policy: { experts, voters }, members, slug }) {
   const majority = voters ? Math.floor(voters / 2) + 1 : 0;
   if (active.length < experts)
     return html`<p class="notice warn">
-      The <a href="/p/${slug}/settings">policy</a> asks for ${experts} to label each image. Add members or
-      choose a smaller policy, or an admin will have to finish every image.
+      ${rich(
+        "The {policy} asks for {experts} to label each image. Add members or choose a smaller policy, or an admin will have to finish every image.",
+        { policy: html`<a href="/p/${slug}/settings">${t("policy")}</a>`, experts },
+      )}
     </p>`;
   if (active.length >= experts + majority && reviewers >= majority) return null;
-  return html`<p class="muted">This team is too small to hold a vote, so an admin settles disputes.</p>`;
+  return html`<p class="muted">
+    ${t("This team is too small to hold a vote, so an admin settles disputes.")}
+  </p>`;
 }

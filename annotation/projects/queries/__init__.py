@@ -1,0 +1,1 @@
+"""Reading projects, their guidelines and where people have got to."""
