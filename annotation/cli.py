@@ -20,6 +20,7 @@ COMMANDS = {
     "train": "Run a training round",
     "screen": "Find spoiled and duplicate images, without a project",
     "predict": "Run a model on images",
+    "export-model": "Write a model and its limits to one file, for a station",
     "evaluate": "Score predictions against the truth, both in PBD5K layout",
     "simulate": "Write simulated radiographs with their labels",
     "backup": "Write the database and its files to one archive",
@@ -29,7 +30,7 @@ COMMANDS = {
 
 
 def usage() -> str:
-    rows = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    rows = "\n".join(f"  {name:<14}{summary}" for name, summary in COMMANDS.items())
     return f"usage: platemark COMMAND [OPTIONS]\n\n{rows}\n\n`platemark COMMAND --help` lists its options."
 
 

@@ -13,7 +13,7 @@ from labeling.inspection.verdict import Setup
 from mlworker import checkpoints
 from mlworker.device import default_device
 from mlworker.pipeline import Batching, Item, Outcome, inspect_pages, inspect_pixels, predict_in_batches
-from mlworker.recipe import RECIPE_MODULES, Predictor, recipe_for
+from mlworker.recipe import KIND_PACKAGES, Predictor, recipe_for
 
 BATCH_SIZES = {"cpu": 4, "cuda": 16}
 DECODING_THREADS = {"cpu": 1, "cuda": 4}
@@ -24,7 +24,7 @@ def kind_of(weights: Path) -> str:
     if weights.suffix.lower() == ".pth":
         return "endpoints"
     kind = checkpoints.read_metadata(weights).get("kind")
-    if kind not in RECIPE_MODULES:
+    if kind not in KIND_PACKAGES:
         raise InputError("not_a_finished_model", "{name} is not a finished model.", name=weights.name)
     return str(kind)
 

@@ -13,7 +13,7 @@ from labeling.shapes import Shapes
 
 # Each kind's package has `recipe`, `export` (its networks, for tracing) and `portable` (its predictor,
 # without torch). They are imported on demand, so a process pays only for what it uses.
-RECIPE_MODULES = {"endpoints": "mlworker.mdcnext", "defects": "mlworker.eafnet"}
+KIND_PACKAGES = {"endpoints": "mlworker.mdcnext", "defects": "mlworker.eafnet"}
 
 
 @dataclass(frozen=True)
@@ -79,4 +79,4 @@ def recipe_for(kind: str) -> Recipe:
 
 
 def kind_module(kind: str, name: Literal["recipe", "export", "portable"]) -> ModuleType:
-    return import_module(f"{RECIPE_MODULES[kind]}.{name}")
+    return import_module(f"{KIND_PACKAGES[kind]}.{name}")

@@ -19,9 +19,8 @@ class Fault:
 
 def stored_files() -> list[str]:
     """Every file that a row names for good. Each is named after its SHA-256."""
-    named = (
-        model.objects.exclude(file="").values_list("file", flat=True) for model in (Sample, TrainedModel)
-    )
+    columns = ((Sample, "file"), (TrainedModel, "file"), (TrainedModel, "station_file"))
+    named = (model.objects.exclude(**{field: ""}).values_list(field, flat=True) for model, field in columns)
     return sorted({name for names in named for name in names})
 
 
@@ -55,7 +54,11 @@ def file_fault(name: str, damage: storage.Damage) -> Fault:
     problem = "The file is missing" if damage is storage.Damage.MISSING else "The file's content has changed"
     if sample := Sample.objects.filter(file=name).select_related("project").first():
         return Fault(name, f"{problem}: {sample.name} in {sample.project.slug}.")
-    if model := TrainedModel.objects.filter(file=name).select_related("project").first():
+    if (
+        model := TrainedModel.objects.filter(Q(file=name) | Q(station_file=name))
+        .select_related("project")
+        .first()
+    ):
         return Fault(name, f"{problem}: {model.name} in {model.project.slug}.")
     return Fault(name, f"{problem}: an upload that was waiting for its turn.")
 

@@ -43,6 +43,8 @@ HANDLERS = {
     # Each attempt builds on the last, and a long round must outlast several restarts.
     "train": Handler("mlworker.tasks.training.train", "gpu", isolated=True, exclusive=True, attempts=12),
     "assess_model": Handler("mlworker.tasks.evaluation.assess_model", "gpu", isolated=True, exclusive=True),
+    # On the CPU's queue, so that publishing never waits for training.
+    "export_model": Handler("mlworker.tasks.export.export_for_stations", isolated=True, exclusive=True),
 }
 
 CHORES = [

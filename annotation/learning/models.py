@@ -36,6 +36,8 @@ class TrainedModel(models.Model):
     # Names in storage: the finished model, and the uploads or checkpoints kept only while its job is active.
     file = models.CharField(max_length=200, blank=True)
     working_files = models.JSONField(default=list)
+    # Its networks in ONNX, once a station has needed them.
+    station_file = models.CharField(max_length=200, blank=True, default="")
 
     # Fixed when the round starts. An upload has the classes that its file names.
     classes = models.JSONField(default=list)

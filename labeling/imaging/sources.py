@@ -52,6 +52,15 @@ class Page:
     # Width times height, if the headers could be read.
     area: int = 0
 
+    @classmethod
+    def chosen(cls, entry: Entry, number: int | None) -> "Page":
+        """`number` counts from 1. It is needed if there are several: one page's OK must not pass for all."""
+        with entry.open() as file:
+            pages = len(page_sizes(file))
+        if (number is None and pages > 1) or (number is not None and not 1 <= number <= pages):
+            raise InputError("choose_page", "Choose a page from 1 to {pages}.", pages=pages)
+        return cls(entry, (number or 1) - 1)
+
     def pixels(self) -> Pixels:
         with self.entry.open() as file:
             return read_image(file, self.index)

@@ -24,7 +24,7 @@ from labeling.wording import counted
 Result = dict[str, Any]
 
 
-def add_options(parser: ArgumentParser) -> None:
+def add_limits(parser: ArgumentParser) -> None:
     limits = parser.add_argument_group("limits (default: those of the project or the station file)")
     limits.add_argument("--mm-per-pixel", type=float, metavar="MM")
     limits.add_argument("--anodes", type=int, metavar="N", help="the number that a cell must have")
@@ -35,6 +35,10 @@ def add_options(parser: ArgumentParser) -> None:
     limits.add_argument(
         "--ignore-rule", dest="ignored_rules", action="append", choices=RULES, help="may be repeated"
     )
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_limits(parser)
     output = parser.add_argument_group("output")
     output.add_argument("--csv", type=Path, metavar="FILE", help="write every measurement, to a new file")
     output.add_argument(

@@ -22,11 +22,11 @@ class EndpointRecipe:
     def train(self, plan: Plan, out: Path, on_step: OnStep) -> None:
         from mlworker.mdcnext.train.project import train_on_project
 
-        train_on_project(plan, _read(plan.start) if plan.start else None, out, on_step)
+        train_on_project(plan, read_model_file(plan.start) if plan.start else None, out, on_step)
 
     def load(self, path: Path, options: Mapping[str, Any] | None = None) -> EndpointPredictor:
         chosen = Options.of(options or {})
-        return torch_predictor(_read(path), chosen)
+        return torch_predictor(read_model_file(path), chosen)
 
     def self_check(
         self, path: Path, frames: Sequence[Example], options: Mapping[str, Any] | None = None
@@ -36,7 +36,7 @@ class EndpointRecipe:
         return self_check(self.load(path, options), frames)
 
 
-def _read(path: Path) -> Model:
+def read_model_file(path: Path) -> Model:
     if path.suffix.lower() != ".pth":
         return Model.load(path)
     from mlworker.mdcnext.network.published import read_model

@@ -11,7 +11,7 @@ from labeling.errors import InputError
 from labeling.simulation import casings, radiographs
 from labeling.simulation.products import Product
 from mlworker import checkpoints
-from mlworker.recipe import RECIPE_MODULES, Example, Plan, recipe_for
+from mlworker.recipe import KIND_PACKAGES, Example, Plan, recipe_for
 
 CLASSES = {"endpoints": ["anode", "cathode"], "defects": ["dirt", "foreign_objects"]}
 SIMULATORS = {
@@ -24,7 +24,7 @@ class Cancelled(Exception):
     pass
 
 
-@pytest.fixture(scope="module", params=RECIPE_MODULES)
+@pytest.fixture(scope="module", params=KIND_PACKAGES)
 def kind(request):
     return request.param
 
@@ -99,6 +99,6 @@ def test_an_impossible_plan_is_refused(kind, plan, change, tmp_path):
 
 
 def test_another_kinds_model_is_refused(kind, model):
-    for other in set(RECIPE_MODULES) - {kind}:
+    for other in set(KIND_PACKAGES) - {kind}:
         with pytest.raises(InputError):
             recipe_for(other).load(model)

@@ -1,12 +1,13 @@
 """Inspecting one upload at once, in a process that keeps the model loaded so that this one need not."""
 
 import shutil
+from dataclasses import replace
 from typing import IO, Any
 
 from annotation.errors import Conflict
 from annotation.files import storage
 from annotation.learning.queries.learning import current_classes, learning_of
-from annotation.models import Project
+from annotation.models import Project, TrainedModel
 from annotation.runtime.standby import Standby
 from labeling.errors import InputError
 from labeling.imaging.decoding import page_sizes
@@ -22,19 +23,23 @@ def setup_for(project: Project) -> Setup:
     """The project's limits with its active model, or else the starter."""
     learning, kind, classes = learning_of(project), project.kind_name, current_classes(project)
     if model := learning.active:
-        return Setup(
-            kind,
-            learning.limits,
-            storage.local_path(model.file),
-            model.options,
-            model.threshold,
-            classes,
-            model.name,
-            model.has_skill,
-        )
+        return replace(setup_of(model), weights=storage.local_path(model.file))
     if not NETWORKS[kind].has_starter:
         raise Conflict("no_model", f"{project.name} has no model yet. Run a training round first.")
     return Setup(kind, learning.limits, classes=classes)
+
+
+def setup_of(model: TrainedModel) -> Setup:
+    """The project's limits with this model's settings, and without its weights."""
+    return Setup(
+        model.project.kind_name,
+        learning_of(model.project).limits,
+        options=model.options,
+        threshold=model.threshold,
+        classes=current_classes(model.project),
+        model_name=model.name,
+        has_skill=model.has_skill,
+    )
 
 
 def inspect_upload(

@@ -2,6 +2,7 @@ import { TrainingLabels } from "../labels.js";
 import { BUSY_POLL_MS, isBusy, LossCurve, Shortcomings, Standing } from "../parts.js";
 import { ScoreCards } from "../scores.js";
 import { WorstImages } from "../worst.js";
+import { useStationFile } from "../../line/station-file.js";
 import { api } from "../../../lib/api.js";
 import { counted, moment, number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
@@ -28,11 +29,13 @@ export default function ModelPage({ project, params }) {
   const isUnderWay = Boolean(model?.job && isActive(model.job));
   const { data: learning } = useResource(`projects/${project.slug}/learning/`, { stamp: isUnderWay });
   const activate = useAction(() => api.post(`${path}activate/`).then(() => navigate(list)));
+  const station = useStationFile(path);
 
   const actions =
     model?.is_finished &&
     learning &&
     html`<a class="button" href="/api/${path}file/" download>Download</a>
+      ${station.button}
       <button disabled=${activate.busy || isBusy(learning)} onClick=${activate.run}>
         ${learning.active === model.number ? "Score and calibrate again" : "Use this model"}
       </button>`;
@@ -64,6 +67,7 @@ export default function ModelPage({ project, params }) {
     actions=${actions}
   >
     <${ErrorNotice} error=${activate.error} />
+    ${station.progress}
     <${Loaded} resource=${resource}>${content}<//>
   <//>`;
 }
