@@ -71,7 +71,15 @@ class ImportItem(models.Model):
     replaced_label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
     prelabel = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")
     replaced_prelabel = models.ForeignKey(Prediction, models.SET_NULL, null=True, related_name="+")
+    is_undone = models.BooleanField(default=False)
+    # The split that the files name, which the image takes unless it had one.
+    split = models.CharField(max_length=10, blank=True)
     had_split = models.BooleanField(default=False)
+    # The gold's summary, staged for the sample's columns of the same names.
+    count = models.PositiveIntegerField(null=True)
+    overhang = models.FloatField(null=True)
+    attribute_bits = models.IntegerField(default=0)
+    is_odd = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.exchange.api import exports, imports, releases
+from annotation.exchange.api import exports, imports, releases, splits
 
 urlpatterns = [
     path("projects/<slug:slug>/formats/", exports.FormatsView.as_view()),
@@ -8,7 +8,8 @@ urlpatterns = [
     path("exports/<id:job_id>/", exports.DownloadView.as_view()),
     path("projects/<slug:slug>/label-uploads/", imports.LabelUploadsView.as_view()),
     path("projects/<slug:slug>/label-uploads/<id:upload_id>/import/", imports.ImportView.as_view()),
-    path("projects/<slug:slug>/splits/", releases.SplitsView.as_view()),
+    path("projects/<slug:slug>/splits/", splits.SplitsView.as_view()),
+    path("projects/<slug:slug>/splits/redraw/", splits.RedrawView.as_view()),
     path("projects/<slug:slug>/releases/", releases.ReleasesView.as_view()),
     path(
         "projects/<slug:slug>/releases/<id:before_id>/changes/<id:after_id>/",

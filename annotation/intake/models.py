@@ -69,10 +69,12 @@ class Batch(models.Model):
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     tags = models.JSONField(default=list)
+    # An import whose rows are still being staged. Nothing shows it.
+    is_pending = models.BooleanField(default=False)
     # Images that were new, and images that got labels. Both stay true of the past after a deletion.
     added = models.PositiveIntegerField(default=0)
     labeled = models.PositiveIntegerField(default=0)
-    # For an import: its options, its report, and the project's classes before and after.
+    # For an import: its target, its counts, and the project's classes before and after.
     details = MessagesJSONField(default=dict)
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

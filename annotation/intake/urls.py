@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.intake.api import screening, sources, uploads
+from annotation.intake.api import batches, screening, sources, tags, uploads
 
 urlpatterns = [
     path("projects/<slug:slug>/screening/", screening.ScreeningView.as_view()),
@@ -11,4 +11,11 @@ urlpatterns = [
     path("projects/<slug:slug>/watches/<id:watch_id>/", sources.WatchView.as_view()),
     path("projects/<slug:slug>/serial-pattern/", sources.SerialPatternView.as_view()),
     path("projects/<slug:slug>/uploads/", uploads.UploadsView.as_view()),
+    path("projects/<slug:slug>/batches/", batches.BatchesView.as_view()),
+    path("projects/<slug:slug>/batches/<id:batch_id>/", batches.BatchView.as_view()),
+    path("projects/<slug:slug>/batches/<id:batch_id>/files/", batches.BatchFilesView.as_view()),
+    path("projects/<slug:slug>/batches/<id:batch_id>/report/", batches.BatchReportView.as_view()),
+    path("projects/<slug:slug>/tags/", tags.TagsView.as_view()),
+    path("projects/<slug:slug>/tags/pattern/", tags.MetadataPatternView.as_view()),
+    path("projects/<slug:slug>/tags/table/", tags.TagTableView.as_view()),
 ]

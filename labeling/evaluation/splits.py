@@ -31,7 +31,7 @@ def shares(test: float, validation: float) -> dict[str, float]:
     return {TRAIN: (1 - test) * (1 - validation), VALIDATION: (1 - test) * validation, TEST: test}
 
 
-def assign(members: Sequence[Member], wanted: dict[str, float]) -> dict[int, str]:
+def assign(members: Sequence[Member], wanted: dict[str, float], seed: int = 0) -> dict[int, str]:
     """The split of every member that lacks one, by id.
 
     A member that has a split keeps it, with one exception. When images in different splits turn out to be
@@ -42,8 +42,8 @@ def assign(members: Sequence[Member], wanted: dict[str, float]) -> dict[int, str
     changes: dict[int, str] = {}
     groups = [group for group in _tied_groups(members) if any(member.is_counted for member in group)]
     # Arrival order follows the production line's rhythms, which a split must not.
-    random.Random(0).shuffle(groups)
-    # Settled groups set the starting point; large ones go next, so that small ones can even them out.
+    random.Random(seed).shuffle(groups)
+    # Groups that have a split come first; large ones go next, so that small ones can even them out.
     groups.sort(key=lambda group: (not any(member.split for member in group), -len(group)))
     for group in groups:
         traits = Counter(trait for member in group if member.is_counted for trait in _strata(member))

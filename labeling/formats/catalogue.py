@@ -9,13 +9,18 @@ from labeling.formats.files import Files, base_name, folder_of
 from labeling.formats.names import split_named, split_suffix
 from labeling.formats.records import Found, Record, stated_size
 from labeling.formats.tables import Table, from_text, quoted
+from labeling.quality.tags import parse_new
 
 NAME = "images.tsv"
 COLUMNS = ("image", "original", "sha256", "page", "width", "height", "attributes", "split", "grade")
-HEADER = ("\t".join(COLUMNS) + "\n").encode("utf-8-sig")
+TAGS = "tags"
 
 
-def line(item: Item, original: str) -> bytes:
+def header(has_tags: bool) -> bytes:
+    return ("\t".join([*COLUMNS, *[TAGS] * has_tags]) + "\n").encode("utf-8-sig")
+
+
+def line(item: Item, original: str, has_tags: bool) -> bytes:
     facts = (
         item.sha256,
         item.page,
@@ -24,6 +29,7 @@ def line(item: Item, original: str) -> bytes:
         " ".join(item.attributes),
         item.split,
         item.grade,
+        *[quoted(", ".join(item.tags))] * has_tags,
     )
     return "\t".join([quoted(item.name), quoted(original), *map(str, facts)]).encode() + b"\n"
 
@@ -39,15 +45,17 @@ def apply(files: Files, found: Found) -> None:
 
 
 def _apply_table(table: Table, records: dict[str, Record]) -> None:
-    rows = {line: [from_text(row[place].strip()) for place in table.places] for line, row in table.rows()}
+    places = table.places + [place for place, heading in enumerate(table.header) if heading == TAGS]
+    rows = {line: [from_text(row[place].strip()) for place in places] for line, row in table.rows()}
     numbers = table.numbers((line, row[3:6]) for line, row in rows.items()).reshape(-1, 3)
     for row, (page, width, height) in zip(rows.values(), numbers.tolist(), strict=True):
-        image, original, sha256, *_, attributes, split, grade = row
+        image, original, sha256, _, _, _, attributes, split, grade, *tags = row
         if record := records.get(split_suffix(normalize("NFC", image))[0]):
             record.aliases = [*record.aliases, original]
             record.origin = (sha256, int(page)) if sha256 else None
             record.size = record.size or stated_size(width, height)
             record.attributes = attributes.split()
+            record.tags = parse_new(tags)
             if split and not split_named(split):
                 raise InputError(
                     "unknown_split", "{split!r} is not a split; use {splits}.", split=split, splits=SPLITS

@@ -28,6 +28,7 @@ class Item:
     open_image: Callable[[], BinaryIO] | None = None
     sha256: str = ""
     page: int = 0
+    tags: Sequence[str] = ()
 
     @property
     def stem(self) -> str:
@@ -43,5 +44,7 @@ class Dataset:
     items: Iterable[Item]
     # Whether PBD5K gets the crops and masks of its training layout.
     crops: bool = False
+    # Whether any item has tags. Without any, the catalogue has no column for them.
+    has_tags: bool = False
     # Whether images are written as they are, and not converted so that every tool sees the same pixels.
     raw_images: bool = False

@@ -1,6 +1,5 @@
 """Reading any format."""
 
-import gc
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -35,8 +34,7 @@ def read_entries(
     format = format_named(format_name or _recognised(files).name, geometry)
     # An archive that is still listed could not be unpacked.
     found = Found(format.name, geometry, problems=_unopenable(files.ending(".zip")))
-    with _without_collection():
-        format.read(files, found)
+    format.read(files, found)
     if not found.records and not found.problems:
         raise InputError("no_labels", "There are no {title} labels here.", title=format.title)
     for record in found.records:
@@ -45,18 +43,6 @@ def read_entries(
     _pair_images(files, found)
     found.guessed_encoding = next((name for name, _ in files.guessed_encodings.most_common(1)), "")
     return found
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Parsing makes millions of containers and no cycles, so searching them for cycles only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _unopenable(entries: Iterable[Entry]) -> list[Problem]:

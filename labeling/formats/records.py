@@ -16,6 +16,7 @@ from labeling.formats.names import CONTROL, clean_text, split_suffix
 from labeling.imaging.decoding import page_sizes
 from labeling.imaging.sources import Entry
 from labeling.messages import Message
+from labeling.quality.tags import Tag
 from labeling.shapes import Coordinates, Shapes
 
 
@@ -49,6 +50,7 @@ class Record:
     is_unlabeled: bool = False
     # None where the files say nothing about them.
     attributes: Sequence[str] | None = None
+    tags: Sequence[Tag] = ()
     split: str = ""
     grade: str = ""
     # The image, when it came with the labels, and what identifies it in the project it was exported from.

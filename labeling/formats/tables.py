@@ -48,7 +48,9 @@ def quoted(value: str) -> str:
 class Table:
     """The rows below the first line that names all the wanted columns."""
 
-    def __init__(self, text: Iterable[str], columns: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, text: Iterable[str], columns: Mapping[str, Sequence[str]], least_columns: int = 1
+    ) -> None:
         """`columns` maps each wanted column to the headings that it goes by."""
         self._text = iter(text)
         for number, line in enumerate(islice(self._text, HEADER_WITHIN), 1):
@@ -59,7 +61,7 @@ class Table:
                 places = [
                     [at for at, cell in enumerate(self.header) if cell in names] for names in columns.values()
                 ]
-                if all(places):
+                if all(places) and len(self.header) >= least_columns:
                     if twice := [name for name, found in zip(columns, places, strict=True) if len(found) > 1]:
                         raise InputError(
                             "repeated_column",

@@ -28,7 +28,7 @@ def write(
     format = format_named(format_name, dataset.geometry)
     names, splits = ExportNames(), []
     with output_to(target, manifest) as out, out.growing(catalogue.NAME) as listing:
-        listing.write(catalogue.HEADER)
+        listing.write(catalogue.header(dataset.has_tags))
         for split, items in groupby(dataset.items, lambda item: item.split):
             splits.append(split)
             part = out.below(split) if format.has_split_folders else out
@@ -53,5 +53,5 @@ def _placed(
             except InputError as error:
                 raise InputError("bad_file", "{name}: {error}", name=item.name, error=error) from error
         placed = replace(item, name=name)
-        listing.write(catalogue.line(placed, item.name))
+        listing.write(catalogue.line(placed, item.name, dataset.has_tags))
         yield placed

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from annotation.bulk import batched, update_rows
+from annotation.bulk import batched
 from annotation.files.originals import read_original
-from annotation.intake.queries.screening import with_work
-from annotation.intake.services.screening import record_copies, reinstate_displaced
+from annotation.intake.queries.screening import displaced_in_vain, with_work
+from annotation.intake.services import screening
 from annotation.jobs.run import Run
 from annotation.learning.services.predictions import request_predictions
 from annotation.models import Fingerprint, Project, Sample
-from annotation.workflow.services import samples
 from labeling.imaging.pixels import Pixels
-from labeling.imaging.verdicts import UNRECOGNISED, UNRECOGNISED_REASON
+from labeling.imaging.verdicts import UNRECOGNISED
+from labeling.messages import phrase
 from mlworker.screening.fingerprint import VERSION
 from mlworker.screening.integrity import JUDGES, Finding, Judge
 from mlworker.screening.screener import Outcome, Screener
@@ -47,9 +47,9 @@ class ProjectLibrary:
 def screen_project(run: Run) -> dict[str, Any]:
     project = run.project
     with run.transaction():
-        reinstate_displaced(project)
+        screening.reinstate(displaced_in_vain(project))
     library = ProjectLibrary(project)
-    run.progress(0, 0, "loading the networks")
+    run.progress(0, 0, phrase("Loading the networks"))
     screener = Screener(library)
     indexed = set() if run.params.get("rebuild") else _load_index(project, screener)
     # Imported and restored images, and outdated fingerprints, join the index first. They are not judged.
@@ -90,31 +90,13 @@ def _load_index(project: Project, screener: Screener) -> set[int]:
 
 
 def _record(project: Project, outcomes: Sequence[Outcome]) -> None:
-    by_key = {outcome.key: outcome for outcome in outcomes}
     keepers = {copy: keeper for outcome in outcomes for copy, keeper in outcome.copies.items()}
-    earlier_copies = Sample.objects.filter(duplicate_of__in=keepers).values_list("id", flat=True)
-    locked = samples.lock(
-        project.samples.filter(pk__in={*by_key, *keepers, *keepers.values(), *earlier_copies})
-    )
+    screening.record(project, {outcome.key: _screened(outcome) for outcome in outcomes}, keepers)
 
-    Fingerprint.objects.filter(sample__in=by_key).delete()
-    Fingerprint.objects.bulk_create(
-        Fingerprint(sample_id=key, version=VERSION, **asdict(outcome.fingerprint))
-        for key, outcome in by_key.items()
-        if outcome.fingerprint
-    )
-    # An import may have made one gold in the meantime.
-    waiting = [sample for sample in locked if sample.pk in by_key and sample.state == State.SCREENING]
-    for sample in waiting:
-        finding = by_key[sample.pk].finding
-        sample.region = finding.region
-        if finding.unrecognised:
-            sample.verdict, sample.reason = UNRECOGNISED, UNRECOGNISED_REASON
-    update_rows(waiting, ["region", "verdict", "reason"])
-    for sample in waiting:
-        finding = by_key[sample.pk].finding
-        own = project.samples.filter(pk=sample.pk)
-        if finding.verdict != "ok" and not with_work(own).exists():
-            samples.set_aside(own, finding.verdict, finding.reason)
-    record_copies(project, keepers)
-    samples.admit(project.samples.filter(pk__in=by_key))
+
+def _screened(outcome: Outcome) -> screening.Screened:
+    finding, row = outcome.finding, None
+    if outcome.fingerprint:
+        row = Fingerprint(sample_id=outcome.key, version=VERSION, **asdict(outcome.fingerprint))
+    verdict = UNRECOGNISED if finding.unrecognised else finding.verdict
+    return screening.Screened(verdict, finding.reason, finding.region, row)

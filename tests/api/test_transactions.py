@@ -7,7 +7,7 @@ from annotation import bulk
 from annotation.accounts.services import people
 from annotation.exchange.services import splits
 from annotation.exchange.services.imports import Options, import_labels
-from annotation.intake.services import serials
+from annotation.intake.services import names
 from annotation.models import User
 from tests.support.cast import PASSWORD
 from tests.support.images.small_files import entries
@@ -37,11 +37,11 @@ def test_splits_serials_and_summaries_are_worked_out_beforehand(cast, watch):
     calls = [
         watch(type(cast.project.kind), "summary"),
         watch(splits.splits, "assign"),
-        watch(serials, "serial_in"),
+        watch(names, "serial_in"),
     ]
     import_labels(cast.project, entries({"labels.csv": labels}), Options())
     splits.assign_splits(cast.project)
-    serials.set_pattern(cast.project, r"\d+")
+    names.set_serial_pattern(cast.project, r"\d+")
     assert calls == [{False}] * 3
     assert list(cast.project.samples.values_list("count", "split", "serial")) == [(1, "train", "0")]
 

@@ -4,6 +4,8 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotation.exchange.services import exports
 from annotation.exchange.services.imports import Options, import_paths, uploads
@@ -50,6 +52,17 @@ def run(cast, files, target="gold", **options):
     run_job(response.json()["id"])
     job = Job.objects.get(pk=response.json()["id"])
     return job.error or job.result
+
+
+def queries_for_two(target):
+    """Many images must take no more queries than a pre-labeled one and a gold one, in another project."""
+    other = Cast("other")
+    images = [other.sample(prelabel=plates(2)), other.gold()]
+    with CaptureQueriesContext(connection) as queries:
+        assert run(other, {"two.csv": table({image.name: plates() for image in images})}, target)[
+            "is_applied"
+        ]
+    return len(queries)
 
 
 def reasons(report, listing="problems"):
@@ -204,10 +217,11 @@ def test_prelabels_reach_the_editor_and_leave_other_work_alone(cast, django_asse
     cast.gold(name="done.png")
     names = [cast.sample(prelabel=plates(2), confident=True).name for _ in range(40)]
     files = {"l.csv": table({name: plates(4) for name in [*names, "done.png"]})}
-    with django_assert_max_num_queries(52):
+    with django_assert_max_num_queries(queries_for_two("prelabel")):
         report = run(cast, files, "prelabel")
     assert (report["images"], list(reasons(report, "skipped"))) == (40, ["done.png"])
-    assert list(Prediction.objects.values_list("source", "is_confident")) == [("import", False)] * 40
+    predictions = Prediction.objects.filter(sample__project=cast.project)
+    assert list(predictions.values_list("source", "is_confident")) == [("import", False)] * 40
     assert json.dumps(plates(4)["anode"]) in json.dumps(cast.next("annotator1"))
     assert gold(cast) == {"done.png": plates()}
 
@@ -340,7 +354,7 @@ def test_a_name_in_an_ambiguous_encoding_is_reported_with_its_cause(cast):
 
 def test_importing_again_takes_a_fixed_number_of_queries(cast, django_assert_max_num_queries):
     files = {"l.csv": table({cast.gold().name: plates() for _ in range(40)})}
-    with django_assert_max_num_queries(39):
+    with django_assert_max_num_queries(queries_for_two("gold")):
         assert run(cast, files)["skipped"]["count"] == 40
 
 

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 from annotation.exchange.services import splits
 from annotation.exchange.services.imports import Options, import_labels
-from annotation.intake.services import serials
+from annotation.intake.services import names
 from annotation.learning.services import learning, training
 from annotation.models import Learning, Prediction, Sample, TrainedModel
 from annotation.quality.services import curation
@@ -45,7 +45,7 @@ def main():
     samples, settings = Sample.objects.all(), Learning.objects.all()
     outcomes = {
         "splits": by_id(lambda: splits.assign_splits(project), gold),
-        "serials": by_id(lambda: serials.set_pattern(project, r"\d+"), pool),
+        "serials": by_id(lambda: names.set_serial_pattern(project, r"\d+"), pool),
         "priority": by_id(lambda: curation.act(project, samples, "prioritise", "", admin), pool),
         "starter off": by_id(lambda: learning.configure(project, uses_starter=False), pool),
         "promotion": keeps_order(conclude, settings, TrainedModel.objects.all()),

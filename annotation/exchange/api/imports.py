@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from annotation.access import access_project
 from annotation.api.base import View
 from annotation.exchange.services.imports import Options, uploads
+from annotation.intake.api.tags import FileProblemSerializer
 from annotation.jobs.api import JobSerializer
 from annotation.models import LabelUpload, Role, User
 from labeling.errors import InputError
@@ -59,12 +60,58 @@ class ImportOptionsSerializer(serializers.Serializer):
     skip_problems = serializers.BooleanField(default=False, help_text="Import the rest despite problems.")
     replace = serializers.BooleanField(default=False, help_text="Supersede other gold, and cancel rounds.")
     keep_splits = serializers.BooleanField(default=True, help_text="Keep the files' own train and test sets.")
+    tags = serializers.CharField(
+        default="", allow_blank=True, max_length=5000, help_text="For every image that gets labels."
+    )
     dry_run = serializers.BooleanField(default=False, help_text="Only report.")
 
     def validate_mapping(self, mapping: dict[str, Any]) -> dict[str, Any]:
         if any("\0" in label for label in mapping):
-            raise serializers.ValidationError("Null characters are not allowed.")
+            raise InputError("null_character", "Null characters are not allowed.")
         return mapping
+
+
+class LabelUseSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    count = serializers.IntegerField()
+    target = serializers.CharField(
+        allow_null=True, help_text="Its class after any swap; blank if it is left out."
+    )
+    is_new = serializers.BooleanField()
+
+
+class FileListingSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    first = FileProblemSerializer(many=True)
+
+
+class ImportReportSerializer(serializers.Serializer):
+    format = serializers.CharField()
+    labels = LabelUseSerializer(many=True)
+    images = serializers.IntegerField(help_text="Images that get labels.")
+    new_images = serializers.IntegerField()
+    empty_images = serializers.IntegerField()
+    shapes = serializers.IntegerField()
+    ignored = serializers.DictField(child=serializers.IntegerField(), help_text="Shapes of other types.")
+    splits = serializers.DictField(child=serializers.IntegerField())
+    other_splits = serializers.IntegerField(help_text="Images that keep their split, against the files.")
+    replaced = serializers.IntegerField()
+    cancelled = serializers.IntegerField()
+    unlabeled_images = serializers.IntegerField()
+    guessed_encoding = serializers.CharField()
+    problems = FileListingSerializer()
+    skipped = FileListingSerializer()
+    looks_swapped = serializers.BooleanField()
+    can_replace = serializers.BooleanField()
+    obstacles = serializers.DictField(
+        child=serializers.CharField(), help_text="By the option that settles each."
+    )
+    is_applied = serializers.BooleanField()
+    batch = serializers.IntegerField(allow_null=True)
+
+
+class ImportJobSerializer(JobSerializer):
+    result = ImportReportSerializer(allow_null=True, read_only=True)
 
 
 class LabelUploadsView(View):
@@ -76,7 +123,7 @@ class LabelUploadsView(View):
         project, sent = access_project(self.user, slug, Role.ADMIN), self.body(LabelFilesSerializer)
         paths = sent.get("paths") or [file.name for file in sent["files"]]
         if len(paths) != len(sent["files"]):
-            raise InputError("Give one path for each file, or none.")
+            raise InputError("paths_differ", "Give one path for each file, or none.")
         upload = (
             _access_upload(self.user, slug, sent["upload"])
             if "upload" in sent
@@ -87,7 +134,7 @@ class LabelUploadsView(View):
 
 
 class ImportView(View):
-    @extend_schema(request=ImportOptionsSerializer, responses={202: JobSerializer})
+    @extend_schema(request=ImportOptionsSerializer, responses={202: ImportJobSerializer})
     def post(self, request: Request, slug: str, upload_id: int) -> Response:
         """Import an upload, all or nothing.
 
@@ -96,7 +143,7 @@ class ImportView(View):
         """
         upload = _access_upload(self.user, slug, upload_id)
         job = uploads.start_import(upload, Options(**self.body(ImportOptionsSerializer)), self.user)
-        return Response(JobSerializer(job).data, status=202)
+        return Response(ImportJobSerializer(job).data, status=202)
 
 
 def _access_upload(user: User, slug: str, upload_id: int) -> LabelUpload:

@@ -1,6 +1,5 @@
-"""Releases, and the splits that they freeze."""
+"""Releases."""
 
-from django.db.models import Count
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,32 +8,52 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
-from annotation.api.fields import NumberField
 from annotation.exchange.queries.releases import compare
-from annotation.exchange.services import releases, splits
+from annotation.exchange.services import releases
 from annotation.jobs.api import JobSerializer
-from annotation.models import Project, Release, Role, Sample
-from labeling.evaluation.splits import SPLITS
+from annotation.models import Release, Role
 
 
-class SplitsSerializer(serializers.Serializer):
-    test = NumberField(min_value=0, max_value=splits.MAX_SHARE, help_text="The share kept for testing.")
-    validation = NumberField(
-        min_value=0.01, max_value=splits.MAX_SHARE, help_text="The share of the rest kept for validation."
-    )
-    gold = serializers.DictField(
-        child=serializers.IntegerField(),
-        read_only=True,
-        help_text="Gold images in each split, and `unassigned` ones, which the next round or release places.",
-    )
+class TallySerializer(serializers.Serializer):
+    name = serializers.CharField()
+    count = serializers.IntegerField()
+
+
+class BySplitSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    counts = serializers.ListField(child=serializers.IntegerField(), help_text="Train, validation and test.")
+
+
+class ReleaseAgreementSerializer(serializers.Serializer):
+    compared = serializers.IntegerField()
+    unanimous = serializers.IntegerField()
+    measured = serializers.IntegerField()
+    deviation_px = serializers.FloatField(allow_null=True)
+
+
+class ReleaseFactsSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    date = serializers.CharField()
+    images = serializers.IntegerField()
+    fingerprint = serializers.CharField()
+    splits = serializers.ListField(child=serializers.IntegerField(), help_text="Train, validation and test.")
+    grades = TallySerializer(many=True)
+    classes = BySplitSerializer(many=True)
+    attributes = BySplitSerializer(many=True)
+    sources = TallySerializer(many=True)
+    from_prelabel = serializers.IntegerField()
+    agreement = ReleaseAgreementSerializer()
+    policy = serializers.DictField()
 
 
 class ReleaseSerializer(serializers.ModelSerializer):
+    facts = ReleaseFactsSerializer(read_only=True)
     author = serializers.CharField(source="author.username", allow_null=True)
 
     class Meta:
         model = Release
-        fields = ["id", "name", "note", "author", "created_at", "facts", "card"]
+        read_only_fields = ["id", "name", "note", "created_at", "withdrawn_at", "card"]
+        fields = [*read_only_fields, "author", "facts"]
 
 
 class NewReleaseSerializer(serializers.Serializer):
@@ -60,19 +79,6 @@ class ReleaseComparisonSerializer(serializers.Serializer):
     unchanged = ReleaseChangeSerializer()
 
 
-class SplitsView(View):
-    @extend_schema(responses=SplitsSerializer)
-    def get(self, request: Request, slug: str) -> Response:
-        return _splits_of(access_project(self.user, slug, Role.ADMIN))
-
-    @extend_schema(request=SplitsSerializer, responses=SplitsSerializer)
-    def put(self, request: Request, slug: str) -> Response:
-        """Change the shares. Images that have a split keep it."""
-        project = access_project(self.user, slug, Role.ADMIN)
-        splits.set_shares(project, **self.body(SplitsSerializer))
-        return _splits_of(project)
-
-
 class ReleasesView(View):
     @extend_schema(responses=ReleaseSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
@@ -95,12 +101,5 @@ class ReleaseComparisonView(View):
     def get(self, request: Request, slug: str, before_id: int, after_id: int) -> Response:
         """What changed from one release to another."""
         own = access_project(self.user, slug, Role.ADMIN).releases
-        before, after = (get_object_or_404(own, pk=id) for id in (before_id, after_id))
+        before, after = (releases.standing(get_object_or_404(own, pk=id)) for id in (before_id, after_id))
         return Response(compare(before, after))
-
-
-def _splits_of(project: Project) -> Response:
-    shares = splits.shares_of(project)
-    counts = dict(project.samples.filter(state=Sample.State.GOLD).values_list("split").annotate(Count("id")))
-    gold = {split or "unassigned": counts.get(split, 0) for split in (*SPLITS, "")}
-    return Response({"test": shares.test, "validation": shares.validation, "gold": gold})

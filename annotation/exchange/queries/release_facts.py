@@ -14,6 +14,7 @@ from annotation.exchange.queries.exports import PAGE, Pick, exported_classes, it
 from annotation.models import Label, Project, Seat
 from labeling.evaluation.splits import SPLITS, TEST
 from labeling.formats.dataset import GRADES
+from labeling.messages import phrase
 from labeling.shapes import from_json
 from labeling.workflow.consensus import compare
 from labeling.workflow.decision import Route, Source
@@ -30,7 +31,7 @@ def contents(
     shapes: dict[str, Counter[str]] = defaultdict(Counter)
     attributes: dict[str, Counter[str]] = defaultdict(Counter)
     for done, item in enumerate(items_of(picks, with_images=False)):
-        progress(done, len(picks), "Counting")
+        progress(done, len(picks), phrase("Counting"))
         grades.append(kind.difficulty(item.shapes, item.attributes) if item.split == TEST else "")
         for key, rows in item.shapes.items():
             shapes[key][item.split] += len(rows)

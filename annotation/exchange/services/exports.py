@@ -8,21 +8,24 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from annotation.audit import services as audit
 from annotation.exchange.queries.exports import exported_classes, gold_picks, items_of, release_picks
+from annotation.exchange.services.releases import standing
 from annotation.files import storage
 from annotation.jobs.execution import run_job
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Project, Release, Sample, User
+from annotation.models import Action, Job, Project, Release, Sample, User
 from labeling import formats
 from labeling.errors import InputError
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.registry import format_named
+from labeling.messages import Message
 
 KEPT_FOR = timedelta(days=1)
 # The labels of up to this many images are written during the request, without waiting for a worker.
 AT_ONCE_IMAGES = 5000
-NO_GOLD = "There is no gold to export yet."
+NO_GOLD = Message("no_gold", "There is no gold to export yet.")
 
 
 def export(
@@ -32,6 +35,7 @@ def export(
     release: Release | None = None,
     with_images: bool = True,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    user: User | None = None,
 ) -> int:
     """Write a folder or a zip, and count its images."""
     picks = release_picks(release) if release else gold_picks(project)
@@ -46,13 +50,17 @@ def export(
             yield item
 
     classes = dict(release.classes) if release else exported_classes(project)
-    dataset = Dataset(project.kind.geometry, classes, items(), crops=True)
+    dataset = Dataset(
+        project.kind.geometry, classes, items(), crops=True, has_tags=any(pick.tags for pick in picks)
+    )
     if release:
         facts = {name: release.facts[name] for name in ("date", "images", "fingerprint")}
         manifest = {"project": project.slug, "release": release.name, "format": format, **facts}
         formats.write(format, dataset, target, release.card, manifest)
     else:
         formats.write(format, dataset, target)
+    facts = {"format": format, "images": len(picks), "with_images": with_images}
+    audit.record(Action.EXPORTED, user, project, release.name if release else "", after=facts)
     return len(picks)
 
 
@@ -78,10 +86,10 @@ def stored_name(job: Job) -> str:
 
 def write_archive(run: Run) -> dict[str, Any]:
     project, format, with_images = run.project, run.params["format"], run.params["with_images"]
-    release = project.releases.get(pk=run.params["release"]) if run.params["release"] else None
+    release = standing(project.releases.get(pk=run.params["release"])) if run.params["release"] else None
     with storage.scratch_folder() as folder:
         archive = folder / "export.zip"
-        images = export(project, archive, format, release, with_images, run.progress)
+        images = export(project, archive, format, release, with_images, run.progress, run.job.user)
         storage.put(stored_name(run.job), archive)
         size = archive.stat().st_size
     stem = f"{project.slug}-{release.name if release else 'gold'}-{format}"

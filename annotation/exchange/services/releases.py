@@ -1,33 +1,35 @@
 """Freezing the gold set."""
 
-import json
 import re
 from dataclasses import asdict
 
 from django.db import IntegrityError
 from django.utils import timezone
 
-from annotation.bulk import insert_rows
+from annotation.audit import services as audit
+from annotation.bulk import BATCH_SIZE
 from annotation.errors import Conflict
 from annotation.exchange.queries import release_facts
-from annotation.exchange.queries.exports import Pick
+from annotation.exchange.queries.exports import Pick, tag_texts
 from annotation.exchange.services.splits import assign_splits
 from annotation.intake.queries.screening import is_searching_gold_for_copies
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Project, Release, ReleaseItem, Sample, User
+from annotation.models import Action, Job, Project, Release, ReleaseItem, Sample, User
 from labeling.errors import InputError
 from labeling.formats.card import card
+from labeling.messages import Message, phrase
 
 NAME = re.compile(r"\w[\w.-]{0,63}")
-NO_GOLD = "There is no gold to release yet."
+NO_GOLD = Message("no_gold", "There is no gold to release yet.")
 FACTS_VERSION = 1
-ITEM_COLUMNS = ("release_id", "sample_id", "label_id", "region", "split", "grade")
 
 
 def start_release(project: Project, name: str, note: str = "", user: User | None = None) -> Job:
     if not NAME.fullmatch(name):
-        raise InputError("A release's name is up to 64 letters, digits, dots and dashes, such as v1.0.")
+        raise InputError(
+            "bad_release_name", "A release's name is up to 64 letters, digits, dots and dashes, such as v1.0."
+        )
     if project.releases.filter(name=name).exists():
         raise _taken(name)
     if not project.samples.filter(state=Sample.State.GOLD).exists():
@@ -41,9 +43,21 @@ def start_release(project: Project, name: str, note: str = "", user: User | None
 
 def release_named(project: Project, name: str) -> Release:
     if release := project.releases.filter(name=name).first():
-        return release
-    known = ", ".join(project.releases.order_by("id").values_list("name", flat=True)) or "none yet"
-    raise InputError(f"There is no release {name}. This project has: {known}.")
+        return standing(release)
+    known = list(project.releases.order_by("id").values_list("name", flat=True)) or phrase("none yet")
+    raise InputError(
+        "no_such_release", "There is no release {name}. This project has: {known}.", name=name, known=known
+    )
+
+
+def standing(release: Release) -> Release:
+    if release.withdrawn_at:
+        raise Conflict(
+            "release_withdrawn",
+            "The release {name} was withdrawn, since some of its images were purged.",
+            name=release.name,
+        )
+    return release
 
 
 def freeze(run: Run) -> None:
@@ -56,7 +70,7 @@ def freeze(run: Run) -> None:
         raise InputError(NO_GOLD)
     picks = [Pick(*row[1:]) for row in rows]
     grades, classes, counts = release_facts.contents(project, picks, run.progress)
-    run.progress(len(picks), len(picks), "Measuring agreement")
+    run.progress(len(picks), len(picks), phrase("Measuring agreement"))
     now = timezone.now()
     facts = counts | release_facts.provenance(project, [pick.label_id for pick in picks])
     facts |= {
@@ -64,8 +78,11 @@ def freeze(run: Run) -> None:
         "date": timezone.localdate(now).isoformat(),
         "policy": asdict(project.policy),
     }
+    tags = tag_texts(project)
     items = [
-        (sample, label, region and json.dumps(region), split, grade)
+        ReleaseItem(
+            sample_id=sample, label_id=label, region=region, split=split, grade=grade, tags=tags.get(sample)
+        )
         for (sample, label, region, split), grade in zip(rows, grades, strict=True)
     ]
     with run.transaction():
@@ -81,9 +98,14 @@ def freeze(run: Run) -> None:
             )
         except IntegrityError:
             raise _taken(name) from None
-        insert_rows(ReleaseItem, ITEM_COLUMNS, [(release.pk, *item) for item in items])
+        for item in items:
+            item.release = release
+        ReleaseItem.objects.bulk_create(items, BATCH_SIZE)
+        audit.record(Action.RELEASE_MADE, run.job.user, project, name, after={"images": len(rows)})
         run.finish({"release": release.pk, "name": name, "images": len(rows)})
 
 
 def _taken(name: str) -> InputError:
-    return InputError(f"There is already a release called {name}, and a release never changes.")
+    return InputError(
+        "release_exists", "There is already a release called {name}, and a release never changes.", name=name
+    )

@@ -1,12 +1,18 @@
 """Giving gold its splits."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count
 
+from annotation.audit import services as audit
 from annotation.bulk import batched
-from annotation.models import Project, Sample, SplitShares
+from annotation.errors import Conflict
+from annotation.exchange.queries.splits import Exposure, exposures, gold_by_split, members, shares_of
+from annotation.learning.queries.learning import MODEL_JOBS
+from annotation.models import Action, Job, Project, Sample, SplitShares, User
 from annotation.projects.services import projects
 from annotation.workflow.services import samples
 from labeling.errors import InputError
@@ -15,18 +21,30 @@ from labeling.evaluation import splits
 MAX_SHARE = 0.9
 
 
-def shares_of(project: Project) -> SplitShares:
-    default = SplitShares(
-        project=project, test=project.kind.test_share, validation=project.kind.validation_share
-    )
-    return SplitShares.objects.filter(project=project).first() or default
+@dataclass(frozen=True)
+class Redraw:
+    """What drawing all splits afresh does. The same seed and the same gold give the same draw."""
+
+    seed: int
+    gold: dict[str, int]
+    moved: int
+    exposures: list[Exposure]
 
 
-def set_shares(project: Project, test: float, validation: float) -> None:
+@transaction.atomic
+def set_shares(project: Project, test: float, validation: float, user: User | None = None) -> None:
     """Images keep their splits; new gold goes where it brings the whole closest to the new shares."""
     if not (0 <= test <= MAX_SHARE and 0 < validation <= MAX_SHARE):
-        raise InputError(f"A share is at most {MAX_SHARE}, and rounds need some validation images.")
-    SplitShares.objects.update_or_create(project=project, defaults={"test": test, "validation": validation})
+        raise InputError(
+            "bad_share",
+            "A share is at most {most}, and training needs some validation images.",
+            most=MAX_SHARE,
+        )
+    old, new = shares_of(project), {"test": test, "validation": validation}
+    SplitShares.objects.update_or_create(project=project, defaults=new)
+    audit.record(
+        Action.SPLITS_CHANGED, user, project, before={name: getattr(old, name) for name in new}, after=new
+    )
 
 
 def assign_splits(
@@ -38,7 +56,7 @@ def assign_splits(
     while True:
         # Worked out without a lock, since on a large project it takes seconds.
         before = _sizes(project)
-        if not (changes := splits.assign(list(_members(project, only)), wanted)):
+        if not (changes := splits.assign(list(members(project, only)), wanted)):
             return
         with transaction.atomic():
             projects.lock(project)
@@ -48,34 +66,43 @@ def assign_splits(
                 return
 
 
-def held_out_moves(project: Project, serials: Mapping[int, str]) -> int:
-    """How many test and validation images would lose their split if images had these serial numbers."""
-    members = list(_members(project, None, serials))
-    changes = splits.assign(members, splits.shares(0, 0))
-    return sum(bool(member.split) and member.id in changes for member in members)
+def redraw(project: Project, seed: int, dry_run: bool = False, user: User | None = None) -> Redraw:
+    """Forget every image's split and draw them all again. Releases keep the splits that they froze."""
+    before, shares, own = _sizes(project), shares_of(project), list(members(project))
+    blank = [replace(member, split="") for member in own]
+    drawn = splits.assign(blank, splits.shares(shares.test, shares.validation), seed)
+    counts = Counter(drawn.values())
+    outcome = Redraw(
+        seed,
+        gold={split: counts[split] for split in splits.SPLITS},
+        moved=sum(member.is_counted and member.split not in ("", drawn[member.id]) for member in own),
+        exposures=exposures(project, drawn),
+    )
+    if dry_run:
+        return outcome
+    changes = {member.id: new for member in own if (new := drawn.get(member.id, "")) != member.split}
+    with transaction.atomic():
+        projects.lock(project)
+        if project.jobs.filter(kind__in=(*MODEL_JOBS, "release"), status__in=Job.ACTIVE).exists():
+            raise Conflict(
+                "splits_in_use", "A training run or a release is using the splits. Wait until it ends."
+            )
+        if _sizes(project) != before:
+            raise Conflict("splits_changed", "The splits have changed meanwhile. Try again.")
+        earlier = gold_by_split(project)
+        store_splits(changes)
+        after = gold_by_split(project) | {"moved": outcome.moved}
+        audit.record(Action.SPLITS_CHANGED, user, project, before=earlier, after=after)
+    return outcome
 
 
 def store_splits(by_sample: Mapping[int, str]) -> None:
     """The caller holds the project's lock."""
-    for batch in batched(sorted(by_sample)):
-        samples.lock(Sample.objects.filter(pk__in=batch).values_list("id"))
-        for split in splits.SPLITS:
-            Sample.objects.filter(pk__in=[id for id in batch if by_sample[id] == split]).update(split=split)
+    for part in batched(sorted(by_sample)):
+        samples.lock(Sample.objects.filter(pk__in=part).values_list("id"))
+        for split in {by_sample[id] for id in part}:
+            Sample.objects.filter(pk__in=[id for id in part if by_sample[id] == split]).update(split=split)
 
 
 def _sizes(project: Project) -> dict[str, int]:
     return dict(project.samples.exclude(split="").values_list("split").annotate(images=Count("*")))
-
-
-def _members(
-    project: Project, only: Collection[int] | None, serials: Mapping[int, str] | None = None
-) -> Iterator[splits.Member]:
-    """The gold, and every other image that could tie two gold ones together."""
-    relevant = project.samples.filter(Q(state=Sample.State.GOLD) | ~Q(split="", serial="", duplicate_of=None))
-    # A kind without attributes is balanced over its classes.
-    basis = "label__attributes" if project.kind.attributes else "label__shapes"
-    rows = relevant.values_list("id", "state", "split", "serial", "duplicate_of", basis)
-    for id, state, split, serial, twin, traits in rows.iterator():
-        is_counted = state == Sample.State.GOLD and (only is None or id in only)
-        ties = tuple(tie for tie in (id, twin, serial if serials is None else serials.get(id)) if tie)
-        yield splits.Member(id, ties, tuple(traits or ()), split, is_counted)

@@ -26,7 +26,7 @@ SHOWN_COPIES = 11
 class ScreenedImageSerializer(serializers.ModelSerializer):
     class Meta:
         model = Sample
-        fields = ["id", "name", "page", "width", "height", "state", "verdict", "reason"]
+        fields = read_only_fields = ["id", "name", "page", "width", "height", "state", "verdict", "reason"]
 
 
 class ScreeningSerializer(serializers.Serializer):
@@ -100,7 +100,7 @@ class ScreeningView(View):
         rebuild = self.body(ScreeningRequestSerializer)["rebuild_index"]
         job = screening.rebuild_index(project, self.user) if rebuild else request_screening(project)
         if job is None:
-            raise InputError("No image is waiting to be screened.")
+            raise InputError("nothing_to_screen", "No image is waiting to be screened.")
         return Response(JobSerializer(job).data, 202)
 
 
@@ -138,7 +138,7 @@ class RestoreSetAsideView(View):
         """Put set-aside images back to work. Screening never sets them aside again."""
         project, wanted = access_project(self.user, slug, Role.ADMIN), self.body(RestoreSetAsideSerializer)
         if not wanted:
-            raise InputError("Give the ids of the images to restore, or a verdict.")
+            raise InputError("nothing_chosen", "Give the ids of the images to restore, or a verdict.")
         chosen = found.set_aside(project, wanted.get("verdict"))
         if "ids" in wanted:
             chosen = chosen.filter(pk__in=wanted["ids"])

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_project, require_site_admin
 from annotation.api.base import View
-from annotation.intake.services import serials, watches
+from annotation.intake.services import names, watches
 from annotation.models import Project, Role, Watch, WatchedFile
 
 SHOWN_ERRORS = 20
@@ -18,19 +18,24 @@ SHOWN_SERIALS = 5
 class WatchedFileSerializer(serializers.ModelSerializer):
     class Meta:
         model = WatchedFile
-        fields = ["name", "error"]
+        fields = read_only_fields = ["name", "error"]
 
 
 class WatchSerializer(serializers.ModelSerializer):
     location = serializers.CharField(max_length=500, help_text="A folder's full path, or s3://bucket/prefix.")
+    tags = serializers.ListField(
+        child=serializers.CharField(max_length=5000),
+        default=list,
+        help_text="For every image that it brings.",
+    )
     taken = serializers.SerializerMethodField()
     waiting = serializers.SerializerMethodField()
     refused = serializers.SerializerMethodField(help_text=f"The latest {SHOWN_ERRORS}.")
 
     class Meta:
         model = Watch
-        fields = ["id", "location", "checked_at", "error", "taken", "waiting", "refused"]
-        read_only_fields = ["checked_at", "error"]
+        fields = ["id", "location", "tags", "checked_at", "error", "taken", "waiting", "refused"]
+        read_only_fields = ["id", "checked_at", "error"]
 
     def get_taken(self, watch: Watch) -> int:
         return watch.files.filter(is_taken=True, error="").count()
@@ -51,7 +56,7 @@ class SerialExampleSerializer(serializers.Serializer):
 
 class SerialPatternSerializer(serializers.Serializer):
     pattern = serializers.CharField(
-        max_length=serials.MAX_PATTERN_LENGTH,
+        max_length=names.MAX_PATTERN_LENGTH,
         allow_blank=True,
         help_text="A regular expression whose first group is the serial number.",
     )
@@ -76,7 +81,7 @@ class WatchesView(View):
     def post(self, request: Request, slug: str) -> Response:
         project = access_project(self.user, slug, Role.ADMIN)
         require_site_admin(self.user)
-        watch = watches.add_watch(project, self.body(WatchSerializer)["location"])
+        watch = watches.add_watch(project, **self.body(WatchSerializer), user=self.user)
         return Response(WatchSerializer(watch).data, 201)
 
 
@@ -85,7 +90,7 @@ class WatchView(View):
     def delete(self, request: Request, slug: str, watch_id: int) -> Response:
         project = access_project(self.user, slug, Role.ADMIN)
         require_site_admin(self.user)
-        watches.remove_watch(get_object_or_404(project.watches, pk=watch_id))
+        watches.remove_watch(get_object_or_404(project.watches, pk=watch_id), self.user)
         return Response(status=204)
 
 
@@ -99,12 +104,12 @@ class SerialPatternView(View):
         """Set the pattern, and read the serial number of every image again."""
         project = access_project(self.user, slug, Role.ADMIN)
         sent = self.body(SerialPatternSerializer)
-        serials.set_pattern(project, sent["pattern"], sent["confirm"])
+        names.set_serial_pattern(project, sent["pattern"], sent["confirm"], self.user)
         return _pattern_reply(project)
 
 
 def _pattern_reply(project: Project) -> Response:
-    pattern, numbered = serials.pattern_of(project), project.samples.exclude(serial="")
+    pattern, numbered = names.patterns_of(project).expression, project.samples.exclude(serial="")
     found = numbered.count() if pattern else 0
     examples = (numbered if found else project.samples).order_by("-id")[:SHOWN_SERIALS]
     reply = {"pattern": pattern, "found": found, "examples": examples}

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.files.uploadhandler import FileUploadHandler
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -17,10 +18,10 @@ from annotation.access import access_project
 from annotation.api.base import View
 from annotation.intake.services.uploads import queue_upload
 from annotation.jobs.api import JobSerializer
-from annotation.models import Role
+from annotation.models import Batch, Role
 from labeling.errors import InputError
 from labeling.imaging.limits import MAX_ARCHIVE_BYTES
-from labeling.wording import counted
+from labeling.messages import phrase
 
 
 class Bundler(FileUploadHandler):
@@ -35,7 +36,9 @@ class Bundler(FileUploadHandler):
 
     def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:
         if content_length > MAX_ARCHIVE_BYTES:
-            raise InputError(f"An upload is at most {MAX_ARCHIVE_BYTES / 1e9:g} GB.")
+            raise InputError(
+                "upload_too_large", "An upload is at most {most:g} GB.", most=MAX_ARCHIVE_BYTES / 1e9
+            )
 
     def new_file(self, field_name: str, file_name: str, *rest: Any, **more: Any) -> None:
         self._member = self.bundle.open(str(len(self.names)), "w", force_zip64=True)
@@ -73,6 +76,22 @@ class UploadSerializer(serializers.Serializer):
         trim_whitespace=False,
         help_text="To keep folders in the names: each file's path on a line of its own, in the same order.",
     )
+    tags = serializers.CharField(
+        default="", allow_blank=True, max_length=5000, help_text="For every image, as in `night, lot=A12`."
+    )
+    batch = serializers.IntegerField(
+        min_value=1,
+        max_value=10**18,
+        required=False,
+        help_text="Add to this upload, with the tags that it has.",
+    )
+
+
+class UploadJobSerializer(JobSerializer):
+    batch = serializers.IntegerField(source="params.batch", read_only=True)
+
+    class Meta(JobSerializer.Meta):
+        fields = [*JobSerializer.Meta.fields, "batch"]
 
 
 class UploadsView(View):
@@ -92,21 +111,30 @@ class UploadsView(View):
             access_project(user, options["slug"], Role.ADMIN)
         super().initial(request, *arguments, **options)
 
-    @extend_schema(request=UploadSerializer, responses={202: JobSerializer})
+    @extend_schema(request=UploadSerializer, responses={202: UploadJobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Take images in. The job's result counts those `added`, `known`, `ignored` and `refused`.
 
         Its `errors` give the `file` and `reason` of each refusal. A `screen` job follows.
         """
         project = access_project(self.user, slug, Role.ADMIN)
-        paths = self.body(UploadSerializer).get("paths")
+        sent = self.body(UploadSerializer)
+        uploads = project.batches.filter(source=Batch.Source.UPLOAD)
+        batch = get_object_or_404(uploads, pk=sent["batch"]) if "batch" in sent else None
+        paths = sent.get("paths")
         names = paths.replace("\r\n", "\n").removesuffix("\n").split("\n") if paths else self.bundler.names
         if not self.bundler.finish():
-            raise InputError("The upload was cut short. Nothing was saved; send it again.")
+            raise InputError(
+                "upload_cut_short", "The upload was cut short. Nothing was saved; send it again."
+            )
         if not self.bundler.names:
-            raise InputError("Send at least one file.")
+            raise InputError("no_files", "Send at least one file.")
         if len(names) != len(self.bundler.names):
             raise InputError(
-                f"{counted(len(self.bundler.names), 'file')} came with {counted(len(names), 'path')}."
+                "paths_differ",
+                "{files} came with {paths}.",
+                files=phrase(("{count:,} file", "{count:,} files"), count=len(self.bundler.names)),
+                paths=phrase(("{count:,} path", "{count:,} paths"), count=len(names)),
             )
-        return Response(JobSerializer(queue_upload(project, self.bundler.file, names, self.user)).data, 202)
+        job = queue_upload(project, self.bundler.file, names, self.user, batch, sent["tags"])
+        return Response(UploadJobSerializer(job).data, 202)

@@ -5,18 +5,24 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.db.models import F
 
-from annotation.bulk import batched
+from annotation.bulk import batched, in_turns
 from annotation.files import storage
-from annotation.intake.services import serials
+from annotation.intake.services import batches, names
 from annotation.jobs.table import enqueue
-from annotation.models import Event, Job, Project, Sample, User
+from annotation.models import Batch, BatchFile, Event, Job, Project, Sample
 from annotation.projects.services import projects
+from annotation.quality.services import tags
 from labeling.errors import InputError
 from labeling.imaging.decoding import SUFFIXES, image_format, page_sizes, read_pages
 from labeling.imaging.sources import Entry
+from labeling.messages import Message
+from labeling.quality.tags import parse_new
 
 FILES_PER_TRANSACTION = 50
+
+Outcome = BatchFile.Outcome
 
 
 @dataclass(frozen=True)
@@ -44,15 +50,16 @@ class Receipt:
 def take_in(
     project: Project,
     entries: Sequence[Entry],
-    user: User | None = None,
+    batch: Batch | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Iterator[Receipt]:
-    """Store and register files, a batch at a time, and queue their screening."""
+    """Store and register files, and queue their screening. Without `batch`, they make a new one."""
+    batch = batch or batches.open_batch(project, Batch.Source.UPLOAD, [entry.name for entry in entries])
     done = 0
-    for batch in batched(entries, FILES_PER_TRANSACTION):
-        receipts = [Receipt(entry.name) for entry in batch]
+    for part in batched(entries, FILES_PER_TRANSACTION):
+        receipts = [Receipt(entry.name) for entry in part]
         pages: list[tuple[Receipt, StoredImage]] = []
-        for entry, receipt in zip(batch, receipts, strict=True):
+        for entry, receipt in zip(part, receipts, strict=True):
             progress(done, len(entries))
             done += 1
             try:
@@ -60,12 +67,19 @@ def take_in(
             except InputError as error:
                 receipt.error = str(error)
         with transaction.atomic():
-            registered = _register(project, [image for _, image in pages], user)
+            registered = _register(project, [image for _, image in pages], batch)
+            for (receipt, _), (sample, is_new) in zip(pages, registered, strict=True):
+                receipt.samples.append(sample)
+                receipt.is_new |= is_new
+            batches.save_notes(note for receipt in receipts if (note := _note_on(receipt, batch)))
             request_screening(project)
-        for (receipt, _), (sample, is_new) in zip(pages, registered, strict=True):
-            receipt.samples.append(sample)
-            receipt.is_new |= is_new
         yield from receipts
+
+
+def note_other_files(batch: Batch, entries: Sequence[Entry], images: Sequence[Entry]) -> None:
+    """Put those of `entries` that are not among `images` in the batch's report."""
+    for part in in_turns(sorted({entry.name for entry in entries} - {entry.name for entry in images})):
+        batches.save_notes(batches.note(batch, Outcome.SKIPPED, name, batches.NOT_AN_IMAGE) for name in part)
 
 
 def store(entry: Entry) -> list[StoredImage]:
@@ -83,12 +97,12 @@ def store(entry: Entry) -> list[StoredImage]:
 
 
 @transaction.atomic
-def register(project: Project, images: Sequence[StoredImage], user: User | None = None) -> list[Sample]:
+def register(project: Project, images: Sequence[StoredImage], batch: Batch | None = None) -> list[Sample]:
     """A sample for each image, in order: the one that has its bytes already, or a new one in screening.
 
     The caller then moves the new ones on, or calls `request_screening`, in the same transaction.
     """
-    return [sample for sample, _ in _register(project, images, user)]
+    return [sample for sample, _ in _register(project, images, batch)]
 
 
 def request_screening(project: Project) -> Job | None:
@@ -97,25 +111,47 @@ def request_screening(project: Project) -> Job | None:
 
 
 def _register(
-    project: Project, images: Sequence[StoredImage], user: User | None
+    project: Project, images: Sequence[StoredImage], batch: Batch | None
 ) -> list[tuple[Sample, bool]]:
     # Two uploads of one file would both find it missing.
     projects.lock(project)
+    if batch:
+        batches.check_not_undone(batch)
     known = {
         (sample.sha256, sample.page): sample
         for digests in batched(list({image.sha256 for image in images}))
         for sample in project.samples.filter(sha256__in=digests)
     }
-    pattern = serials.pattern_of(project)
+    patterns = names.patterns_of(project)
     registered = []
     for image in images:
         key = (image.sha256, image.page)
         if is_new := key not in known:
-            known[key] = Sample(project=project, **vars(image))
+            known[key] = Sample(project=project, batch=batch, **vars(image))
             # A slow pattern is no reason to lose the image.
             with suppress(InputError):
-                known[key].serial = serials.serial_in(image.name, pattern)
+                known[key].serial = names.serial_in(image.name, patterns.expression)
         registered.append((known[key], is_new))
     created = Sample.objects.bulk_create(sample for sample, is_new in registered if is_new)
-    Event.objects.bulk_create(Event(sample=sample, state=sample.state, user=user) for sample in created)
+    user_id = batch.user_id if batch else None
+    Event.objects.bulk_create(Event(sample=sample, state=sample.state, user_id=user_id) for sample in created)
+
+    # What someone gave to the batch comes before what a name says.
+    if batch:
+        Batch.objects.filter(pk=batch.pk).update(added=F("added") + len(created))
+        tags.give(project, {sample.pk: parse_new(batch.tags) for sample, _ in registered}, batch)
+    with suppress(InputError):
+        tags.give(
+            project, {sample.pk: names.metadata_in(sample.name, patterns.metadata) for sample in created}
+        )
     return registered
+
+
+def _note_on(receipt: Receipt, batch: Batch) -> BatchFile | None:
+    if receipt.error:
+        return batches.note(batch, Outcome.REFUSED, receipt.name, receipt.error)
+    first = receipt.samples[0]
+    if receipt.is_new or (first.batch_id, first.name) == (batch.pk, receipt.name):
+        return None
+    reason = Message("known", "The project has the same file already, as {name}.", name=first.name)
+    return batches.note(batch, Outcome.KNOWN, receipt.name, reason, first.pk)

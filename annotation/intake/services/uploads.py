@@ -10,26 +10,46 @@ from uuid import uuid4
 from zipfile import ZipFile
 
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from annotation.files import storage
-from annotation.intake.services.ingest import take_in
+from annotation.intake.services import batches
+from annotation.intake.services.ingest import note_other_files, take_in
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Job, Project, User
+from annotation.models import Batch, Job, Project, User
 from labeling.imaging.archives import open_member
 from labeling.imaging.names import clean_name, is_archive
 from labeling.imaging.sources import Entry, images_among, unpack
+from labeling.quality.tags import parse_new
 
 MAX_LISTED_ERRORS = 1000
 
 
-def queue_upload(project: Project, bundle: IO[bytes], names: Sequence[str], user: User) -> Job:
+def queue_upload(
+    project: Project,
+    bundle: IO[bytes],
+    names: Sequence[str],
+    user: User,
+    batch: Batch | None = None,
+    tags: str = "",
+) -> Job:
+    """The files join `batch`, or a new one with these tags."""
+    names = [clean_name(name) for name in names]
+    if batch:
+        batches.check_not_undone(batch)
+    parse_new(tags)
     stored = storage.put(f"uploads/{uuid4().hex}.zip", bundle)
-    params = {"bundle": stored, "names": [clean_name(name) for name in names]}
-    return enqueue("ingest", project, params, user=user)
+    with transaction.atomic():
+        batch = batch or batches.open_batch(project, Batch.Source.UPLOAD, names, user, tags)
+        return enqueue("ingest", project, {"bundle": stored, "names": names, "batch": batch.pk}, user=user)
 
 
 def ingest_upload(run: Run) -> None:
+    # An upload that version 0.1.0 queued has no batch.
+    batch = run.project.batches.filter(pk=run.params.get("batch")).first() or batches.open_batch(
+        run.project, Batch.Source.UPLOAD, run.params["names"], run.job.user
+    )
     with default_storage.open(run.params["bundle"]) as file, ZipFile(file) as bundle:
         uploaded = [
             Entry(name, partial(open_member, bundle, member, is_archive(name)))
@@ -40,7 +60,8 @@ def ingest_upload(run: Run) -> None:
             images = images_among(entries, named={entry.name for entry in uploaded if "/" not in entry.name})
             result: dict[str, Any] = {"added": 0, "known": 0, "ignored": len(entries) - len(images)}
             errors = []
-            for receipt in take_in(run.project, images, run.job.user, run.progress):
+            note_other_files(batch, entries, images)
+            for receipt in take_in(run.project, images, batch, run.progress):
                 result["added" if receipt.is_new else "known"] += len(receipt.samples)
                 if receipt.error:
                     errors.append({"file": receipt.name, "reason": receipt.error})

@@ -38,6 +38,7 @@ class Command(base.Command):
         add("--skip-problems", action="store_true", help="import the rest although some images have problems")
         add("--replace", action="store_true", help="supersede other gold, and cancel rounds under way")
         add("--new-splits", dest="keep_splits", action="store_false", help="ignore the files' own splits")
+        add("--tags", default="", help="for every image that gets labels, such as 'supplier=B'")
         add("--dry-run", action="store_true", help="only report")
 
     def handle(self, *, slug: str, paths: list[Path], **given: Any) -> None:

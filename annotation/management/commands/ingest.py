@@ -5,12 +5,13 @@ from typing import Any
 
 from annotation.bulk import batched
 from annotation.errors import Conflict
-from annotation.intake.services import ingest, serials
+from annotation.intake.services import batches, ingest, names
 from annotation.intake.services.screening import rebuild_index
 from annotation.management import screening
 from annotation.management.progress import progress_bar
-from annotation.models import Project, Sample
+from annotation.models import Batch, Project, Sample
 from labeling.errors import InputError
+from labeling.imaging.sources import walk
 from labeling.imaging.verdicts import UNRECOGNISED, Report, image_name
 
 
@@ -24,6 +25,7 @@ class Command(screening.Command):
             help="set how the project reads serial numbers from names, such as '_SN([0-9A-Z]+)'",
         )
         parser.add_argument("--yes", action="store_true", help="set it although it moves held-out images")
+        parser.add_argument("--tags", default="", help="for every image, such as 'night, lot=A12'")
         parser.add_argument("--rebuild-index", action="store_true", help="compute the duplicate index again")
 
     def handle(self, *, slug: str, paths: list[Path], serial_pattern: str | None, **options: Any) -> None:
@@ -32,15 +34,18 @@ class Command(screening.Command):
             raise InputError("Name a file, a folder or a zip to take in.")
         if serial_pattern is not None:
             try:
-                serials.set_pattern(project, serial_pattern, options["yes"])
+                names.set_serial_pattern(project, serial_pattern, options["yes"])
             except Conflict as doubt:
                 raise InputError(f"{doubt} If that is right, add --yes.") from None
         if options["rebuild_index"]:
             self.wait(rebuild_index(project))
             self.say("The duplicate index was rebuilt.")
         if paths:
-            with self.images(paths) as images, progress_bar() as progress:
-                receipts = list(ingest.take_in(project, images, progress=progress))
+            with self.images(paths) as images, walk(paths) as entries, progress_bar() as progress:
+                given = [path.absolute().name for path in paths]
+                batch = batches.open_batch(project, Batch.Source.UPLOAD, given, tags=options["tags"])
+                ingest.note_other_files(batch, entries, images)
+                receipts = list(ingest.take_in(project, images, batch, progress))
             job = ingest.request_screening(project) or project.jobs.filter(kind="screen").last()
             if job and job.is_active:
                 self.wait(job)

@@ -55,3 +55,12 @@ def _remove_other_values(project: Project, tags: Mapping[int, Collection[Tag]]) 
         outdated += [id for id, sample, key, value in rows if wanted.get((sample, key), value) != value]
     for ids in batched(outdated):
         project.tags.filter(pk__in=ids).delete()
+
+
+def take_away(project: Project, tags: Mapping[int, Collection[Tag]]) -> None:
+    """Remove exactly these tags from some hundreds of samples, by id."""
+    rows = project.tags.filter(sample__in=[id for id in tags if tags[id]]).values_list(
+        "id", "sample", "key", "value"
+    )
+    for ids in batched([id for id, sample, key, value in rows if Tag(key, value) in tags[sample]]):
+        project.tags.filter(pk__in=ids).delete()

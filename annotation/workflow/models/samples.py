@@ -100,6 +100,11 @@ class Prediction(models.Model):
         ]
 
 
+class PublishedLabels(models.Manager["Label"]):
+    def get_queryset(self) -> models.QuerySet["Label"]:
+        return super().get_queryset().filter(is_staged=False)
+
+
 class Label(models.Model):
     """Gold. Never edited, only superseded."""
 
@@ -117,6 +122,11 @@ class Label(models.Model):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     superseded_at = models.DateTimeField(null=True)
+    # Written ahead by an import that has not ended.
+    is_staged = models.BooleanField(default=False, db_default=False)
+
+    objects = PublishedLabels()
+    with_staged = models.Manager["Label"]()
 
     class Meta:
         constraints = [

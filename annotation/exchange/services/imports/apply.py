@@ -1,38 +1,40 @@
-"""Carrying out an import, in one transaction."""
+"""Carrying out an import: its rows are staged in short transactions, and then all appear in one."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
-import numpy as np
 from django.db import transaction
 
-from annotation.bulk import batched
+from annotation.audit import services as audit
+from annotation.bulk import in_turns
+from annotation.errors import Conflict
 from annotation.exchange.services import splits
-from annotation.exchange.services.imports.images import Content
+from annotation.exchange.services.imports import classes
 from annotation.exchange.services.imports.plan import Match, Plan, Progress
 from annotation.exchange.services.imports.report import Options, Report
-from annotation.intake.services import ingest
+from annotation.exchange.services.imports.staging import Draft, Stage
+from annotation.intake.services import batches, ingest
 from annotation.jobs.table import enqueue
-from annotation.learning.queries.learning import current_classes
 from annotation.learning.services import predictions
-from annotation.models import Job, Label, Prediction, Project, Sample, User
+from annotation.models import Action, Batch, BatchFile, Job, Project, Sample, User
 from annotation.projects.services import projects
 from annotation.workflow.services import samples
-from labeling.evaluation.splits import TRAIN, VALIDATION
-from labeling.formats.mapping import class_for
+from labeling.evaluation.splits import TRAIN
 from labeling.imaging.sources import Entry, walk
-from labeling.kinds.base import Summary
-from labeling.shapes import DECIMALS, Shapes
-from labeling.workflow.decision import Source
+from labeling.messages import phrase
+
+IMAGES_PER_TRANSACTION = 250
+
+Atomic = Callable[[], AbstractContextManager[Any]]
 
 
 def import_paths(project: Project, paths: Sequence[Path], options: Options, **more: Any) -> Report:
     """`import_labels` for files, folders and zips on this machine."""
     with walk(paths) as entries:
-        return import_labels(project, entries, options, **more)
+        return import_labels(project, entries, options, names=[paths[0].absolute().name], **more)
 
 
 def import_labels(
@@ -41,12 +43,13 @@ def import_labels(
     options: Options,
     user: User | None = None,
     progress: Progress = lambda done, total, message: None,
-    atomic: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+    atomic: Atomic = transaction.atomic,
     on_applied: Callable[[Report], None] = lambda report: None,
+    names: Sequence[str] = (),
 ) -> Report:
     """Import all that the report counts, or nothing if it has obstacles.
 
-    `on_applied` runs inside the transaction.
+    `on_applied` runs inside the last transaction. The batch is named after `names`, or else the entries.
     """
     plan = Plan(project, entries, options, progress)
     report = plan.report
@@ -55,20 +58,25 @@ def import_labels(
     stored = _store_images(plan, progress)
     if report.obstacles:
         return report
-    progress(report.images, report.images, "Saving")
-    summaries = {}
-    if options.target == "gold":
-        summaries = {
-            match.image.content: project.kind.summary(match.shapes, project.ignored_rules)
-            for match in plan.matches
-        }
-    with atomic():
-        with transaction.atomic():
-            _save(plan, stored, summaries, user)
-            transaction.set_rollback(bool(report.obstacles))
-        if not report.obstacles:
-            report.is_applied = True
-            on_applied(report)
+
+    names = names or [entry.name for entry in entries]
+    batch = batches.open_batch(project, Batch.Source.IMPORT, names, user, options.tags, is_pending=True)
+    stage = Stage(batch, options.target, classes.foreseen_keys(plan), plan.fixed_splits)
+    try:
+        _stage_known_images(plan, stage, progress, atomic)
+        new = [match for match in plan.matches if not match.image.id]
+        new_images = dict(zip((stored[match.image.sha256] for match in new), stage.drafts(new), strict=True))
+        progress(report.images, report.images, phrase("Saving"))
+        with atomic():
+            with transaction.atomic():
+                _publish(plan, stage, new_images)
+                transaction.set_rollback(bool(report.obstacles))
+            if not report.obstacles:
+                on_applied(report)
+    finally:
+        Stage.discard_if_pending(batch)
+    if report.is_applied and options.target == "prelabel":
+        stage.remove_replaced_predictions()
     return report
 
 
@@ -83,105 +91,75 @@ def _store_images(plan: Plan, progress: Progress) -> dict[str, ingest.StoredImag
 
     def store(match: Match) -> None:
         if match.image.entry:
-            progress(len(stored), plan.report.new_images, "Storing images")
+            progress(len(stored), plan.report.new_images, phrase("Storing images"))
             [stored[match.image.sha256]] = ingest.store(match.image.entry)
 
     plan.keep(store)
     return stored
 
 
-def _save(
-    plan: Plan, stored: dict[str, ingest.StoredImage], summaries: dict[Content, Summary], user: User | None
-) -> None:
-    project = plan.project
-    # This takes the project's lock.
-    ids = {sample.sha256: sample.pk for sample in ingest.register(project, list(stored.values()), user)}
+def _stage_known_images(plan: Plan, stage: Stage, progress: Progress, atomic: Atomic) -> None:
+    known = sorted(
+        ((match.image.id, match) for match in plan.matches if match.image.id), key=lambda pair: pair[0]
+    )
+    done = 0
+    for part in in_turns(known, IMAGES_PER_TRANSACTION):
+        progress(done, len(known), phrase("Saving"))
+        ids, matches = zip(*part, strict=True)
+        drafts = dict(zip(ids, stage.drafts(matches), strict=True))
+        with atomic():
+            stage.save(drafts)
+        done += len(part)
+    for notes in in_turns(_take_notes(plan, stage.batch)):
+        batches.save_notes(notes)
 
-    def id_of(match: Match) -> int:
-        return match.image.id or ids[match.image.sha256]
 
+def _publish(plan: Plan, stage: Stage, new_images: dict[ingest.StoredImage, Draft]) -> None:
+    """Takes the locks, checks that what was planned still holds, and makes the staged rows count."""
+    project, batch, report = plan.project, stage.batch, plan.report
+    projects.lock(project)
     if plan.options.target == "prelabel":
         predictions.lock_learning(project)
-    lean = Sample.objects.only("state", "label", "prediction", "split")
-    locked = {
-        sample.pk: sample
-        for batch in batched(sorted(map(id_of, plan.matches)))
-        for sample in samples.lock(lean.filter(pk__in=batch))
-    }
-    plan.check_states(lambda match: (locked[id_of(match)].state, locked[id_of(match)].label_id))
-    if plan.report.obstacles or not plan.matches:
-        return
+    new_ids = {sample.sha256: sample.pk for sample in ingest.register(project, list(new_images), batch)}
+    stage.save({new_ids[image.sha256]: draft for image, draft in new_images.items()})
 
-    keys = _class_keys(plan)
-    for batch in batched(plan.matches):
-        own = [locked[id_of(match)] for match in batch]
-        shapes = [{keys[name]: rows for name, rows in match.shapes.items()} for match in batch]
-        if plan.options.target == "gold":
-            golds = [
-                samples.NewGold(sample, marks, attributes, summary=summaries[match.image.content])
-                for sample, marks, attributes, match in zip(
-                    own, shapes, _attributes(own, batch), batch, strict=True
-                )
-            ]
-            samples.make_gold(project, golds, Source.IMPORT, user)
-        else:
-            _add_prelabels(own, shapes)
-    unsplit = [match for match in plan.matches if not locked[id_of(match)].split]
-    _keep_splits(plan, {id_of(match): match.record.split for match in unsplit})
+    def id_of(match: Match) -> int:
+        return match.image.id or new_ids[match.image.sha256]
+
+    rows = samples.lock(stage.samples.values_list("id", "state", "label"))
+    standing = {id: (state, label) for id, state, label in rows}
+    planned = {id_of(match) for match in plan.matches}
+    plan.recheck(lambda match: standing.get(id_of(match), (Sample.State.SET_ASIDE, None)))
+    if report.obstacles:
+        return
+    stage.withdraw(planned - {id_of(match) for match in plan.matches})
+
+    project.refresh_from_db(fields=["classes"])
+    classes_before = project.classes
+    if plan.matches and classes.adopt(plan, batch.user) != stage.class_keys:
+        raise Conflict("classes_changed", "The project's classes were changed meanwhile. Import again.")
+    stage.publish()
+    if TRAIN in plan.splits - plan.fixed_splits:
+        training = {id_of(match) for match in plan.matches if match.record.split == TRAIN}
+        splits.assign_splits(project, only=training, test=0)
     ingest.request_screening(project)
 
-
-def _attributes(own: Sequence[Sample], matches: Sequence[Match]) -> list[Sequence[str]]:
-    """Where the files say nothing about attributes, those of the replaced gold carry over."""
-    labels = Label.objects.filter(pk__in=[sample.label_id for sample in own if sample.label_id])
-    earlier = dict(labels.values_list("sample", "attributes"))
-    return [
-        earlier.get(sample.pk, ()) if match.record.attributes is None else match.record.attributes
-        for sample, match in zip(own, matches, strict=True)
-    ]
-
-
-def _class_keys(plan: Plan) -> dict[str, str]:
-    """The key for each of the plan's classes, once those that are new or retired have been added."""
-    project = plan.project
-    known, active = project.class_names, current_classes(project)
-    used = list(dict.fromkeys(use.target for use in plan.report.labels if use.target))
-    if any(target not in active for target in used):
-        # A project that nobody has worked in takes the files' classes, as they spell them, for its own.
-        is_untouched = active == project.kind.default_classes and not (
-            project.rounds.exists() or Label.objects.filter(sample__project=project).exists()
-        )
-        if is_untouched:
-            known |= {
-                key: normalize("NFKC", use.name)
-                for use in plan.report.labels
-                if (key := class_for(use.name, known))
-            }
-        wanted = dict.fromkeys(
-            class_for(target, known) or target for target in [*([] if is_untouched else active), *used]
-        )
-        projects.set_classes(
-            project, [{"key": key, "name": known[key]} if key in known else {"name": key} for key in wanted]
-        )
-    names = project.class_names
-    return {target: str(class_for(target, names)) for target in used} | {key: key for key in known}
+    report.is_applied, report.batch = True, batch.pk
+    batches.save_notes(_take_notes(plan, batch))
+    details = {
+        "target": plan.options.target,
+        "format": report.format,
+        "labels": [asdict(use) for use in report.labels],
+        "shapes": report.shapes,
+        "replaced": report.replaced,
+        "cancelled": report.cancelled,
+        "classes": {"before": classes_before, "after": project.classes},
+    }
+    Batch.objects.filter(pk=batch.pk).update(is_pending=False, labeled=report.images, details=details)
+    counts = {"target": plan.options.target, "images": report.images, "replaced": report.replaced}
+    audit.record(Action.LABELS_IMPORTED, batch.user, project, batch.name, after=counts)
 
 
-def _add_prelabels(own: Sequence[Sample], shapes: Sequence[Shapes]) -> None:
-    # The field writes arrays as they are, far faster than lists of a million points.
-    rounded = (
-        {key: np.ascontiguousarray(rows.round(DECIMALS)) for key, rows in marks.items()} for marks in shapes
-    )
-    rows = [
-        Prediction(sample_id=sample.pk, source="import", shapes=marks)
-        for sample, marks in zip(own, rounded, strict=True)
-    ]
-    predictions.attach(own, rows)
-
-
-def _keep_splits(plan: Plan, named: dict[int, str]) -> None:
-    # Rounds need validation images. If the files name none, they must come out of the training set.
-    fixed = plan.splits if VALIDATION in plan.splits else plan.splits - {TRAIN}
-    splits.store_splits({id: split for id, split in named.items() if split in fixed})
-    if TRAIN in plan.splits - fixed:
-        splits.assign_splits(plan.project, only={id for id, split in named.items() if split == TRAIN}, test=0)
+def _take_notes(plan: Plan, batch: Batch) -> list[BatchFile]:
+    notes, plan.notes = plan.notes, []
+    return [batches.note(batch, *note) for note in notes]

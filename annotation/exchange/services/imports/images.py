@@ -59,7 +59,11 @@ class ImageFinder:
                     return known
                 misplaced = misplaced or known
         if misplaced:
-            raise InputError(f"The project has only {misplaced.name}, which is in another folder.")
+            raise InputError(
+                "other_folder",
+                "The project has only {name}, which is in another folder.",
+                name=misplaced.name,
+            )
         return None
 
     def has(self, entry: Entry) -> bool:
@@ -75,12 +79,13 @@ class ImageFinder:
                 return known
             record.image = record.embedded
         if not record.image:
-            hint = (
-                ""
+            raise InputError(
+                "missing_image",
+                "No image of this name is among the files or in the project."
                 if record.name.isascii()
-                else " If the name looks garbled, choose the encoding, or save the labels as UTF-8."
+                else "No image of this name is among the files or in the project. "
+                "If the name looks garbled, choose the encoding, or save the labels as UTF-8.",
             )
-            raise InputError(f"No image of this name is among the files or in the project.{hint}")
         size = record.image_size()
         with record.image.open() as file:
             digest = storage.sha256_of(file)

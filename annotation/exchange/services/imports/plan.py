@@ -1,7 +1,7 @@
 """Working out what an import would do. Nothing here writes."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -11,14 +11,16 @@ import numpy as np
 from annotation.bulk import batched
 from annotation.exchange.services.imports.images import Content, Image, ImageFinder
 from annotation.exchange.services.imports.report import LabelUse, Options, Report
-from annotation.models import Label, Project, Sample
+from annotation.models import BatchFile, Label, Project, Sample
 from annotation.projects.services.projects import MAX_CLASSES
-from labeling.errors import InputError
-from labeling.evaluation.splits import TEST, TRAIN
+from labeling.errors import InputError, Refusal
+from labeling.evaluation.splits import TEST, TRAIN, VALIDATION
 from labeling.formats import mapping, read_entries
 from labeling.formats.names import clean_text
 from labeling.formats.records import Found, Record
 from labeling.imaging.sources import Entry
+from labeling.messages import Message, phrase
+from labeling.quality.tags import parse_new
 from labeling.shapes import Shapes, count, from_json
 from labeling.text import WESTERN
 
@@ -28,9 +30,13 @@ MAX_CLASS_NAME = 64
 # Labels this close, in pixels, are the same ones after a trip through a format of whole pixels.
 SAME_PX = 0.501
 IDENTICAL_PX = 0.001
+LOOKS_SWAPPED = phrase(
+    "The names look swapped: most images have more cathodes than anodes, but anodes are the "
+    "longer plates, and a cell has one more of them."
+)
 
 
-class NothingToDo(Exception):
+class NothingToDo(Refusal):
     """The image is passed over, and that is no fault."""
 
 
@@ -46,17 +52,24 @@ class Match:
     shapes: Shapes
 
 
+# An image's state, and its label's id.
+StateOf = Callable[[Match], tuple[str, int | None]]
+
+
 class Plan:
     def __init__(
         self, project: Project, entries: Sequence[Entry], options: Options, progress: Progress
     ) -> None:
         self.project, self.options = project, options
-        progress(0, 0, "Reading labels")
+        parse_new(options.tags)
+        progress(0, 0, phrase("Reading labels"))
         found = read_entries(entries, project.kind.geometry, options.format, options.encoding)
         self.report = Report(found.format, _label_uses(project, found, options))
         self.report.guessed_encoding = found.guessed_encoding
+        # Every file that is left out, for the batch. The report lists only the first.
+        self.notes: list[tuple[BatchFile.Outcome, str, str]] = []
         for problem in found.problems:
-            self.report.problems.add(problem.file, problem.reason)
+            self.note(problem.file, InputError(problem.reason))
         self.report.ignored = dict(Counter(kind for record in found.records for kind in record.ignored))
         self._targets = {use.name: use.target for use in self.report.labels if use.target}
         self._had_labels = False
@@ -66,16 +79,18 @@ class Plan:
         finder = ImageFinder(project)
         claims: dict[Content, list[Match]] = {}
         for done, record in enumerate(found.records):
-            progress(done, len(found.records), "Matching images")
+            progress(done, len(found.records), phrase("Matching images"))
             try:
                 match = self._matched(record, finder)
                 claims.setdefault(match.image.content, []).append(match)
             except (InputError, NothingToDo) as error:
-                self.note(record, error)
-        self.matches = [match for rivals in claims.values() for match in self._settled(rivals)]
+                self.note(record.name, error)
+        self.matches = [match for rivals in claims.values() for match in self._one_of(rivals)]
         self._note_unlabeled(found.unlabeled_images, finder)
         self.splits = _splits_to_keep(found.records) if options.keep_splits else set()
-        self.check_states(lambda match: (match.image.state, match.image.label))
+        # Training needs validation images. If the files name none, they must come out of the training set.
+        self.fixed_splits = self.splits if VALIDATION in self.splits else self.splits - {TRAIN}
+        self._check_states(lambda match: (match.image.state, match.image.label))
 
     def keep(self, check: Callable[[Match], object]) -> None:
         """Drop the matches for which `check` raises, and bring the report up to date."""
@@ -85,13 +100,16 @@ class Plan:
                 check(match)
                 kept.append(match)
             except (InputError, NothingToDo) as error:
-                self.note(match.record, error)
+                self.note(match.record.name, error)
         self.matches = kept
         self._sum_up()
 
-    def note(self, record: Record, error: Exception) -> None:
-        listing = self.report.skipped if isinstance(error, NothingToDo) else self.report.problems
-        listing.add(record.name, str(error))
+    def note(self, name: str, error: Refusal) -> None:
+        is_fault = isinstance(error, InputError)
+        (self.report.problems if is_fault else self.report.skipped).add(name, error.message)
+        self.notes.append(
+            (BatchFile.Outcome.REFUSED if is_fault else BatchFile.Outcome.SKIPPED, name, error.message)
+        )
         self.report.can_replace |= isinstance(error, NeedsReplace)
 
     def _note_unlabeled(self, entries: Sequence[Entry], finder: ImageFinder) -> None:
@@ -99,10 +117,17 @@ class Plan:
             with suppress(InputError):
                 if not finder.has(entry):
                     self.report.unlabeled_images += 1
-                    self.report.skipped.add(entry.name, "It has no labels, so it is not added. Upload it.")
+                    self.note(
+                        entry.name,
+                        NothingToDo("unlabeled_image", "It has no labels, so it is not added. Upload it."),
+                    )
 
-    def check_states(self, state_of: Callable[[Match], tuple[str, int | None]]) -> None:
-        """From each image's state and label. Run for the report, and again under the samples' locks."""
+    def recheck(self, state_of: StateOf) -> None:
+        """Under the samples' locks, in case any has moved on since the plan was made."""
+        if any(state_of(match) != (match.image.state, match.image.label) for match in self.matches):
+            self._check_states(state_of)
+
+    def _check_states(self, state_of: StateOf) -> None:
         if self.options.target == "gold":
             self._compare({label: match for match in self.matches if (label := state_of(match)[1])})
         self.keep(lambda match: self._check_state(*state_of(match)))
@@ -115,54 +140,70 @@ class Plan:
 
     def _check_state(self, state: str, label_id: int | None) -> None:
         if state == Sample.State.SET_ASIDE:
-            raise NothingToDo("The image is set aside; restore it first.")
+            raise NothingToDo("set_aside", "The image is set aside; restore it first.")
         if not label_id and state not in Sample.IN_ROUND:
             return
         self._had_labels = True
         if self.options.target == "prelabel":
-            raise NothingToDo("The image is gold, or people are labeling it already.")
+            raise NothingToDo("has_work", "The image is gold, or people are labeling it already.")
         if label_id and self._repeats[label_id]:
-            raise NothingToDo("The image has these labels already.")
+            raise NothingToDo("same_labels", "The image has these labels already.")
+        if label_id and not self.options.replace:
+            raise NeedsReplace("other_gold", "The image has other gold already.")
         if not self.options.replace:
-            raise NeedsReplace(
-                "The image has other gold already." if label_id else "People are labeling the image."
-            )
+            raise NeedsReplace("in_round", "People are labeling the image.")
 
     def _matched(self, record: Record, finder: ImageFinder) -> Match:
         kind = self.project.kind
         if record.is_unlabeled:
-            raise NothingToDo("Nobody has labeled the image.")
+            raise NothingToDo("unlabeled_task", "Nobody has labeled the image.")
         if record.is_prediction and self.options.target == "gold":
-            raise InputError("These are a model's predictions, which can only be imported as pre-labels.")
+            raise InputError(
+                "predictions_as_gold",
+                "These are a model's predictions, which can only be imported as pre-labels.",
+            )
         # No boxes is an answer; no points is a frame that nobody got to.
         if not record.shapes and (record.ignored or kind.geometry == "point"):
-            raise NothingToDo(f"It holds no {kind.geometry} labels.")
+            raise NothingToDo("no_usable_shapes", "It holds no shapes of this project's type.")
         image = finder.find(record)
         shapes = mapping.relabeled(record.in_pixels(image.width, image.height), self._targets)
         if not shapes and kind.geometry == "point":
-            raise NothingToDo("None of its labels is mapped to a class.")
+            raise NothingToDo("nothing_mapped", "None of its labels is mapped to a class.")
         shapes = {key: mapping.trimmed(rows, image.width, image.height) for key, rows in shapes.items()}
         record.attributes = record.attributes and kind.validate_attributes(
             kind.without_denied(record.attributes)
         )
         return Match(record, image, kind.validate(shapes, shapes, image.width, image.height))
 
-    def _settled(self, rivals: list[Match]) -> list[Match]:
+    def _one_of(self, rivals: list[Match]) -> list[Match]:
         """One image gets one label. Copies of a file are common in datasets; a name used twice is a fault."""
         first, *others = rivals
         are_copies = len({rival.record.image.name for rival in rivals if rival.record.image}) == len(rivals)
         if are_copies or all(_same(first.shapes, other.shapes, IDENTICAL_PX) for other in others):
-            cause = f"It is the same image as {first.record.name}, whose labels are used."
             for other in others:
-                self.note(other.record, NothingToDo(cause))
+                self.note(
+                    other.record.name,
+                    NothingToDo(
+                        "same_image",
+                        "It is the same image as {name}, whose labels are used.",
+                        name=first.record.name,
+                    ),
+                )
             return [first]
         for rival in rivals:
-            cause = f"Its labels in {rival.record.file} differ from others for the image {first.image.name}."
-            self.note(rival.record, InputError(cause))
+            self.note(
+                rival.record.name,
+                InputError(
+                    "conflicting_labels",
+                    "Its labels in {file} differ from others for the image {name}.",
+                    file=rival.record.file,
+                    name=first.image.name,
+                ),
+            )
         return []
 
     def _sum_up(self) -> None:
-        report, options, matches = self.report, self.options, self.matches
+        report, matches = self.report, self.matches
         report.images = len(matches)
         report.new_images = sum(match.image.id is None for match in matches)
         report.empty_images = sum(not match.shapes for match in matches)
@@ -176,28 +217,35 @@ class Plan:
         report.cancelled = sum(match.image.state in Sample.IN_ROUND for match in matches)
         report.looks_swapped = mapping.looks_swapped(match.shapes for match in matches)
 
-        report.obstacles = {}
+        report.obstacles = dict(self._obstacles())
+        if not (matches or self._had_labels or report.obstacles):
+            report.obstacles["files"] = phrase("None of the labels can be imported.")
+
+    def _obstacles(self) -> Iterator[tuple[str, Message]]:
+        """Each by the option that would settle it."""
+        report, options = self.report, self.options
         # Any bytes can be read as Western text, so that guess is too weak to name a class by.
         doubtful = [use.name for use in report.labels if use.is_new and not use.name.isascii()]
         if doubtful and report.guessed_encoding == WESTERN:
-            report.obstacles["encoding"] = (
-                f"The files do not say how their text is encoded, so {doubtful[0]!r} may be misread."
+            yield (
+                "encoding",
+                phrase(
+                    "The files do not say how their text is encoded, so {label!r} may be misread.",
+                    label=doubtful[0],
+                ),
             )
         if unknown := [repr(use.name) for use in report.labels if use.target is None]:
-            report.obstacles["mapping"] = (
-                f"These labels are no class of this project: {', '.join(unknown[:20])}."
+            yield (
+                "mapping",
+                phrase("These labels are no class of this project: {labels}.", labels=unknown[:20]),
             )
         if report.looks_swapped and options.swap is None:
-            report.obstacles["swap"] = (
-                "The names look swapped: most images have more cathodes than anodes, but anodes are the "
-                "longer plates, and a cell has one more of them."
-            )
+            yield "swap", LOOKS_SWAPPED
         if report.problems.count and not options.skip_problems:
-            report.obstacles["skip_problems"] = (
-                f"There are problems with {report.problems.count:,} of the files."
+            yield (
+                "skip_problems",
+                phrase("There are problems with {files:,} of the files.", files=report.problems.count),
             )
-        if not (matches or self._had_labels or report.obstacles):
-            report.obstacles["files"] = "None of the labels can be imported."
 
 
 def _same(ours: Shapes, theirs: Shapes, pixels: float) -> bool:
@@ -211,11 +259,19 @@ def _same(ours: Shapes, theirs: Shapes, pixels: float) -> bool:
 def _label_uses(project: Project, found: Found, options: Options) -> list[LabelUse]:
     counts = found.label_counts()
     if len(counts) > MAX_CLASSES:
-        raise InputError(f"The files use {len(counts):,} different labels; the limit is {MAX_CLASSES}.")
+        raise InputError(
+            "too_many_labels",
+            "The files use {labels:,} different labels; the limit is {most}.",
+            labels=len(counts),
+            most=MAX_CLASSES,
+        )
     chosen = {clean_text(label): clean_text(target) for label, target in options.mapping.items()}
     if strangers := chosen.keys() - counts.keys():
         raise InputError(
-            f"The files have no label {min(strangers)!r}. They have {', '.join(map(repr, counts))}."
+            "no_such_label",
+            "The files have no label {label!r}. They have {labels}.",
+            label=min(strangers),
+            labels=list(map(repr, counts)),
         )
     known = project.class_names
     classes, uses = dict(known), []
@@ -229,7 +285,12 @@ def _label_uses(project: Project, found: Found, options: Options) -> list[LabelU
             target = normalize("NFKC", wanted)
             classes[target] = target
         if target is None and label in chosen:
-            raise InputError(f"There is no class {wanted!r}; this project has {', '.join(known)}.")
+            raise InputError(
+                "no_such_class",
+                "There is no class {wanted!r}; this project has {classes}.",
+                wanted=wanted,
+                classes=list(known),
+            )
         uses.append(LabelUse(label, number, target, is_new=bool(target) and target not in known))
     return uses
 

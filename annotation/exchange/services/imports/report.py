@@ -26,6 +26,8 @@ class Options:
     # Supersede different gold, and cancel rounds that are under way.
     replace: bool = False
     keep_splits: bool = True
+    # For every image that gets labels.
+    tags: str = ""
     # Only report.
     dry_run: bool = False
 
@@ -81,3 +83,5 @@ class Report:
     # Why the import cannot go ahead: the option that would settle it -> the cause.
     obstacles: dict[str, str] = field(default_factory=dict)
     is_applied: bool = False
+    # The id of its lasting report, once it is applied.
+    batch: int | None = None

@@ -15,6 +15,7 @@ from annotation.errors import Conflict
 from annotation.exchange.services.exports import KEPT_FOR
 from annotation.exchange.services.imports.apply import import_labels, screen_new_images
 from annotation.exchange.services.imports.report import Options, Report
+from annotation.exchange.services.imports.staging import remove_abandoned_stages
 from annotation.files import storage
 from annotation.jobs.execution import run_job
 from annotation.jobs.run import Run
@@ -46,9 +47,11 @@ def add_files(upload: LabelUpload, files: Sequence[tuple[str, IO[bytes]]]) -> No
 
 def start_import(upload: LabelUpload, options: Options, user: User) -> Job:
     if not upload.files:
-        raise InputError("Add the label files first.")
+        raise InputError("no_files", "Add the label files first.")
     if len(upload.files) > limits.MAX_ARCHIVE_FILES:
-        raise InputError(f"An import holds at most {limits.MAX_ARCHIVE_FILES:,} files.")
+        raise InputError(
+            "too_many_files", "An import holds at most {most:,} files.", most=limits.MAX_ARCHIVE_FILES
+        )
     job = enqueue("import", upload.project, {"upload": upload.pk, "options": asdict(options)}, user=user)
     if sum(file["bytes"] for file in upload.files) <= AT_ONCE_BYTES:
         run_job(job.pk)
@@ -81,11 +84,13 @@ def run_import(run: Run) -> dict[str, Any]:
             run.progress,
             run.transaction,
             finish,
+            names=list(files),
         )
     return asdict(report)
 
 
 def remove_old_uploads() -> None:
+    remove_abandoned_stages()
     for upload in LabelUpload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         for file in upload.files:
             default_storage.delete(file["file"])

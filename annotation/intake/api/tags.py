@@ -1,0 +1,106 @@
+"""A project's tags, and the ways of giving tags to many images."""
+
+from io import BytesIO
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.access import access_project
+from annotation.api.base import View
+from annotation.intake.services import names, tag_tables
+from annotation.models import Project, Role
+from annotation.quality.queries.tags import tag_counts
+from labeling.errors import InputError
+from labeling.imaging.names import clean_name
+from labeling.imaging.sources import Entry
+
+SHOWN_NAMES = 5
+
+
+class TagSerializer(serializers.Serializer):
+    tag = serializers.CharField(help_text="As it is written: `night`, or `lot=A12`.")
+    key = serializers.CharField(help_text="Empty for a free tag.")
+    value = serializers.CharField()
+    images = serializers.IntegerField()
+
+
+class ReadNameSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    tags = serializers.ListField(child=serializers.CharField())
+
+
+class MetadataPatternSerializer(serializers.Serializer):
+    pattern = serializers.CharField(
+        max_length=names.MAX_PATTERN_LENGTH,
+        allow_blank=True,
+        help_text="A regular expression. Each named group is a key.",
+    )
+    examples = ReadNameSerializer(many=True, read_only=True, help_text="What it reads in the newest names.")
+
+
+class TagTableSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="A CSV with the column `image`, and a column for each key.")
+    encoding = serializers.CharField(max_length=40, default="", allow_blank=True)
+    dry_run = serializers.BooleanField(default=False, help_text="Only report.")
+
+
+class FileProblemSerializer(serializers.Serializer):
+    file = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class TagTableReportSerializer(serializers.Serializer):
+    images = serializers.IntegerField()
+    examples = serializers.ListField(child=serializers.CharField())
+    problem_count = serializers.IntegerField()
+    problems = FileProblemSerializer(many=True, help_text=f"The first {tag_tables.LISTED}.")
+    guessed_encoding = serializers.CharField()
+    is_applied = serializers.BooleanField()
+
+
+class TagsView(View):
+    @extend_schema(responses=TagSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The thousand most used, in alphabetical order."""
+        counts = tag_counts(access_project(self.user, slug, Role.ADMIN))
+        return Response(
+            [{"tag": str(tag), **tag._asdict(), "images": images} for tag, images in counts.items()]
+        )
+
+
+class MetadataPatternView(View):
+    @extend_schema(responses=MetadataPatternSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        return _pattern_reply(access_project(self.user, slug, Role.ADMIN))
+
+    @extend_schema(request=MetadataPatternSerializer, responses=MetadataPatternSerializer)
+    def put(self, request: Request, slug: str) -> Response:
+        """Set the pattern, and read every image's name again."""
+        project = access_project(self.user, slug, Role.ADMIN)
+        names.set_metadata_pattern(project, self.body(MetadataPatternSerializer)["pattern"], self.user)
+        return _pattern_reply(project)
+
+
+class TagTableView(View):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=TagTableSerializer, responses=TagTableReportSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Give images the tags in a spreadsheet. A value replaces the one that its key had."""
+        project, sent = access_project(self.user, slug, Role.ADMIN), self.body(TagTableSerializer)
+        if sent["file"].size > tag_tables.MAX_TABLE_BYTES:
+            most = tag_tables.MAX_TABLE_BYTES // 10**6
+            raise InputError("table_too_large", "A table of tags is at most {most} MB; divide it.", most=most)
+        table = Entry(clean_name(sent["file"].name), lambda: BytesIO(sent["file"].read()))
+        report = tag_tables.tag_from_table(project, table, sent["dry_run"], sent["encoding"], self.user)
+        return Response(TagTableReportSerializer(report).data)
+
+
+def _pattern_reply(project: Project) -> Response:
+    pattern = names.patterns_of(project).metadata
+    newest = project.samples.order_by("-id").values_list("name", flat=True)[:SHOWN_NAMES]
+    examples = [{"name": name, "tags": names.metadata_in(name, pattern)} for name in newest]
+    return Response(MetadataPatternSerializer({"pattern": pattern, "examples": examples}).data)
