@@ -7,6 +7,7 @@ from io import TextIOWrapper
 from zipfile import ZipFile
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from annotation.learning.services import learning
@@ -17,7 +18,14 @@ from tests.support.cast import ANNOTATORS
 HANDS = np.array([[0.5, 0], [-0.25, 0.5], [0.5, 0.25]])
 
 
-def test_real_frames_become_gold_by_agreement_and_by_vote(cast, visit, worker, shared_data):
+# Firefox's driver clicks on whole pixels of the screen, each of which is a fraction of the image's here.
+@pytest.mark.parametrize(
+    ("visit", "within"),
+    [("browser", 0.01), ("firefox", 0.15)],
+    ids=["chromium", "firefox"],
+    indirect=["visit"],
+)
+def test_real_frames_become_gold_by_agreement_and_by_vote(cast, visit, worker, shared_data, within):
     learning.configure(cast.project, uses_starter=False, is_automatic=False)
     listed = json.loads((shared_data / "xray/anode_tips.json").read_text())
     agreed, disputed = list(listed)[24], list(listed)[9]
@@ -59,5 +67,5 @@ def test_real_frames_become_gold_by_agreement_and_by_vote(cast, visit, worker, s
         for row in csv.DictReader(TextIOWrapper(archive.open(table), "utf-8-sig")):
             exported[row["image"].rpartition("/")[2]][row["label"]].append((float(row["x"]), float(row["y"])))
     assert exported.keys() == {agreed, disputed}
-    assert_shapes(exported[agreed], clicks(agreed, HANDS.mean(0)))
-    assert_shapes(exported[disputed], clicks(disputed, HANDS[0]))
+    assert_shapes(exported[agreed], clicks(agreed, HANDS.mean(0)), within)
+    assert_shapes(exported[disputed], clicks(disputed, HANDS[0]), within)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 
 import pytest
@@ -7,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.core.signals import request_finished, request_started
 from django.db import connection
 from django.test import Client
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from annotation.jobs.runner import run_next
 from annotation.models import Job
@@ -28,11 +29,27 @@ document.adoptedStyleSheets = [sheet];
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     if not chromium.EXECUTABLE:
         pytest.skip("Chromium is not installed")
-    with chromium.chromium() as browser:
+    with chromium.launch(playwright) as browser:
         yield browser
+
+
+@pytest.fixture
+def firefox(playwright):
+    """The system's own, driven through WebDriver BiDi."""
+    executable = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not executable:
+        pytest.skip("Firefox is not installed")
+    with playwright.firefox.launch(channel="moz-firefox", executable_path=executable) as firefox:
+        yield firefox
 
 
 @pytest.fixture
@@ -57,8 +74,12 @@ def server_url(live_server, transactional_db):
 
 
 @pytest.fixture
-def visit(browser, server_url, cast):
-    """`visit(name, path)` is a page, signed in as that account. An uncaught error in it fails the test."""
+def visit(request, server_url, cast):
+    """`visit(name, path)` is a page, signed in as that account. An uncaught error in it fails the test.
+
+    It is in Chromium, unless the test gives `visit` the indirect parameter "firefox".
+    """
+    browser = request.getfixturevalue(getattr(request, "param", "browser"))
     contexts, errors = [], []
 
     def open_page(name, path, **context_options):
