@@ -73,7 +73,7 @@ def test_later_changes_never_alter_a_release_or_its_bytes(db):
     samples.set_aside(Sample.objects.filter(pk=third.pk), "manual", "Wrong product")
     cast.project.samples.update(split="test", region=[0, 0, 5, 5])
     projects.set_classes(cast.project, [{"key": "dirt", "name": "Stain"}])
-    projects.describe(cast.project, "Renamed", "")
+    projects.rename(cast.project, "Renamed")
     cast.set_policy(experts=2)
 
     assert download(cast, format="voc", release="v1") == before
