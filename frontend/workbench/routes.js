@@ -6,4 +6,6 @@ export const PROJECT_ROUTES = [
   { path: "/label", role: "annotator", group: "Work", title: tc("verb", "Label"), queue: "label", fullScreen: true, load: () => import("./pages/label.js") },
   { path: "/vote", role: "reviewer", group: "Work", title: t("Vote"), queue: "vote", fullScreen: true, load: () => import("./pages/vote.js") },
   { path: "/adjudicate", role: "admin", group: "Work", title: t("Adjudicate"), queue: "adjudicate", fullScreen: true, load: () => import("./pages/adjudicate.js") },
+  { path: "/answers/:id", role: "annotator", fullScreen: true, load: () => import("./pages/answer.js") },
+  { path: "/images/:id/edit", role: "admin", fullScreen: true, load: () => import("./pages/edit-gold.js") },
 ];

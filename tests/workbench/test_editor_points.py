@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -163,3 +164,22 @@ def test_tab_takes_doubtful_points_first_and_warnings_never_block(cast, visit, a
     [answer] = answers()
     assert answer.shapes == {"anode": [[x + 1, y] for x, y in shapes["anode"]], "cathode": shapes["cathode"]}
     assert answer.attributes == ["clear", "long", "TRI"]
+
+
+def test_each_stack_has_its_own_warnings_pitch_and_overhangs(cast, visit):
+    dense, wide = (simulate(0, replace(Product.small(), pitch=pitch, size=(400, 400))) for pitch in (10, 22))
+    beside = {key: rows + np.array([400, 0]) for key, rows in wide.shapes.items()}
+    cast.sample(np.hstack([dense.pixels, wide.pixels]), prelabel=to_json(dense.shapes))
+    bench = open_bench(visit)
+    random = np.random.default_rng(0)
+    for key, tips in zip("12", beside.values(), strict=True):
+        bench.press(key)
+        bench.drag(*loose_stroke(tips, random))
+    both = {key: np.vstack([rows, beside[key]]).tolist() for key, rows in dense.shapes.items()}
+    draft = saved_draft(bench)["shapes"]
+    assert_shapes(draft, both, within=wide.pitch / 2)
+    expect(bench.page.get_by_role("heading", name="11 + 10")).to_have_count(2)
+    expect(bench.page.locator(".issues button")).to_have_count(0)
+
+    bench.click(draft["anode"][-6], button="right")
+    expect(bench.page.locator(".issues button")).to_have_text("Missing anode?stack 2, after anode 5")

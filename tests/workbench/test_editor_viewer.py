@@ -98,7 +98,7 @@ def test_the_view_moves_and_marks_leave_their_tips_clear(cast, visit, axe):
         bench.press("Escape")
         expect(page.get_by_role("dialog")).to_have_count(0)
     bench.press("Escape", "Tab")
-    expect(page.get_by_role("button", name="Guidelines")).to_be_focused()
+    expect(page.get_by_role("button", name="Anode").first).to_be_focused()
 
 
 def test_a_turned_photograph_is_shown_upright(cast, visit):

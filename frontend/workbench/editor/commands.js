@@ -33,7 +33,14 @@ export function editingCommands(editor, walk) {
     nudgeFinely: nudges(FINE_STEP),
     selectAll: () => editor.select(editor.visible),
     // Tab walks the marks, so the keyboard needs another way out of the image.
-    escape: () => (editor.selected.length ? editor.select([]) : focusPanel()),
+    escape() {
+      if (editor.zoneSearch === "drawing") editor.set({ zoneSearch: "" });
+      else if (editor.selected.length) editor.select([]);
+      else focusPanel();
+    },
+    findZone: editor.seat.task.can_suggest
+      ? () => editor.set({ zoneSearch: editor.zoneSearch ? "" : "drawing" })
+      : undefined,
     hideMarks: () => editor.toggleMarks(),
     undo: () => editor.undo(),
     redo: () => editor.redo(),

@@ -1,4 +1,5 @@
 import { api, ApiError, sessionEvents } from "../../lib/api.js";
+import { t } from "../../lib/i18n.js";
 import { Store } from "../../lib/store.js";
 import { isAccessLost } from "../work/seat.js";
 import { keyOf } from "./local-drafts.js";
@@ -45,11 +46,18 @@ export class Drafts extends Store {
     if (this.#stored) [this.#version, this.#unconfirmed, this.#unsent] = JSON.parse(this.#stored);
     /** Where the person left off. */
     this.restored = this.#unsent ?? this.#unconfirmed ?? task.draft;
-    seat.hasWork = Boolean(this.restored);
+    seat.hasWork = Boolean(this.restored) && !seat.isReopened;
   }
 
   get isSaved() {
     return !this.#unsent && !this.#unconfirmed;
+  }
+
+  get status() {
+    if (this.error && !this.isKeptHere) return t("Not saved; keep this tab open");
+    if (this.error) return t("Kept in this browser; not on the server yet");
+    if (!this.isSaved) return t("Saving…");
+    return this.seat.hasWork ? t("Draft saved") : "";
   }
 
   /** Save in the background until the returned function is called. */
@@ -105,7 +113,7 @@ export class Drafts extends Store {
         this.#store();
         const body = { ...this.#unconfirmed, draft_version: this.#version };
         const keepalive = JSON.stringify(body).length < KEEPALIVE_LIMIT;
-        const saved = await api.put(`seats/${this.seat.task.id}/draft/`, body, { keepalive });
+        const saved = await api.put(`${this.seat.path}draft/`, body, { keepalive });
         [this.#version, this.#unconfirmed, this.error] = [saved.draft_version, null, undefined];
         this.#store();
       }

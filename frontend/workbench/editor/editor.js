@@ -1,4 +1,5 @@
 import { moveWithin, shifted } from "../geometry/plane.js";
+import { t } from "../../lib/i18n.js";
 import { Store } from "../../lib/store.js";
 import { toolFor } from "../tools/tools.js";
 import { toast } from "../../ui/toast.js";
@@ -22,6 +23,8 @@ export class Editor extends Store {
   hiddenClasses = new Set();
   /** @type {Sketch | null} */
   sketch = null;
+  /** @type {"" | "drawing" | "asking"} Of a box round a zone that the model missed. */
+  zoneSearch = "";
   /** @type {number | undefined} How many of the round's answers an adjudicator has been shown. */
   answersSeen;
 
@@ -29,15 +32,15 @@ export class Editor extends Store {
    * @param {import("../work/types.js").ScreenProps} props
    * @param {Work} start What to begin with, unless there is a draft.
    */
-  constructor({ project, seat, picture }, start) {
+  constructor({ project, seat, picture, drafts }, start) {
     super();
     this.project = project;
     this.seat = seat;
     this.tool = toolFor(project);
     this.classes = project.classes.filter((entry) => !entry.retired);
     this.activeClass = this.classes[0].key;
-    this.drafts = new Drafts(seat);
-    const work = this.drafts.restored ?? start;
+    this.drafts = drafts === undefined ? new Drafts(seat) : drafts;
+    const work = this.drafts?.restored ?? start;
     this.history = new History(this.#stateOf(work));
     this.edits = work.edits ?? 0;
     this.editedAt = work.edited_at;
@@ -109,7 +112,7 @@ export class Editor extends Store {
   add(marks) {
     if (this.state.marks.length + marks.length > MAX_MARKS) {
       this.select([]);
-      return toast(`An image holds at most ${MAX_MARKS} marks.`, "warn");
+      return toast(t("An image holds at most {most} marks.", { most: MAX_MARKS }), "warn");
     }
     this.hiddenClasses.delete(this.activeClass);
     this.viewer.set({ marksHidden: false });
@@ -175,7 +178,7 @@ export class Editor extends Store {
    */
   settleRival(theirs) {
     if (theirs) this.replace(theirs);
-    this.drafts.settle(this.work);
+    this.drafts?.settle(this.work);
   }
 
   /** @param {Work} work */
@@ -186,19 +189,23 @@ export class Editor extends Store {
   /** @param {number} count */
   sawAnswers(count) {
     this.set({ answersSeen: count });
-    this.drafts.keep(this.work);
+    this.drafts?.keep(this.work);
   }
 
   submit() {
-    const { work, drafts } = this;
+    const { work } = this;
     // Saving first finds out whether another tab holds newer work that this answer would bury.
     return this.seat.finish("answer", work, () => {
-      drafts.keep(work);
+      this.drafts?.keep(work);
       // If the reply to this very answer was lost, sending it again succeeds.
-      return drafts.save().catch((error) => {
+      return this.saveDraft().catch((error) => {
         if (error.code !== "already_answered") throw error;
       });
     });
+  }
+
+  async saveDraft() {
+    if (this.drafts instanceof Drafts) await this.drafts.save();
   }
 
   /**
@@ -207,11 +214,11 @@ export class Editor extends Store {
    */
   #stateOf(work) {
     const marks = marksOf(work, this.seat.task.prelabel);
-    return { marks, attributes: work.attributes, leftOut: work.left_out ?? [] };
+    return { marks, attributes: work.attributes ?? [], leftOut: work.left_out ?? [] };
   }
 
   #edited() {
     this.set({ sketch: null, editedAt: new Date().toISOString() });
-    this.drafts.keep(this.work);
+    this.drafts?.keep(this.work);
   }
 }

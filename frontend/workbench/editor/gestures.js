@@ -1,6 +1,7 @@
 /** What the pointer does with marks of any geometry. The drawing tool adds the rest. */
 
 import { centreOf, encloses, minus } from "../geometry/plane.js";
+import { zoneBox } from "./zone-box.js";
 
 /**
  * @typedef {import("./editor.js").Editor} Editor
@@ -24,6 +25,7 @@ export function handlersFor(editor) {
       if (mark) editor.remove(editor.selection.has(mark.id) ? editor.selected : [mark]);
     },
     press(pointer) {
+      if (editor.zoneSearch === "drawing") return zoneBox(editor, pointer);
       const grip = under(pointer);
       if (pointer.shift) return lasso(editor, pointer, grip?.mark);
       if (!grip) return tool.create(editor, pointer);

@@ -5,7 +5,7 @@
  * @property {number} id
  * @property {string} key Its class.
  * @property {number[]} shape
- * @property {string} assist What helped to place it: "", "snap" or "stroke".
+ * @property {string} assist What helped to place it: "", "snap", "stroke" or "model".
  * @property {number} [score] The model's confidence, until someone touches the mark.
  */
 

@@ -1,7 +1,7 @@
 /** The sections of the editor's side panel. */
 
-import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { classColour } from "../../lib/project.js";
 import { Icon } from "../../ui/icon.js";
 import { ACTIONS } from "../work/actions.js";
@@ -19,7 +19,10 @@ export function Classes({ editor, commands }) {
     .filter(({ entry, count }) => count || !entry.retired);
   const doubtful = editor.doubtful.length;
   return html`<section>
-    <h2>Marks <span>${doubtful > 0 && html`${doubtful} doubtful <${Key} of="Tab" />`}</span></h2>
+    <h2>
+      ${t("Marks")}
+      <span>${doubtful > 0 && html`${t("{count} doubtful", { count: doubtful })} <${Key} of="Tab" />`}</span>
+    </h2>
     ${rows.map(({ entry, count }) => {
       const { key, name, retired } = entry;
       return html`<div class="class-row">
@@ -31,13 +34,13 @@ export function Classes({ editor, commands }) {
         >
           <${Key} of=${ACTIONS.chooseClass.keys[classes.indexOf(entry)]} />
           <${Icon} size=${14} path=${tool.symbol(key)} colour=${classColour(project, key)} />
-          <span class="truncate">${name}${retired && " (retired)"}</span>
+          <span class="truncate">${retired ? t("{name} (retired)", { name }) : name}</span>
           <strong>${count}</strong>
         </button>
         <button
           class="quiet eye"
-          aria-label="Hide ${name}"
-          title="Hide; they are still submitted"
+          aria-label=${t("Hide {name}", { name })}
+          title=${t("Hide; they are still submitted")}
           aria-pressed=${editor.hiddenClasses.has(key)}
           onClick=${() => editor.toggleClass(key)}
         >
@@ -47,17 +50,17 @@ export function Classes({ editor, commands }) {
     })}
     <div class="pair selection">
       <select
-        aria-label="Class of the selection"
+        aria-label=${t("Class of the selection")}
         disabled=${!selected.length}
         value=""
         onChange=${reclassify}
       >
         <option value="" hidden>
-          ${selected.length ? `Change class (${selected.length})` : "No selection"}
+          ${selected.length ? t("Change class ({count})", { count: selected.length }) : t("No selection")}
         </option>
         ${classes.map(({ key, name }) => html`<option value=${key}>${name}</option>`)}
       </select>
-      <button disabled=${!selected.length} onClick=${commands.remove}>Delete</button>
+      <button disabled=${!selected.length} onClick=${commands.remove}>${t("Delete")}</button>
     </div>
   </section>`;
 
@@ -73,11 +76,14 @@ export function Attributes({ editor, commands }) {
   const { attributes } = editor.project;
   const groups = [...new Set(attributes.map((attribute) => attribute.group))];
   if (!groups.length) return null;
+  const suggested = editor.seat.task.prelabel?.attributes ?? [];
+  const isSuggestion =
+    suggested.length > 0 && String(suggested.toSorted()) === String(editor.state.attributes.toSorted());
   return html`<section>
-    <h2>Image</h2>
+    <h2>${t("Image")} <span>${isSuggestion && t("Suggested; please check")}</span></h2>
     ${groups.map(
       (group) =>
-        html`<div class="chips" role="group" aria-label=${words(group ?? "conditions")}>
+        html`<div class="chips">
           ${attributes.map(
             ({ key, name, group: own }, n) =>
               own === group &&

@@ -2,6 +2,7 @@
 
 import { centreOf } from "../geometry/plane.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useStore } from "../../lib/store.js";
 import { useLayoutEffect, useMemo, useState } from "../../vendor/hooks.js";
 import { polyline, SELECTED, trace } from "../viewer/ink.js";
@@ -19,6 +20,12 @@ import { Walk } from "./walk.js";
 
 /** @typedef {import("../../lib/html.js").Children} Children */
 
+/** @type {Record<string, string>} */
+const ZONE_HINTS = {
+  drawing: t("Drag a box round the zone that was missed. Escape cancels."),
+  asking: t("The model is looking at that zone…"),
+};
+
 /**
  * @param {import("../work/types.js").ScreenProps} screen
  * @param {import("../work/types.js").Work} start
@@ -26,7 +33,8 @@ import { Walk } from "./walk.js";
 export function useEditor(screen, start) {
   const editor = useMemo(() => new Editor(screen, start), []);
   useStore(editor);
-  useLayoutEffect(() => editor.drafts.start(), []);
+  useStore(screen.seat);
+  useLayoutEffect(() => editor.drafts?.start(), []);
   return editor;
 }
 
@@ -36,6 +44,7 @@ export function useEditor(screen, start) {
  * @param {Editor} props.editor
  * @param {import("../work/issues.js").Issues} props.issues
  * @param {Children} props.children Sections for the side panel.
+ * @param {Children} [props.first] A section above all others.
  * @param {string} [props.hint]
  * @param {string} [props.submit]
  * @param {string} [props.doubt] Asked before submitting.
@@ -48,14 +57,15 @@ export function EditorScreen({
   editor,
   issues,
   children,
+  first,
   hint,
-  submit = "Submit",
+  submit = t("Submit"),
   doubt,
   commands: more,
   drawMore,
   moreAnswers,
 }) {
-  const { tool, viewer, project, seat, selected } = editor;
+  const { tool, viewer, project, seat, selected, drafts } = editor;
   const walk = useMemo(() => new Walk(editor), []);
   const [asking, setAsking] = useState(false);
   const isEmpty = !editor.marks.length;
@@ -106,31 +116,34 @@ export function EditorScreen({
       screen=${screen}
       viewer=${viewer}
       commands=${commands}
-      panes=${[{ label: "The image. Press ? for the keys, and Escape to leave it.", layer }]}
+      panes=${[{ label: t("The image. Press ? for the keys, and Escape to leave it."), layer }]}
       hint=${hint ?? tool.hint}
-      status=${html`<${SaveStatus} drafts=${editor.drafts} />`}
+      status=${drafts && html`<${SaveStatus} drafts=${drafts} />`}
       work=${() => editor.work}
       answer=${html`<${ActionButton}
           class=${isEmpty ? "" : "primary"}
           commands=${commands}
           action="submit"
           disabled=${seat.busy}
-          >${isEmpty ? tool.emptyAnswer : submit}<//
+          >${isEmpty && !more?.submit ? tool.emptyAnswer : submit}<//
         >${moreAnswers}`}
     >
+      ${first}
       <${Classes} editor=${editor} commands=${commands} />
+      ${editor.zoneSearch &&
+      html`<section><p class="notice" role="status">${ZONE_HINTS[editor.zoneSearch]}</p></section>`}
       ${children}
       <${tool.Figures} marks=${editor.marks} onPick=${show} />
       <${Attributes} editor=${editor} commands=${commands} />
     <//>
     ${asking &&
     html`<${Question}
-      title=${isEmpty ? `${tool.emptyAnswer} in this image?` : `${submit}?`}
+      title=${isEmpty ? tool.emptyQuestion : t("Are you sure?")}
       confirm=${isEmpty ? tool.emptyAnswer : submit}
       onConfirm=${() => editor.submit()}
       onClose=${() => setAsking(false)}
     >
-      ${doubt || "Your answer will say that there is nothing to mark."}
+      ${doubt || t("Your answer will say that there is nothing to mark.")}
     <//>`}
-    <${RivalDraft} editor=${editor} />`;
+    ${drafts && html`<${RivalDraft} editor=${editor} drafts=${drafts} />`}`;
 }

@@ -1,9 +1,8 @@
 import { marksOf } from "../editor/marks.js";
 import { EditorScreen, useEditor } from "../editor/screen.js";
 import { mean } from "../geometry/plane.js";
-import { counted } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { useStore } from "../../lib/store.js";
+import { t, tc, tn } from "../../lib/i18n.js";
 import { Answer } from "../review/answers.js";
 import { colourOf, drawDisputed, issueOf, Letter, letterOf, marksIn } from "../review/conflicts.js";
 import { settle, settledIn } from "../review/settling.js";
@@ -16,18 +15,21 @@ import { QueuePage } from "../work/screen.js";
 
 /** @type {Record<string, string>} */
 const IMPASSES = {
-  flagged: "Someone flagged this image.",
-  disagreement: "The answers differ, and this project has no voters.",
-  depth_limit: "The votes stayed split.",
-  round_limit: "The voters rejected every round.",
-  no_voters: "Nobody is left to vote, so you decide.",
-  too_few_people: "Too few people are left who may answer or vote.",
+  flagged: t("Someone flagged this image."),
+  disagreement: t("The answers differ, and this project has no voters."),
+  depth_limit: t("The votes stayed split."),
+  round_limit: t("The voters rejected every round."),
+  no_voters: t("Nobody is left to vote, so you decide."),
+  too_few_people: t("Too few people are left who may answer or vote."),
 };
 /** @type {Record<string, {title: string, effect: string}>} */
 const RULINGS = {
-  set_aside: { title: "Set aside", effect: "The image leaves the queues. It can be restored." },
-  relabel: { title: "Label afresh", effect: "These answers are dropped, and a new round begins." },
-  resume: { title: "Dismiss the flag", effect: "The round goes on where it stopped." },
+  set_aside: {
+    title: tc("verb", "Set aside"),
+    effect: t("The image leaves the queues. It can be restored."),
+  },
+  relabel: { title: t("Label afresh"), effect: t("These answers are dropped, and a new round begins.") },
+  resume: { title: t("Dismiss the flag"), effect: t("The round goes on where it stopped.") },
 };
 
 /** @param {import("../../lib/types.js").PageProps} props */
@@ -35,8 +37,8 @@ export default function Adjudicate(props) {
   return html`<${QueuePage}
     ...${props}
     kind="adjudicate"
-    title="Adjudicate"
-    nothing="Nothing to adjudicate"
+    title=${t("Adjudicate")}
+    nothing=${t("Nothing to adjudicate")}
     Screen=${Adjudication}
   />`;
 }
@@ -44,12 +46,11 @@ export default function Adjudicate(props) {
 /** @param {import("../work/types.js").ScreenProps} screen */
 function Adjudication(screen) {
   const { project, seat } = screen;
-  useStore(seat);
   const review = /** @type {import("../work/types.js").Review} */ (seat.task.review);
   const { candidates, conflicts, flags, attributes } = review;
   const editor = useEditor(screen, {
     shapes: candidates.length ? review.agreed : (seat.task.prelabel?.shapes ?? {}),
-    attributes,
+    attributes: candidates.length ? attributes : (seat.task.prelabel?.attributes ?? []),
   });
   const [ruling, setRuling] = useState("");
   const [shown, setShown] = useState(-1);
@@ -59,7 +60,7 @@ function Adjudication(screen) {
   const open = conflicts.flatMap((_, n) => (settled[n] ? [] : n));
   const issues = useIssues(editor.viewer, [
     ...conflicts.map((conflict, n) => ({ ...issueOf(project, conflict), settled: settled[n] })),
-    ...flags.flatMap(({ at, by }) => (at ? { text: `Flag by ${by}`, at } : [])),
+    ...flags.flatMap(({ at, by }) => (at ? { text: t("Flag by {name}", { name: by }), at } : [])),
     // Open conflicts leave gaps of their own.
     ...(open.length ? [] : editor.tool.warnings(editor.marks, project.ignored_rules)),
   ]);
@@ -78,7 +79,7 @@ function Adjudication(screen) {
   const commands = {
     flag: undefined,
     // The image comes back to an admin, so the draft is worth keeping.
-    skip: () => seat.finish("skip", undefined, () => editor.drafts.save()),
+    skip: () => seat.finish("skip", undefined, () => editor.saveDraft()),
     setAside: () => setRuling("set_aside"),
     relabel: () => setRuling("relabel"),
     resume: review.impasse === "flagged" ? () => setRuling("resume") : undefined,
@@ -101,11 +102,17 @@ function Adjudication(screen) {
       issues=${issues}
       commands=${commands}
       drawMore=${drawAnswers}
-      submit="Make gold"
+      submit=${t("Make gold")}
       hint=${open.length
-        ? "You start from the marks that all agree on. Press J, and settle each disagreement."
-        : "What you submit becomes gold."}
-      doubt=${open.length ? `${counted(open.length, "open disagreement")} will be left without a mark.` : ""}
+        ? t("You start from the marks that all agree on. Press J, and settle each disagreement.")
+        : t("What you submit becomes gold.")}
+      doubt=${open.length
+        ? tn(
+            "{count} open disagreement will be left without a mark.",
+            "{count} open disagreements will be left without a mark.",
+            open.length,
+          )
+        : ""}
       moreAnswers=${html`<div class="pair">
         <${ActionButton} commands=${commands} action="setAside" /><${ActionButton}
           commands=${commands}
@@ -117,38 +124,41 @@ function Adjudication(screen) {
         <p class="muted">${IMPASSES[review.impasse]}</p>
         ${flags.map(({ note, by }) => html`<p class="notice warn prose"><b>${by}:</b> ${note}</p>`)}
       </section>
-      ${issues.all.length > 0 && html`<${IssueList} title="To settle" issues=${issues} />`}
+      ${issues.all.length > 0 && html`<${IssueList} title=${t("To settle")} issues=${issues} />`}
       ${conflicts.length > 0 &&
       html`<section>
-        <div class="chips" role="group" aria-label="Settle this one">
+        <div class="chips" role="group" aria-label=${t("Settle this one")}>
           ${candidates.map(
             (_, n) =>
               html`<${ActionButton} commands=${commands} action="takeMark" n=${n} disabled=${!current}
-                ><span class="visually-hidden">Take </span><${Letter} n=${n}
+                ><span class="visually-hidden">${t("Take")}${" "}</span><${Letter} n=${n}
               /><//>`,
           )}
-          <${ActionButton} commands=${commands} action="takeMean" disabled=${!current}>Average<//>
-          <${ActionButton} commands=${commands} action="takeNone" disabled=${!current}>No mark<//>
+          <${ActionButton} commands=${commands} action="takeMean" disabled=${!current}>${t("Average")}<//>
+          <${ActionButton} commands=${commands} action="takeNone" disabled=${!current}>${t("No mark")}<//>
         </div>
         <div class="chips">
           ${candidates.map(
-            (_, n) => html`<button onClick=${() => takeAll(n)}>All as ${letterOf(n)}</button>`,
+            (_, n) =>
+              html`<button onClick=${() => takeAll(n)}>
+                ${t("All as {letter}", { letter: letterOf(n) })}
+              </button>`,
           )}
         </div>
       </section>`}
       ${candidates.length > 0 &&
       html`<section>
-        <h2>Answers</h2>
+        <h2>${t("Answers")}</h2>
         ${candidates.map(
           (answer, n) =>
             html`<${Answer} project=${project} answer=${answer} n=${n}>
               <button
                 class="quiet"
-                aria-label="Show answer ${letterOf(n)}"
+                aria-label=${t("Show answer {letter}", { letter: letterOf(n) })}
                 aria-pressed=${n === shown}
                 onClick=${() => setShown(n === shown ? -1 : n)}
               >
-                Show
+                ${t("Show")}
               </button>
             <//>`,
         )}
@@ -170,14 +180,18 @@ function NewAnswers({ editor, review: { candidates, agreed, attributes } }) {
     editor.replace({ shapes: agreed, attributes });
     keep();
   }
-  return html`<${Dialog} title="${counted(arrived, "answer")} arrived after you began" onClose=${keep}>
+  return html`<${Dialog}
+    title=${tn("{count} answer arrived after you began", "{count} answers arrived after you began", arrived)}
+    onClose=${keep}
+  >
     <p class="muted" tabindex="-1" autofocus>
-      You can keep your marks and compare them with each answer, or start from the marks that the answers
-      agree on. Undo brings yours back.
+      ${t(
+        "You can keep your marks and compare them with each answer, or start from the marks that the answers agree on. Undo brings yours back.",
+      )}
     </p>
     <div class="row">
-      <button class="primary" onClick=${keep}>Keep my marks</button>
-      <button onClick=${startAgain}>Start from the answers</button>
+      <button class="primary" onClick=${keep}>${t("Keep my marks")}</button>
+      <button onClick=${startAgain}>${t("Start from the answers")}</button>
     </div>
   <//>`;
 }
@@ -194,10 +208,10 @@ function Ruling({ seat, action, onClose }) {
     <p class="muted">${effect}</p>
     <${Form} submit=${title} onSubmit=${rule} onCancel=${onClose}>
       <${Field}
-        label="Reason"
+        label=${t("Reason")}
         name="note"
         maxlength="2000"
-        hint="Kept in the image's history, and shown to whoever flagged it."
+        hint=${t("Kept in the image's history, and shown to whoever flagged it.")}
       />
     <//>
   <//>`;

@@ -1,5 +1,6 @@
 import { EditorScreen, useEditor } from "../editor/screen.js";
 import { html } from "../../lib/html.js";
+import { t, tc } from "../../lib/i18n.js";
 import { IssueList, useIssues } from "../work/issues.js";
 import { QueuePage } from "../work/screen.js";
 
@@ -8,8 +9,8 @@ export default function Label(props) {
   return html`<${QueuePage}
     ...${props}
     kind="label"
-    title="Label"
-    nothing="Nothing to label"
+    title=${tc("verb", "Label")}
+    nothing=${t("Nothing to label")}
     Screen=${Labeling}
   />`;
 }
@@ -17,10 +18,13 @@ export default function Label(props) {
 /** @param {import("../work/types.js").ScreenProps} screen */
 function Labeling(screen) {
   const { prelabel } = screen.seat.task;
-  const editor = useEditor(screen, { shapes: prelabel?.shapes ?? {}, attributes: [] });
+  const editor = useEditor(screen, {
+    shapes: prelabel?.shapes ?? {},
+    attributes: prelabel?.attributes ?? [],
+  });
   const warnings = useIssues(editor.viewer, editor.tool.warnings(editor.marks, screen.project.ignored_rules));
-  const hint = prelabel ? "These marks are a suggestion. Correct what is wrong, and submit." : undefined;
+  const hint = prelabel ? t("These marks are a suggestion. Correct what is wrong, and submit.") : undefined;
   return html`<${EditorScreen} screen=${screen} editor=${editor} issues=${warnings} hint=${hint}>
-    ${warnings.all.length > 0 && html`<${IssueList} title="Warnings" issues=${warnings} />`}
+    ${warnings.all.length > 0 && html`<${IssueList} title=${t("Warnings")} issues=${warnings} />`}
   <//>`;
 }

@@ -1,5 +1,6 @@
 import { classStyle, marksOf } from "../editor/marks.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useStore } from "../../lib/store.js";
 import { Answer, Counts } from "../review/answers.js";
 import { drawDisputed, issueOf, Letter, letterOf } from "../review/conflicts.js";
@@ -22,8 +23,8 @@ export default function Vote(props) {
   return html`<${QueuePage}
     ...${props}
     kind="vote"
-    title="Vote"
-    nothing="Nothing to vote on"
+    title=${t("Vote")}
+    nothing=${t("Nothing to vote on")}
     Screen=${Voting}
   />`;
 }
@@ -84,9 +85,9 @@ function Voting(screen) {
   const focus = conflicts[issues.index]?.at;
   const panes =
     preferences.overlaid && !isRefinement
-      ? [{ label: "All answers", layer: { draw: drawAll, focus } }]
+      ? [{ label: t("All answers"), layer: { draw: drawAll, focus } }]
       : candidates.map((_, n) => ({
-          label: `Answer ${letterOf(n)}`,
+          label: t("Answer {letter}", { letter: letterOf(n) }),
           layer: { draw: drawOne(n), focus },
           heading:
             !isRefinement &&
@@ -101,8 +102,8 @@ function Voting(screen) {
     commands=${commands}
     panes=${panes}
     hint=${isRefinement
-      ? "One expert refined the model's marks. Accept them only if all are right."
-      : "Look at each disagreement, then vote for the answer that is right throughout."}
+      ? t("One expert refined the model's marks. Accept them only if all are right.")
+      : t("Look at each disagreement, then vote for the answer that is right throughout.")}
     answer=${isRefinement
       ? html`<div class="pair">
           <${ActionButton} class="primary" commands=${commands} action="accept" />
@@ -112,20 +113,24 @@ function Voting(screen) {
             ${candidates.map(
               (_, n) =>
                 html`<${ActionButton} class="primary" commands=${commands} action="vote" n=${n}
-                  ><span class="visually-hidden">Vote for </span>${letterOf(n)}<//
+                  ><span class="visually-hidden">${t("Vote for")}${" "}</span>${letterOf(n)}<//
                 >`,
             )}
           </div>
           <${ActionButton} commands=${commands} action="voteNone" />`}
   >
     <section>
-      <h2>${isRefinement ? "The refinement" : "Answers"}</h2>
+      <h2>${isRefinement ? t("The refinement") : t("Answers")}</h2>
       ${candidates.map(
         (answer, n) =>
           html`<${Answer} project=${project} answer=${answer} n=${isRefinement ? undefined : n} />`,
       )}
     </section>
-    <${IssueList} title=${isRefinement ? "Warnings" : "Disagreements"} issues=${issues} none="None" />
+    <${IssueList}
+      title=${isRefinement ? t("Warnings") : t("Disagreements")}
+      issues=${issues}
+      none=${t("None")}
+    />
     ${isRefinement &&
     html`<${tool.Figures}
       marks=${answers[0]}

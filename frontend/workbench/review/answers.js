@@ -28,7 +28,7 @@ export function Counts({ project, shapes, named }) {
  * @param {number} [props.n] Its place among several.
  * @param {import("../../lib/html.js").Children} [props.children]
  */
-export const Answer = ({ project, answer: { shapes, attributes }, n, children }) =>
+export const Answer = ({ project, answer: { shapes, attributes = [] }, n, children }) =>
   html`<div class="candidate">
     ${n !== undefined && html`<${Letter} n=${n} />`}
     <div>

@@ -2,7 +2,9 @@
 
 import { newMark } from "../editor/marks.js";
 import { boundsOf } from "../geometry/plane.js";
+import { listed } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { className, PALETTE } from "../../lib/project.js";
 import { toolFor } from "../tools/tools.js";
 
@@ -24,11 +26,14 @@ export const marksIn = (conflict) => conflict.marks.filter((mark) => mark !== nu
 export function issueOf(project, conflict) {
   /** @param {boolean} has */
   const who = (has) =>
-    conflict.marks.flatMap((mark, n) => (Boolean(mark) === has ? letterOf(n) : [])).join(", ");
-  const what = { missing: `missing in ${who(false)}`, extra: `only in ${who(true)}`, far: "far apart" }[
-    conflict.type
-  ];
-  return { text: `${className(project, conflict.label)} ${what}`, at: boundsOf(marksIn(conflict)) };
+    listed(conflict.marks.flatMap((mark, n) => (Boolean(mark) === has ? letterOf(n) : [])));
+  const name = className(project, conflict.label);
+  const text = {
+    missing: t("{name} missing in {answers}", { name, answers: who(false) }),
+    extra: t("{name} only in {answers}", { name, answers: who(true) }),
+    far: t("{name} far apart", { name }),
+  }[conflict.type];
+  return { text, at: boundsOf(marksIn(conflict)) };
 }
 
 /** @param {{n: number}} props */

@@ -3,6 +3,7 @@
 import { newMark, reshaped } from "../editor/marks.js";
 import { areaOf, dragEdges, edgesNear, MIN_SIDE, overlapOf } from "../geometry/boxes.js";
 import { boundsOf, cheapest, clipped, contains, DIRECTIONS, grown, sizeOf } from "../geometry/plane.js";
+import { t, tn } from "../../lib/i18n.js";
 import { toast } from "../../ui/toast.js";
 import { DIM, SELECTED, tag, trace } from "../viewer/ink.js";
 
@@ -27,23 +28,28 @@ const CURSORS = {
 
 /** @type {import("./tools.js").Tool} */
 export const boxes = {
-  noun: "box",
-  plural: "boxes",
-  emptyAnswer: "No defects",
+  counted: (count) => tn("{count} box", "{count} boxes", count),
+  emptyAnswer: t("No defects"),
+  emptyQuestion: t("No defects in this image?"),
   stretches: false,
   sureScore: 0.5,
-  hint: "Choose a class, and drag a box around each defect.",
-  gestures: {
-    Drag: "Draw a box",
-    "Alt+drag": "Draw one over another",
-    Click: "Select a box",
-    "Drag a selected box": "Move it; by an edge, resize it",
-  },
+  hint: t("Choose a class, and drag a box around each defect."),
+  gestures: [
+    [t("Draw a box"), t("Drag")],
+    [t("Draw one over another"), t("Alt+drag")],
+    [t("Select a box"), t("Click")],
+    [t("Move it; by an edge, resize it"), t("Drag a selected box")],
+  ],
   symbol: () => "M2 3h10v8H2z",
   Figures: () => null,
   warnings: () => [],
   gauge: (_, box) => (other) =>
     overlapOf(box, other) < LEAST_OVERLAP ? Infinity : 1 - overlapOf(box, other),
+  agrees: (_, box, other, { box_tolerance, tolerance_floor_px }) =>
+    box.every(
+      (edge, n) =>
+        Math.abs(edge - other[n]) <= Math.max(box_tolerance * sizeOf(box)[n % 2], tolerance_floor_px),
+    ),
   ordered: (marks) => marks.toSorted((a, b) => a.shape[1] - b.shape[1] || a.shape[0] - b.shape[0]),
 
   draw(context, camera, marks, styleOf, guides) {
@@ -66,20 +72,22 @@ export const boxes = {
     context.globalAlpha = 1;
   },
 
-  grip(editor, { screen, alt }) {
+  grip(editor, { screen, alt, slack }) {
     if (alt) return undefined;
     const { camera, frame } = editor.viewer;
     const { selected } = editor;
     for (const mark of selected) {
       const box = camera.toScreen(mark.shape);
-      const edges = selected.length === 1 ? edgesNear(box, screen, REACH_PX) : [];
+      const edges = selected.length === 1 ? edgesNear(box, screen, REACH_PX + slack) : [];
       /** @param {number[]} by */
       const reshape = (by) => reshaped(mark, dragEdges(mark.shape, edges, by, frame));
       if (edges.length) return { mark, reshape, cursor: `${CURSORS[String(edges)]}-resize` };
       if (contains(box, screen)) return { mark, cursor: "move" };
     }
     const mark = smallest(
-      editor.visible.filter(({ shape }) => edgesNear(camera.toScreen(shape), screen, REACH_PX).length),
+      editor.visible.filter(
+        ({ shape }) => edgesNear(camera.toScreen(shape), screen, REACH_PX + slack).length,
+      ),
     );
     return mark && { mark, cursor: "move" };
   },
@@ -100,7 +108,7 @@ export const boxes = {
         const mark = markTo(at);
         if (Math.min(...sizeOf(mark.shape)) >= MIN_SIDE) return editor.add([mark]);
         cancel();
-        toast("A box needs a width and a height. Drag from one corner to the opposite corner.");
+        toast(t("A box needs a width and a height. Drag from one corner to the opposite corner."));
       },
     };
   },

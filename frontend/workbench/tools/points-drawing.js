@@ -1,8 +1,9 @@
 /** Points are open rings and diamonds, and lines stop short of them, so that the tip inside stays in view. */
 
 import { clamp, contains, distance, dot, grown, minus, shifted } from "../geometry/plane.js";
+import { t } from "../../lib/i18n.js";
 import { circle, DIM, MUTED, polyline, SELECTED, tag, trace } from "../viewer/ink.js";
-import { ANODE, surveyOf, surveysOf } from "./survey.js";
+import { ANODE, surveysOf } from "./survey.js";
 
 /**
  * @typedef {import("./tools.js").Mark} Mark
@@ -19,15 +20,24 @@ function pitchOnScreen(camera, { pitch, across }) {
   return pitch * Math.hypot(...across.map((part, n) => part * camera.scale[n]));
 }
 
-/** @type {(camera: Camera, marks: Mark[]) => number} */
-export const radiusOf = (camera, marks) =>
-  clamp(0.27 * pitchOnScreen(camera, surveyOf(marks).stack), SMALLEST, LARGEST);
+/**
+ * Small enough for the densest stack.
+ * @type {(camera: Camera, marks: Mark[]) => number}
+ */
+export function radiusOf(camera, marks) {
+  const pitches = surveysOf(marks).map(({ stack }) => pitchOnScreen(camera, stack));
+  return clamp(0.27 * Math.min(...pitches), SMALLEST, LARGEST);
+}
 
 /** @type {import("./tools.js").Tool["draw"]} */
 export function drawPoints(context, camera, marks, styleOf, guides) {
   const radius = radiusOf(camera, marks);
   const onShow = grown([0, 0, ...camera.size], 40);
-  if (guides) for (const survey of surveysOf(marks)) drawGuides(context, camera, survey, styleOf, radius);
+  const surveys = guides ? surveysOf(marks) : [];
+  surveys.forEach((survey, n) => {
+    drawGuides(context, camera, survey, styleOf, radius);
+    if (surveys.length > 1) drawName(context, camera, survey.stack, n);
+  });
   for (const mark of marks) {
     const at = camera.toScreen(mark.shape);
     if (!contains(onShow, at)) continue;
@@ -41,6 +51,13 @@ export function drawPoints(context, camera, marks, styleOf, guides) {
     }
   }
   context.globalAlpha = 1;
+}
+
+/** @type {(context: CanvasRenderingContext2D, camera: Camera, stack: import("../geometry/stack.js").Stack, n: number) => void} */
+function drawName(context, camera, { points, across }, n) {
+  const outwards = minus([0, 0], across);
+  const at = shifted(camera.toScreen(points[0]), outwards, NUMBER_SPACING_PX);
+  tag(context, t("Stack {number}", { number: n + 1 }), at, MUTED, outwards);
 }
 
 /** @type {(context: CanvasRenderingContext2D, mark: Mark, at: number[], radius: number) => void} */

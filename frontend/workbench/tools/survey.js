@@ -33,14 +33,7 @@ export function surveysOf(marks) {
   return found;
 }
 
-/**
- * The stack with the most marks, which sets the scale for drawing and searching.
- * @param {Mark[]} marks
- */
-export const surveyOf = (marks) =>
-  surveysOf(marks).reduce((a, b) => (b.stack.points.length > a.stack.points.length ? b : a));
-
 /** @type {(marks: Mark[], at: number[]) => Survey} */
 export const surveyNear = (marks, at) =>
   cheapest(surveysOf(marks), ({ stack }) => Math.min(...stack.points.map((point) => distance(point, at)))) ??
-  surveyOf(marks);
+  surveysOf(marks)[0];

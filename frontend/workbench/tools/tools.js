@@ -21,10 +21,10 @@
  * @property {(by: number[]) => Mark} [reshape] Without it, a drag moves the selection.
  *
  * @typedef {object} Tool
- * @property {string} noun
- * @property {string} plural
+ * @property {(count: number) => string} counted
  * @property {string} emptyAnswer The words for an answer with no marks.
- * @property {Record<string, string>} gestures What the pointer does, for the `?` sheet.
+ * @property {string} emptyQuestion Asked before such an answer is sent.
+ * @property {string[][]} gestures What the pointer does and how, for the `?` sheet.
  * @property {string} hint
  * @property {number} sureScore A predicted mark that scores less is doubtful.
  * @property {boolean} stretches Whether its images have plates to stretch the view across.
@@ -36,6 +36,8 @@
  * @property {(editor: Editor) => import("../work/actions.js").Commands} commands
  * @property {(marks: Mark[], shape: number[]) => (other: number[]) => number} gauge How far others are from a
  *   shape, in an image with these marks; infinite if they cannot mark the same thing.
+ * @property {(marks: Mark[], shape: number[], other: number[], policy: import("../../lib/types.js").Project["policy"]) => boolean} agrees
+ *   Whether two marks of one thing are within the project's tolerance.
  * @property {(marks: Mark[]) => Mark[]} ordered
  * @property {(marks: Mark[], ignoredRules: string[]) => Warning[]} warnings
  * @property {(props: {marks: Mark[], onPick: (mark: Mark) => void}) => any} Figures

@@ -44,7 +44,9 @@ export function Pane({ viewer, label, layer, hasMinimap = true }) {
       const drawMarks = (context, camera) => void (marksHidden || layer.draw(context, camera));
       pixels(camera, [camera, look], drawPixels);
       marks(camera, [camera, layer, marksHidden, preferences.guides], drawMarks);
-      const focus = preferences.loupe && (viewer.pointer ?? layer.focus);
+      const focus = preferences.loupe
+        ? (viewer.pointer ?? layer.focus)
+        : viewer.isUnderFinger && viewer.pointer;
       const closer =
         focus && camera.with({ size: [LOUPE_PX, LOUPE_PX], centre: focus, zoom: camera.zoom * LOUPE_POWER });
       loupe(closer || null, [closer], drawPixels, drawMarks, drawCrosshair);

@@ -2,6 +2,7 @@
 
 import { clamp } from "../geometry/plane.js";
 import { request } from "../../lib/api.js";
+import { t } from "../../lib/i18n.js";
 
 /**
  * @typedef {{width: number, height: number, data: Uint8Array | Uint16Array}} Level
@@ -22,16 +23,16 @@ const SMALLEST_LEVEL = 128;
 const SLICE_MS = 5;
 
 /**
- * @param {number} sampleId
+ * @param {{id?: number, pixels?: string}} image A sample, or else the path of its pixels.
  * @param {AbortSignal} [signal]
  * @returns {Promise<Picture>}
  */
-export async function fetchPicture(sampleId, signal) {
-  const take = readerOf(await request(`samples/${sampleId}/pixels/`, { signal }));
+export async function fetchPicture({ id, pixels = `samples/${id}/pixels/` }, signal) {
+  const take = readerOf(await request(pixels, { signal }));
   const header = new Uint32Array(8);
   await take(new Uint8Array(header.buffer));
   const [version, width, height, channels, bytes, stripRows, ...range] = header;
-  if (version !== VERSION) throw new Error("Platemark has been updated. Reload the page.");
+  if (version !== VERSION) throw new Error(t("Platemark has been updated. Reload the page."));
 
   const levels = emptyLevels(width, height, channels, bytes);
   const stride = width * channels;
@@ -123,7 +124,7 @@ function readerOf(response) {
   return async (/** @type {Uint8Array} */ target) => {
     for (let filled = 0; filled < target.length; ) {
       if (!rest?.length) rest = (await reader.read().catch(() => null))?.value;
-      if (!rest) throw new Error("The connection broke before the whole image had arrived.");
+      if (!rest) throw new Error(t("The connection broke before the whole image had arrived."));
       const part = rest.subarray(0, target.length - filled);
       target.set(part, filled);
       filled += part.length;

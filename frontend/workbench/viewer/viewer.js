@@ -1,4 +1,4 @@
-import { boundsOf, centreOf, clamp, clipped, sizeOf } from "../geometry/plane.js";
+import { boundsOf, centreOf, clamp, clipped, minus, sizeOf } from "../geometry/plane.js";
 import { directionAcross } from "../geometry/ribbon.js";
 import { Store } from "../../lib/store.js";
 import { Camera } from "./camera.js";
@@ -22,6 +22,8 @@ export class Viewer extends Store {
   marksHidden = false;
   /** @type {Coordinates | null} Where the pointer is in the image. */
   pointer = null;
+  /** Whether a finger hides the place that it is working on. */
+  isUnderFinger = false;
   /** @type {{key: string, look: import("./paint.js").Look} | undefined} */
   #cached;
   /** @type {import("./tone.js").Surroundings | undefined} */
@@ -93,6 +95,15 @@ export class Viewer extends Store {
     const close = Math.max(this.camera.zoom, CLOSE_UP * this.camera.showing(this.home, MARGIN).zoom);
     const whole = this.camera.showing(boundsOf([shape]), 3 * MARGIN).zoom;
     this.moveTo(this.camera.with({ centre: centreOf(shape), zoom: Math.min(close, whole, MAX_ZOOM) }));
+  }
+
+  /**
+   * Pan until a place in the image is at a place in the pane.
+   * @param {Coordinates} place
+   * @param {Coordinates} screen
+   */
+  bring(place, screen) {
+    this.moveTo(this.camera.panned(minus(this.camera.toScreen(place), screen)));
   }
 
   /** @param {Coordinates} direction */

@@ -7,8 +7,12 @@
  * @typedef {Partial<Record<Action, Command | Command[]>>} Commands A list has one command for each key.
  */
 
+import { t, tc } from "../../lib/i18n.js";
 import { useLayoutEffect, useRef } from "../../vendor/hooks.js";
+import { nameOf } from "./keyboard.js";
 
+const [ANSWER, CHECK, EDIT] = [tc("keys", "Answer"), tc("keys", "Check"), tc("keys", "Edit")];
+const [VIEW, TONE] = [tc("keys", "View"), tc("keys", "Tone")];
 const ARROWS = ["←", "→", "↑", "↓"];
 const DIGITS = [..."123456789"];
 
@@ -18,62 +22,66 @@ const held = (modifier, keys) => keys.map((key) => `${modifier}+${key}`);
 /** @satisfies {Record<string, {group: string, title: string, keys: string[], repeats?: boolean}>} */
 // prettier-ignore
 export const ACTIONS = {
-  submit: { group: "Answer", title: "Submit", keys: ["Enter"] },
-  vote: { group: "Answer", title: "Vote for that answer", keys: DIGITS },
-  voteNone: { group: "Answer", title: "None is right", keys: ["0"] },
-  accept: { group: "Answer", title: "Accept", keys: ["Y"] },
-  reject: { group: "Answer", title: "Reject", keys: ["N"] },
-  attribute: { group: "Answer", title: "Image attributes", keys: [..."34567QWERTYUIO"] },
-  skip: { group: "Answer", title: "Skip", keys: ["K"] },
-  flag: { group: "Answer", title: "Flag", keys: ["P"] },
-  setAside: { group: "Answer", title: "Set aside", keys: ["Shift+S"] },
-  relabel: { group: "Answer", title: "Label afresh", keys: ["Shift+L"] },
-  resume: { group: "Answer", title: "Dismiss the flag", keys: ["Shift+R"] },
-  guidelines: { group: "Answer", title: "Guidelines", keys: ["G"] },
-  help: { group: "Answer", title: "Keys", keys: ["?"] },
+  submit: { group: ANSWER, title: t("Submit"), keys: ["Enter"] },
+  vote: { group: ANSWER, title: t("Vote for that answer"), keys: DIGITS },
+  voteNone: { group: ANSWER, title: t("None is right"), keys: ["0"] },
+  accept: { group: ANSWER, title: t("Accept"), keys: ["Y"] },
+  reject: { group: ANSWER, title: t("Reject"), keys: ["N"] },
+  attribute: { group: ANSWER, title: t("Image attributes"), keys: [..."34567QWERTYUIO"] },
+  back: { group: ANSWER, title: t("Back"), keys: ["PageUp"] },
+  nextImage: { group: ANSWER, title: t("Next image"), keys: ["PageDown"] },
+  discard: { group: ANSWER, title: t("Discard"), keys: ["K"] },
+  skip: { group: ANSWER, title: t("Skip"), keys: ["K"] },
+  flag: { group: ANSWER, title: tc("verb", "Flag"), keys: ["P"] },
+  setAside: { group: ANSWER, title: tc("verb", "Set aside"), keys: ["Shift+S"] },
+  relabel: { group: ANSWER, title: t("Label afresh"), keys: ["Shift+L"] },
+  resume: { group: ANSWER, title: t("Dismiss the flag"), keys: ["Shift+R"] },
+  guidelines: { group: ANSWER, title: t("Guidelines"), keys: ["G"] },
+  help: { group: ANSWER, title: t("Keys"), keys: ["?"] },
 
-  nextMark: { group: "Check", title: "Next mark, doubtful ones first", keys: ["Tab"], repeats: true },
-  previousMark: { group: "Check", title: "Previous mark", keys: ["Shift+Tab"], repeats: true },
-  nextIssue: { group: "Check", title: "Next disagreement or warning", keys: ["J"] },
-  previousIssue: { group: "Check", title: "The one before", keys: ["Shift+J"] },
-  dismissIssue: { group: "Check", title: "Dismiss that warning", keys: ["Shift+X"] },
-  takeMark: { group: "Check", title: "Take that answer's mark", keys: held("Shift", [..."ABCDEFG"]) },
-  takeMean: { group: "Check", title: "Take their average", keys: ["Shift+M"] },
-  takeNone: { group: "Check", title: "Leave it out", keys: ["Shift+N"] },
-  overlay: { group: "Check", title: "Overlaid or side by side", keys: ["O"] },
+  nextMark: { group: CHECK, title: t("Next mark, doubtful ones first"), keys: ["Tab"], repeats: true },
+  previousMark: { group: CHECK, title: t("Previous mark"), keys: ["Shift+Tab"], repeats: true },
+  nextIssue: { group: CHECK, title: t("Next disagreement or warning"), keys: ["J"] },
+  previousIssue: { group: CHECK, title: t("The one before"), keys: ["Shift+J"] },
+  dismissIssue: { group: CHECK, title: t("Dismiss that warning"), keys: ["Shift+X"] },
+  takeMark: { group: CHECK, title: t("Take that answer's mark"), keys: held("Shift", [..."ABCDEFG"]) },
+  takeMean: { group: CHECK, title: t("Take their average"), keys: ["Shift+M"] },
+  takeNone: { group: CHECK, title: t("Leave it out"), keys: ["Shift+N"] },
+  overlay: { group: CHECK, title: t("Overlaid or side by side"), keys: ["O"] },
 
-  chooseClass: { group: "Edit", title: "Class for new marks", keys: DIGITS },
-  giveClass: { group: "Edit", title: "Give the selection that class", keys: held("Shift", DIGITS) },
-  cycleClass: { group: "Edit", title: "Switch the selection's class", keys: ["X"] },
-  add: { group: "Edit", title: "New mark at the pointer or centre", keys: ["N"] },
-  remove: { group: "Edit", title: "Delete", keys: ["Delete", "Backspace"] },
-  nudge: { group: "Edit", title: "Nudge a pixel", keys: ARROWS, repeats: true },
-  nudgeFinely: { group: "Edit", title: "Nudge a quarter", keys: held("Shift", ARROWS), repeats: true },
-  resize: { group: "Edit", title: "Resize a pixel", keys: held("Alt", ARROWS), repeats: true },
-  selectAll: { group: "Edit", title: "Select all", keys: ["Ctrl+A"] },
-  escape: { group: "Edit", title: "Deselect, then leave the image", keys: ["Escape"] },
-  snap: { group: "Edit", title: "Snap to tips", keys: ["S"] },
-  undo: { group: "Edit", title: "Undo", keys: ["Ctrl+Z"], repeats: true },
-  redo: { group: "Edit", title: "Redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], repeats: true },
+  chooseClass: { group: EDIT, title: t("Class for new marks"), keys: DIGITS },
+  giveClass: { group: EDIT, title: t("Give the selection that class"), keys: held("Shift", DIGITS) },
+  cycleClass: { group: EDIT, title: t("Switch the selection's class"), keys: ["X"] },
+  add: { group: EDIT, title: t("New mark at the pointer or centre"), keys: ["N"] },
+  findZone: { group: EDIT, title: t("Ask the model about a missed zone"), keys: ["Shift+F"] },
+  remove: { group: EDIT, title: t("Delete"), keys: ["Delete", "Backspace"] },
+  nudge: { group: EDIT, title: t("Nudge a pixel"), keys: ARROWS, repeats: true },
+  nudgeFinely: { group: EDIT, title: t("Nudge a quarter"), keys: held("Shift", ARROWS), repeats: true },
+  resize: { group: EDIT, title: t("Resize a pixel"), keys: held("Alt", ARROWS), repeats: true },
+  selectAll: { group: EDIT, title: t("Select all"), keys: ["Ctrl+A"] },
+  escape: { group: EDIT, title: t("Deselect, then leave the image"), keys: ["Escape"] },
+  snap: { group: EDIT, title: t("Snap to tips"), keys: ["S"] },
+  undo: { group: EDIT, title: t("Undo"), keys: ["Ctrl+Z"], repeats: true },
+  redo: { group: EDIT, title: t("Redo"), keys: ["Ctrl+Shift+Z", "Ctrl+Y"], repeats: true },
 
-  fitZone: { group: "View", title: "Fit the zone", keys: ["F"] },
-  fitImage: { group: "View", title: "Fit the image", keys: ["Z"] },
-  zoomIn: { group: "View", title: "Zoom in", keys: ["+", "="], repeats: true },
-  zoomOut: { group: "View", title: "Zoom out", keys: ["-"], repeats: true },
-  pan: { group: "View", title: "Pan, with nothing selected", keys: ARROWS, repeats: true },
-  stretch: { group: "View", title: "Stretch across the plates", keys: ["D"] },
-  hideMarks: { group: "View", title: "Hide the marks", keys: ["H"] },
-  guides: { group: "View", title: "Lines and numbers", keys: ["B"] },
-  loupe: { group: "View", title: "Loupe", keys: ["L"] },
-  minimap: { group: "View", title: "Minimap", keys: ["M"] },
+  fitZone: { group: VIEW, title: t("Fit the zone"), keys: ["F"] },
+  fitImage: { group: VIEW, title: t("Fit the image"), keys: ["Z"] },
+  zoomIn: { group: VIEW, title: t("Zoom in"), keys: ["+", "="], repeats: true },
+  zoomOut: { group: VIEW, title: t("Zoom out"), keys: ["-"], repeats: true },
+  pan: { group: VIEW, title: t("Pan, with nothing selected"), keys: ARROWS, repeats: true },
+  stretch: { group: VIEW, title: t("Stretch across the plates"), keys: ["D"] },
+  hideMarks: { group: VIEW, title: t("Hide the marks"), keys: ["H"] },
+  guides: { group: VIEW, title: t("Lines and numbers"), keys: ["B"] },
+  loupe: { group: VIEW, title: t("Loupe"), keys: ["L"] },
+  minimap: { group: VIEW, title: t("Minimap"), keys: ["M"] },
 
-  fitWindow: { group: "Tone", title: "Fit the contrast to the view", keys: ["A"] },
-  localContrast: { group: "Tone", title: "Local contrast", keys: ["C"] },
-  invert: { group: "Tone", title: "Invert", keys: ["V"] },
-  brightness: { group: "Tone", title: "Darker, brighter", keys: [",", "."], repeats: true },
-  contrast: { group: "Tone", title: "Softer, harder", keys: ["<", ">"], repeats: true },
-  gamma: { group: "Tone", title: "Gamma", keys: ["[", "]"], repeats: true },
-  resetTone: { group: "Tone", title: "Reset the tone", keys: ["Shift+V"] },
+  fitWindow: { group: TONE, title: t("Fit the contrast to the view"), keys: ["A"] },
+  localContrast: { group: TONE, title: t("Local contrast"), keys: ["C"] },
+  invert: { group: TONE, title: t("Invert"), keys: ["V"] },
+  brightness: { group: TONE, title: t("Darker, brighter"), keys: [",", "."], repeats: true },
+  contrast: { group: TONE, title: t("Softer, harder"), keys: ["<", ">"], repeats: true },
+  gamma: { group: TONE, title: t("Gamma"), keys: ["[", "]"], repeats: true },
+  resetTone: { group: TONE, title: t("Reset the tone"), keys: ["Shift+V"] },
 };
 
 /**
@@ -121,22 +129,4 @@ function belongsToControl({ target, key }) {
   if (!(target instanceof Element) || target.matches("body, .surface")) return false;
   if (target.matches(".panel")) return key === "Tab";
   return target.closest("form") !== null || /^(Tab|Enter|Arrow.*| )$/.test(key);
-}
-
-/** @param {KeyboardEvent} event */
-function nameOf(event) {
-  const isSymbol =
-    /^[?+=\-,.<>[\]]$/.test(event.key) && !(event.code.startsWith("Digit") && event.key === "-");
-  const arrow = ARROWS[["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"].indexOf(event.key)];
-  // Digits, and letters of other alphabets, go by their place on the keyboard.
-  const [, printed] = (!isSymbol && event.code.match(/^(?:Digit|Key)(.)$/)) || [];
-  const key = arrow ?? (/^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : (printed ?? event.key));
-  // Some layouts need Shift or AltGr to type a symbol at all.
-  const typed = isSymbol && event.getModifierState("AltGraph");
-  const modifiers = [
-    (event.ctrlKey || event.metaKey) && !typed && "Ctrl",
-    event.altKey && !isSymbol && "Alt",
-    event.shiftKey && !isSymbol && "Shift",
-  ];
-  return [...modifiers.filter(Boolean), key].join("+");
 }

@@ -3,11 +3,12 @@
 import { contains } from "../geometry/plane.js";
 import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useStore } from "../../lib/store.js";
 import { Icon } from "../../ui/icon.js";
 import { preferences } from "../viewer/preferences.js";
 import { ACTIONS } from "./actions.js";
-import { keyName } from "./controls.js";
+import { labelOf } from "./keyboard.js";
 
 /**
  * @typedef {import("../../lib/html.js").Children} Children
@@ -18,6 +19,8 @@ import { keyName } from "./controls.js";
 const TOOLBAR = [
   { undo: "M7 4L3 8l4 4M3 8h9a4 4 0 0 1 0 8H8", redo: "M13 4l4 4-4 4M17 8H8a4 4 0 0 0 0 8h4" },
   {
+    nextMark: "M2 10a3 3 0 1 0 6 0a3 3 0 1 0-6 0M11 10h7M15 7l3 3-3 3",
+    findZone: "M3 7V3h4M13 3h4v4M17 13v4h-4M7 17H3v-4M10 7v6M7 10h6",
     snap: "M4 3v7a6 6 0 0 0 12 0V3h-4v7a2 2 0 0 1-4 0V3zM4 6.5h4M12 6.5h4",
     overlay: "M3 3h10v10H3zM7 7h10v10H7z",
     hideMarks: "M2 10s3-5 8-5 8 5 8 5-3 5-8 5-8-5-8-5M4 17L16 3",
@@ -38,15 +41,15 @@ const TOOLBAR = [
   },
 ];
 
-/** @param {{project: import("../../lib/types.js").Project, title: string, done: number, name?: string, children?: Children}} props */
-export const TopBar = ({ project, title, done, name, children }) =>
+/** @param {{project: import("../../lib/types.js").Project, title: string, done?: number, name?: string, children?: Children}} props */
+export const TopBar = ({ project, title, done = 0, name, children }) =>
   html`<header class="top-bar">
-    <a class="truncate" href="/p/${project.slug}" title="Back to the queues">
+    <a class="truncate" href="/p/${project.slug}" title=${t("Back to the queues")}>
       <img src="/static/icon.svg" alt="" width="20" height="20" />${project.name}
     </a>
     <h1>${title}</h1>
     <span class="image-name muted truncate" title=${name}>${name}</span>
-    ${done > 0 && html`<span class="badge">${number(done)} done</span>`} ${children}
+    ${done > 0 && html`<span class="badge">${t("{count} done", { count: number(done) })}</span>`} ${children}
   </header>`;
 
 /** @param {{viewer: Viewer, commands: import("./actions.js").Commands}} props */
@@ -77,7 +80,7 @@ export function Toolbar({ viewer, commands }) {
       html`<button
         class="quiet"
         aria-label=${title}
-        data-tip="${title} · ${keyName(keys[0])}"
+        data-tip="${title} · ${labelOf(keys[0])}"
         aria-pressed=${pressed[name]}
         onClick=${() => command()}
       >
@@ -85,7 +88,7 @@ export function Toolbar({ viewer, commands }) {
       </button>`
     );
   }
-  return html`<nav class="toolbar" aria-label="Tools">
+  return html`<nav class="toolbar" aria-label=${t("Tools")}>
     ${TOOLBAR.map((group) => html`<div>${Object.entries(group).map(button)}</div>`)}
   </nav>`;
 }
@@ -104,15 +107,18 @@ export function StatusBar({ viewer, children }) {
   let probe = "";
   if (pointer && contains([0, 0, picture.width - 0.01, picture.height - 0.01], pointer)) {
     const at = (Math.floor(pointer[1]) * picture.width + Math.floor(pointer[0])) * picture.channels;
-    probe = `x ${pointer[0].toFixed(1)}  y ${pointer[1].toFixed(1)}  value ${picture.levels[0].data.subarray(at, at + picture.channels).join(" ")}`;
+    const [x, y] = pointer.map((coordinate) => coordinate.toFixed(1));
+    const value = picture.levels[0].data.subarray(at, at + picture.channels).join(" ");
+    probe = t("x {x}  y {y}  value {value}", { x, y, value });
   }
   return html`<footer class="status-bar">
     <span class="truncate">${children}</span>
     <span class="probe">${probe}</span>
-    <span title="Drag with the right button to change it">Window ${window.map(Math.round).join(" – ")}</span>
-    <label>
-      Gamma
-      <input
+    <span title=${t("Drag with the right button to change it")}
+      >${t("Window {range}", { range: window.map(Math.round).join(" – ") })}</span
+    >
+    <label
+      >${t("Gamma")}<input
         type="range"
         min="-2"
         max="2"

@@ -2,20 +2,16 @@
 
 import { html } from "../../lib/html.js";
 import { ACTIONS } from "./actions.js";
+import { labelOf } from "./keyboard.js";
 
 /**
  * @typedef {import("./actions.js").Action} Action
  * @typedef {import("./actions.js").Commands} Commands
  */
 
-const IS_MAC = navigator.userAgent.includes("Mac");
-
-/** @param {string} key */
-export const keyName = (key) => (IS_MAC ? key.replace("Ctrl", "Cmd") : key);
-
 /** @param {{of?: string}} props */
 export const Key = ({ of }) =>
-  of && html`<kbd aria-hidden="true">${keyName(of).replace("Shift+", "⇧")}</kbd>`;
+  of && html`<kbd aria-hidden="true">${labelOf(of).replace("Shift+", "⇧")}</kbd>`;
 
 /**
  * Runs an action's command, if the screen has one. The children, or else the action's title, are its words.

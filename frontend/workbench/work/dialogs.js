@@ -1,33 +1,35 @@
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { Dialog } from "../../ui/dialog.js";
 import { Field, Form } from "../../ui/forms.js";
 import { useLayoutEffect, useRef } from "../../vendor/hooks.js";
 import { bindingsOf } from "./actions.js";
-import { keyName } from "./controls.js";
+import { labelOf } from "./keyboard.js";
 
 /** @typedef {import("./seat.js").Seat} Seat */
 
-const VIEW_GESTURES = {
-  Wheel: "Zoom",
-  "Space+drag": "Pan (or the middle button)",
-  "Right drag": "Window and level",
-};
-const EDIT_GESTURES = {
-  "Shift+drag": "Select by lasso",
-  "Shift+click": "Select one more",
-  "Right click": "Delete",
-};
+const VIEW_GESTURES = [
+  [t("Zoom"), t("Wheel")],
+  [t("Pan (or the middle button)"), t("Space+drag")],
+  [t("Pan and zoom"), t("Two fingers")],
+  [t("Window and level"), t("Right drag")],
+];
+const EDIT_GESTURES = [
+  [t("Select by lasso"), t("Shift+drag")],
+  [t("Select one more"), t("Shift+click")],
+  [t("Delete"), t("Right click")],
+];
 
-/** @param {{commands: import("./actions.js").Commands, gestures?: Record<string, string>, onClose: () => void}} props */
+/** @param {{commands: import("./actions.js").Commands, gestures?: string[][], onClose: () => void}} props */
 export function KeySheet({ commands, gestures, onClose }) {
-  const pointer = { ...gestures, ...(gestures && EDIT_GESTURES), ...VIEW_GESTURES };
+  const pointer = [...(gestures ? [...gestures, ...EDIT_GESTURES] : []), ...VIEW_GESTURES];
   /** @type {Record<string, Record<string, string[]>>} */
   const groups = {
-    Pointer: Object.fromEntries(Object.entries(pointer).map(([how, title]) => [title, [how]])),
+    [t("Pointer")]: Object.fromEntries(pointer.map(([title, how]) => [title, [how]])),
   };
   for (const { key, action } of bindingsOf(commands))
-    ((groups[action.group] ??= {})[action.title] ??= []).push(keyName(key));
-  return html`<${Dialog} title="Keys" wide onClose=${onClose}>
+    ((groups[action.group] ??= {})[action.title] ??= []).push(labelOf(key));
+  return html`<${Dialog} title=${t("Keys")} wide onClose=${onClose}>
     <div class="key-sheet" tabindex="0">
       ${Object.entries(groups).map(
         ([group, rows]) =>
@@ -37,7 +39,7 @@ export function KeySheet({ commands, gestures, onClose }) {
           </section>`,
       )}
     </div>
-    <div class="row end"><button autofocus onClick=${onClose}>Close</button></div>
+    <div class="row end"><button autofocus onClick=${onClose}>${t("Close")}</button></div>
   <//>`;
 }
 
@@ -54,11 +56,11 @@ function shortened(keys) {
 
 /** @param {{project: import("../../lib/types.js").Project, onClose: () => void}} props */
 export const Guidelines = ({ project, onClose }) =>
-  html`<${Dialog} title="Guidelines" wide=${project.guidelines.length > 400} onClose=${onClose}>
+  html`<${Dialog} title=${t("Guidelines")} wide=${project.guidelines.length > 400} onClose=${onClose}>
     <p class="prose">
-      ${project.guidelines || "This project has none yet. An admin can write them in its settings."}
+      ${project.guidelines || t("This project has none yet. An admin can write them in its settings.")}
     </p>
-    <div class="row end"><button onClick=${onClose}>Close</button></div>
+    <div class="row end"><button onClick=${onClose}>${t("Close")}</button></div>
   <//>`;
 
 /**
@@ -76,7 +78,7 @@ export function Question({ title, confirm, onConfirm, onClose, children }) {
     <p class="muted">${children}</p>
     <div class="row">
       <button class="primary" onKeyDown=${ignoreHeld} onClick=${agree}>${confirm}</button>
-      <button onClick=${onClose}>Go back</button>
+      <button onClick=${onClose}>${t("Go back")}</button>
     </div>
   <//>`;
 }
@@ -89,13 +91,13 @@ export function FlagForm({ seat }) {
   const at = seat.flag?.at;
   return html`<${Form}
     modal
-    submit="Send to an admin"
+    submit=${t("Send to an admin")}
     onCancel=${cancel}
     onSubmit=${(/** @type {object} */ values) => seat.finish("flag", { ...values, at })}
   >
     <${Field}
-      label="What is wrong?"
-      hint="Click the image to ${at ? "move the pin" : "pin this to a place"}. Flagging skips the image."
+      label=${t("What is wrong?")}
+      hint=${at ? t("Click the image to move the pin.") : t("Click the image to pin this to a place.")}
     >
       <input ref=${note} name="note" maxlength="2000" autocomplete="off" required />
     <//>
@@ -109,8 +111,8 @@ export function LostWork({ title, name, work, onNext, children }) {
   return html`<${Dialog} title=${title}>
     <p class="muted prose" tabindex="-1" autofocus>${children}</p>
     <div class="row">
-      <button class="primary" onClick=${onNext}>Go on</button>
-      ${file && html`<a class="button" href=${file} download="${name}.json">Download my marks</a>`}
+      <button class="primary" onClick=${onNext}>${t("Go on")}</button>
+      ${file && html`<a class="button" href=${file} download="${name}.json">${t("Download my marks")}</a>`}
     </div>
   <//>`;
 }

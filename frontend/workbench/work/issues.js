@@ -2,6 +2,7 @@
 
 import { range } from "../geometry/series.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useLayoutEffect, useRef, useState } from "../../vendor/hooks.js";
 import { drawPin } from "../viewer/ink.js";
 import { ACTIONS } from "./actions.js";
@@ -94,7 +95,10 @@ export function IssueList({ title, issues: { all, index, go, toggleDismissed }, 
   const open = all.filter((issue) => !issue.settled).length;
   const current = all[index];
   return html`<section>
-    <h2>${title} <span>${all.length ? html`${open} to see <${Key} of="J" />` : none}</span></h2>
+    <h2>
+      ${title}
+      <span>${all.length ? html`${t("{count} to see", { count: open })} <${Key} of="J" />` : none}</span>
+    </h2>
     <div class="issues" ref=${list}>
       ${all
         .slice(0, Math.max(50, index + 10))
@@ -106,14 +110,14 @@ export function IssueList({ title, issues: { all, index, go, toggleDismissed }, 
               onClick=${() => go(n)}
             >
               <span class="truncate">${text}</span>${where && html`<small>${where}</small>`}${settled &&
-              html`<span class="visually-hidden">, settled</span>`}
+              html`<span class="visually-hidden">${t(", settled")}</span>`}
             </button>`,
         )}
     </div>
     ${current?.isDismissible &&
     html`<div class="chips">
       <button onClick=${() => toggleDismissed(index)}>
-        ${current.settled ? "Bring this warning back" : "Dismiss this warning"}
+        ${current.settled ? t("Bring this warning back") : t("Dismiss this warning")}
         <${Key} of=${ACTIONS.dismissIssue.keys[0]} />
       </button>
     </div>`}

@@ -1,14 +1,16 @@
 import { strandedDrafts } from "../editor/local-drafts.js";
-import { api, sessionEvents } from "../../lib/api.js";
+import { api, ApiError, sessionEvents } from "../../lib/api.js";
+import { t } from "../../lib/i18n.js";
 import { whenWatched } from "../../lib/polling.js";
 import { Store } from "../../lib/store.js";
+import { toast } from "../../ui/toast.js";
 import { fetchPicture } from "../viewer/pixels.js";
 import { isAccessLost, Seat } from "./seat.js";
 
 /**
  * @typedef {import("./types.js").Task} Task
  * @typedef {{id: number, name: string, draft: import("./types.js").Work, forget?: () => void}} Lost
- * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number}} Taken
+ * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number, isReopened?: boolean}} Taken
  */
 
 // A task fetched ahead longer ago than this is asked for again: its lease, or its draft, may have moved on.
@@ -29,10 +31,15 @@ export class Queue extends Store {
   done = 0;
   /** @type {Lost[]} Drafts whose images went to others while this person was away, until they have been told. */
   lost = [];
+  /** @type {{id: number, reason: string} | null} The answer that "Back" could not reopen. */
+  finalAnswer = null;
 
   /** @type {Taken | null} */
   #ahead = null;
+  /** @type {Taken | null} What was in hand when the person went back. */
+  #putAside = null;
   #asking = Promise.resolve();
+  #isGoingBack = false;
   #lifetime = new AbortController();
   #stopPolling = () => {};
 
@@ -46,7 +53,14 @@ export class Queue extends Store {
     this.kind = kind;
   }
 
-  open() {
+  /** @type {(slug: string, kind: string) => Queue} */
+  static open(slug, kind) {
+    const queue = new Queue(slug, kind);
+    queue.#start();
+    return queue;
+  }
+
+  #start() {
     const { signal } = this.#lifetime;
     addEventListener("pagehide", () => this.#handBack(), { signal });
     sessionEvents.addEventListener("renewed", () => this.state === "failed" && this.advance(), { signal });
@@ -72,16 +86,52 @@ export class Queue extends Store {
       const taken = await this.#next();
       if (!taken) return;
       seat = new Seat(taken.task, (answered) => this.#leave(answered));
+      seat.isReopened = Boolean(taken.isReopened);
       if (this.state !== "ready") this.set({ state: "loading", seat });
       const picture = await taken.picture;
       this.set({ state: "ready", seat, picture });
-      this.#asking = this.#fetchAhead(taken.task);
+      if (!taken.isReopened) this.#asking = this.#fetchAhead(taken.task);
     } catch (error) {
       this.set({ state: "failed", seat, picture: null, error });
       if (!seat && !isAccessLost(error)) this.#poll("failed");
     } finally {
       clearTimeout(slow);
       if (this.#lifetime.signal.aborted) this.#handBack();
+    }
+  }
+
+  /** Take back the last answer. The image in hand stays held, and comes again after it. */
+  async back() {
+    const { seat, picture } = this;
+    if (this.#isGoingBack || seat?.busy) return;
+    this.#isGoingBack = true;
+    this.#stopPolling();
+    seat?.set({ busy: true });
+    const task = await this.#reopenLast();
+    await this.#asking;
+    if (task) {
+      if (this.#ahead) release(this.#ahead.task);
+      this.#ahead = { ...this.#take(task, null), isReopened: true };
+      // It is asked for again when it is due, since its draft may have changed.
+      this.#putAside = seat && picture && { task: seat.task, picture: Promise.resolve(picture), takenAt: 0 };
+      this.done = Math.max(this.done - 1, 0);
+    } else seat?.set({ busy: false });
+    if (task || !seat) await this.advance();
+    this.#isGoingBack = false;
+  }
+
+  /** @returns {Promise<Task | undefined>} */
+  async #reopenLast() {
+    let last;
+    try {
+      const { seats } = await api.get(`projects/${this.slug}/my-work/?task=${this.kind}`);
+      [last] = seats;
+      if (last) return await api.post(`seats/${last.id}/reopen/`);
+      toast(t("You have no answer to go back to."));
+    } catch (error) {
+      if (last && error instanceof ApiError && error.status === 409) {
+        this.set({ finalAnswer: { id: last.id, reason: error.message } });
+      } else toast(/** @type {Error} */ (error).message, "warn");
     }
   }
 
@@ -99,7 +149,7 @@ export class Queue extends Store {
 
   async #next() {
     const ahead = this.#ahead;
-    this.#ahead = null;
+    [this.#ahead, this.#putAside] = [this.#putAside, null];
     // The server reports each loss once. One that was seen as it happened is collected now, and not shown again.
     const seen = this.seat?.lost && this.seat.task.id;
     if (ahead && !seen && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
@@ -141,7 +191,7 @@ export class Queue extends Store {
     picture:
       known?.task.image.id === task.image.id
         ? known.picture
-        : fetchPicture(task.image.id, this.#lifetime.signal),
+        : fetchPicture(task.image, this.#lifetime.signal),
     takenAt: Date.now(),
   });
 

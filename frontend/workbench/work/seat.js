@@ -1,14 +1,18 @@
 import { api, ApiError } from "../../lib/api.js";
+import { t } from "../../lib/i18n.js";
 import { Store } from "../../lib/store.js";
 
 // A longer silence than this is a break, of which only this much counts as looking.
 const IDLE_SECONDS = 20;
+// After these refusals, the person is shown the other version and chooses.
+const SETTLED_BY_CHOICE = ["draft_conflict", "stale_label"];
 
 /** One task, from when it opens until it is answered, skipped or lost. */
 export class Seat extends Store {
   busy = false;
   hasWork = false;
   isOver = false;
+  isReopened = false;
   activeSeconds = 0;
   /** @type {Error | undefined} Why the last attempt failed; it can be made again. */
   error;
@@ -19,12 +23,13 @@ export class Seat extends Store {
   #lastInput = performance.now();
 
   /**
-   * @param {import("./types.js").Task} task
+   * @param {Partial<import("./types.js").Task>} task Work outside the queues has only an image and a pre-label.
    * @param {(answered: boolean) => void} leave
    */
-  constructor(task, leave) {
+  constructor(task, leave, path = `seats/${task.id}/`) {
     super();
-    this.task = task;
+    this.task = /** @type {import("./types.js").Task} */ (task);
+    this.path = path;
     this.leave = leave;
   }
 
@@ -51,16 +56,28 @@ export class Seat extends Store {
    * @param {() => Promise<void>} [prepare]
    */
   async finish(verb, body, prepare) {
-    if (this.busy) return;
+    const isDone = await this.attempt(async () => {
+      await prepare?.();
+      await api.post(`${this.path}${verb}/`, body);
+    });
+    if (isDone) this.end(verb !== "skip" && verb !== "flag");
+  }
+
+  /**
+   * Hold the screen still for a request, and say whether it succeeded. If it did, the screen stays held.
+   * @param {() => Promise<unknown>} request
+   */
+  async attempt(request) {
+    if (this.busy) return false;
     this.set({ busy: true, error: undefined });
     try {
-      await prepare?.();
-      await api.post(`seats/${this.task.id}/${verb}/`, body);
+      await request();
+      return true;
     } catch (error) {
       this.set({ busy: false });
-      return this.fail(/** @type {Error} */ (error));
+      this.fail(/** @type {Error} */ (error));
+      return false;
     }
-    this.end(verb !== "skip" && verb !== "flag");
   }
 
   /** @param {Error} error */
@@ -69,7 +86,7 @@ export class Seat extends Store {
     else if (isAccessLost(error)) this.set({ lost: accessLostText(error) });
     else if (error.code === "new_answers") this.#showNewAnswers();
     else if (error.status !== 409) this.set({ error });
-    else if (error.code !== "draft_conflict") this.set({ lost: error.message });
+    else if (!SETTLED_BY_CHOICE.includes(error.code)) this.set({ lost: error.message });
   }
 
   /** @param {boolean} answered */
@@ -79,7 +96,7 @@ export class Seat extends Store {
   }
 
   #showNewAnswers() {
-    api.get(`seats/${this.task.id}/`).then(
+    api.get(this.path).then(
       ({ review }) => this.set({ task: { ...this.task, review: review ?? this.task.review } }),
       (error) => this.fail(error),
     );
@@ -96,5 +113,5 @@ export const isAccessLost = (error) =>
 /** @param {ApiError} error */
 export const accessLostText = (error) =>
   error.status === 404
-    ? "You are no longer on this project's team, or this work has been deleted."
+    ? t("You are no longer on this project's team, or this work has been deleted.")
     : error.message;

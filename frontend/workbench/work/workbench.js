@@ -3,6 +3,7 @@
 import { cheapest, clamp, clipped, DIRECTIONS, distance, sizeOf } from "../geometry/plane.js";
 import { range } from "../geometry/series.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useStore } from "../../lib/store.js";
 import { toolFor } from "../tools/tools.js";
 import { ErrorNotice } from "../../ui/layout.js";
@@ -33,7 +34,7 @@ const [TONE_STEP, GAMMA_STEP] = [0.08, 2 ** 0.125];
 
 /**
  * @param {object} props
- * @param {import("./types.js").ScreenProps & {title: string, done: number}} props.screen
+ * @param {import("./types.js").ScreenProps} props.screen
  * @param {Viewer} props.viewer
  * @param {Commands} props.commands
  * @param {{label: string, layer: import("../viewer/pane.js").Layer, heading?: Children}[]} props.panes
@@ -59,6 +60,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
       screen.reloadProject();
       setDialog("guidelines");
     },
+    back: screen.back || undefined,
     skip: () => (seat.hasWork ? setDialog("skip") : seat.finish("skip")),
     flag: () => seat.set({ flag: { at: viewer.pointer && clipped(viewer.pointer, viewer.frame) } }),
     ...own,
@@ -72,8 +74,9 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
     onMouseDown=${keepFocusOnImage}
   >
     <${TopBar} ...${screen} name=${seat.task.image.name}>
-      <span class="muted late" role="status" hidden=${!seat.busy}>Sending…</span>
+      <span class="muted late" role="status" hidden=${!seat.busy}>${t("Sending…")}</span>
       ${status}
+      <${ActionButton} class="quiet" commands=${commands} action="back" />
       <${ActionButton} class="quiet" commands=${commands} action="guidelines" />
       <${ActionButton} class="quiet" commands=${commands} action="help" />
     <//>
@@ -92,9 +95,13 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
           </div>`,
       )}
     </main>
-    <aside class="panel" aria-label="Your answer" tabindex="-1">
+    <aside class="panel" aria-label=${t("Your answer")} tabindex="-1">
       <div class="sections">${children}</div>
       <div class="answer">
+        ${seat.isReopened &&
+        html`<p class="notice">
+          ${t("You are back at your last answer. If you skip, it stands as it was.")}
+        </p>`}
         <${ErrorNotice} error=${seat.error} />
         ${seat.flag
           ? html`<${FlagForm} seat=${seat} />`
@@ -116,17 +123,16 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
     ${dialog === "guidelines" && html`<${Guidelines} project=${project} onClose=${close} />`}
     ${dialog === "skip" &&
     html`<${Question}
-      title="Skip this image?"
-      confirm="Skip"
+      title=${t("Skip this image?")}
+      confirm=${t("Skip")}
       onConfirm=${() => seat.finish("skip")}
       onClose=${close}
-    >
-      Your marks on it will not be used.
-    <//>`}
+      >${seat.isReopened ? t("Your changes will not be used.") : t("Your marks on it will not be used.")}<//
+    >`}
     ${seat.lost &&
     !seat.isOver &&
     html`<${LostWork}
-      title="This image is no longer yours"
+      title=${t("This image is no longer yours")}
       name=${seat.task.image.name}
       work=${seat.hasWork && work?.()}
       onNext=${() => seat.end(false)}
@@ -181,7 +187,7 @@ const pinning = (layer, viewer, seat) => ({
   },
   draw(context, camera) {
     layer.draw(context, camera);
-    if (seat.flag?.at) drawPin(context, camera.toScreen(seat.flag.at), "Flag");
+    if (seat.flag?.at) drawPin(context, camera.toScreen(seat.flag.at), t("Flag"));
   },
 });
 
