@@ -134,3 +134,45 @@ def test_analysis_leads_to_the_images_and_serves_boxes_too(cast, visit, axe):
     page.get_by_role("link", name="Images", exact=True).click()
     expect(page.locator(".gallery li")).to_contain_text("1 box")
     expect(page.locator(".picture .boxes")).to_have_attribute("d", "M10 10H60V40H10Z")
+
+
+def test_a_reopening_by_mistake_is_undone_from_the_images_page(cast, visit, axe):
+    sample = cast.gold()
+    page = visit("admin", f"/p/line/images/{sample.pk}")
+    expect(page.get_by_role("link", name="Edit the gold")).to_be_visible()
+    page.get_by_role("button", name="Send to a panel").click()
+    page.get_by_label("Reason").fill("The last plate?")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="Label now")).to_be_visible()
+    page.get_by_role("button", name="Go back to this").click()
+    assert axe(page) == []
+    page.get_by_label("Reason").fill("Wrong image")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("admin went back to the gold of")).to_contain_text("Reason: Wrong image")
+    sample.refresh_from_db()
+    assert (sample.state, sample.label.shapes) == ("gold", plates())
+
+
+def test_tags_are_given_in_bulk_and_then_filter_the_gallery(cast, visit):
+    cast.sample(name="day.png"), cast.sample(name="night.png")
+    page = visit("admin", "/p/line/images")
+    page.get_by_role("checkbox", name="night.png").check()
+    page.get_by_role("button", name="Add tags").click()
+    page.get_by_label("Separate them with commas").fill("shift=night, 7")
+    page.keyboard.press("Enter")
+    page.get_by_role("combobox", name="Tag").select_option(label="shift=night (1)")
+    expect(page.locator(".gallery li")).to_contain_text(["night.png"])
+    page.get_by_role("button", name="shift=night").click()
+    expect(page.locator(".gallery li")).to_have_count(2)
+
+
+def test_an_annotator_sees_their_past_work_against_the_gold(cast, visit, axe):
+    finish_a_dispute(cast)
+    cast.sample(name="agreed.png")
+    for name in ANNOTATORS:
+        cast.label(name, plates())
+    page = visit("annotator3", "/p/line/answers")
+    expect(page.locator(".gallery li")).to_contain_text(["You can still change", "Differs from the gold in 2"])
+    assert axe(page) == []
+    page.get_by_role("button", name="Keep it, and show the gold").click()
+    expect(page.get_by_text("Agrees with the gold.")).to_be_visible()

@@ -1,29 +1,49 @@
 /** The gallery's filters. They live in the address, under the API's own names. */
 
-import { words } from "../../lib/format.js";
+import { moment, number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useResource } from "../../lib/resource.js";
 import { useQuery } from "../../lib/router.js";
 import { Check, Field, Select } from "../../ui/forms.js";
 import { useLayoutEffect, useRef } from "../../vendor/hooks.js";
 import { STATES, TERMS } from "./parts.js";
 
-const LISTS = ["state", "attribute"];
+const LISTS = ["state", "attribute", "tag"];
 const SINGLES = [
   "name",
   "annotator",
   "mistakes",
   "suspect",
+  "batch",
+  "source",
+  "added_from",
+  "added_until",
   ...TERMS.point.ranges.flatMap((name) => [`min_${name}`, `max_${name}`]),
 ];
 
 const DOUBTS = {
-  "": "All images",
-  any: "Any suspect",
-  model: "A model disagrees",
-  structure: "Odd structure",
-  flagged: "Flagged in a check",
+  "": t("All images"),
+  any: t("Any suspect"),
+  model: t("A model disagrees"),
+  structure: t("Odd structure"),
+  flagged: t("Flagged"),
 };
+const SOURCES = {
+  "": t("Any source"),
+  upload: t("Uploaded"),
+  watch: t("Watched folder"),
+  import: t("Imported"),
+};
+
+/** @type {Record<string, Record<string, string>>} */
+const LIMITS = {
+  count: { min: t("Min count"), max: t("Max count") },
+  overhang: { min: t("Min overhang"), max: t("Max overhang") },
+  uncertainty: { min: t("Min uncertainty"), max: t("Max uncertainty") },
+};
+/** @type {Record<string, string>} */
+const ENDS = { min: t("min"), max: t("max") };
 
 /**
  * The filters in a query, as the API takes them in a body.
@@ -37,17 +57,22 @@ export const filterOf = (query) =>
       .map((name) => [name, LISTS.includes(name) ? query.getAll(name) : (query.get(name) ?? "")]),
   );
 
-/** @param {{project: import("../../lib/types.js").Project}} props */
-export function Filters({ project }) {
+/** @param {{project: import("../../lib/types.js").Project, stamp: unknown}} props A new `stamp` means that tags may have changed. */
+export function Filters({ project, stamp }) {
   const { query, change } = useQuery();
   const { data } = useResource(`projects/${project.slug}/members/`);
   /** @type {{id: number, username: string}[]} */
   const members = data ?? [];
+  const batches = useResource(`projects/${project.slug}/batches/`).data?.batches ?? [];
+  /** @type {{tag: string, images: number}[]} */
+  const tags = useResource(`projects/${project.slug}/tags/`, { stamp }).data ?? [];
+  const chosenTags = query.getAll("tag");
+  const batch = query.get("batch");
   const chosen = query.getAll("attribute");
   const annotator = query.get("annotator") ?? "";
-  const { plural, ranges } = TERMS[project.geometry];
+  const { title, ranges } = TERMS[project.geometry];
   /** @type {Record<string, string>} */
-  const rangeTitles = { count: words(plural), overhang: "Overhang, px", uncertainty: "Uncertainty, 0 to 1" };
+  const rangeTitles = { count: title, overhang: t("Overhang, px"), uncertainty: t("Uncertainty, 0 to 1") };
 
   /** @param {Record<string, string | string[]>} changes */
   const filter = (changes) => change({ ...changes, page: "" });
@@ -73,19 +98,16 @@ export function Filters({ project }) {
             html`<${Typed}
               type="number"
               step=${name === "count" ? 1 : "any"}
-              placeholder=${end}
-              aria-label="${words(end)} ${name}"
+              placeholder=${ENDS[end]}
+              aria-label=${LIMITS[name][end]}
               ...${bound(`${end}_${name}`)}
             />`,
         )}
       </div>
     </div>`;
   /** @param {import("../../lib/types.js").Attribute} attribute */
-  function chip({ key, name, group }) {
-    const rivals = project.attributes.filter(
-      (other) => other.key === key || (group && other.group === group),
-    );
-    const rest = chosen.filter((held) => !rivals.some((rival) => rival.key === held));
+  function chip({ key, name, excludes }) {
+    const rest = chosen.filter((held) => held !== key && !excludes.includes(held));
     const isOn = chosen.includes(key);
     return html`<button
       class="chip"
@@ -96,25 +118,62 @@ export function Filters({ project }) {
     </button>`;
   }
   const people = {
-    "": "Anyone",
-    ...(annotator && data && { [annotator]: "A former member" }),
+    "": t("Anyone"),
+    ...(annotator && data && { [annotator]: t("A former member") }),
     ...Object.fromEntries(members.map(({ id, username }) => [id, username])),
   };
-  const states = { "": "Any state", ...Object.fromEntries(STATES.map((state) => [state, words(state)])) };
-  return html`<section class="card" aria-label="Filters">
+  const batchNames = {
+    "": t("Any batch"),
+    ...(batch && { [batch]: t("Batch {number}", { number: batch }) }),
+    ...Object.fromEntries(
+      batches.map(
+        (/** @type {{id: number, name: string, created_at: string}} */ { id, name, created_at }) => [
+          id,
+          `${moment(created_at)} ${name}`,
+        ],
+      ),
+    ),
+  };
+  const otherTags = tags.filter(({ tag }) => !chosenTags.includes(tag));
+  /** @param {Event & {currentTarget: HTMLSelectElement}} event */
+  const addTag = (event) => filter({ tag: [...chosenTags, event.currentTarget.value.slice(1)] });
+  // The mark before each keeps tags that are numbers in their order, and apart from the empty choice.
+  const tagOptions = {
+    "": t("Choose a tag"),
+    ...Object.fromEntries(otherTags.map(({ tag, images }) => [`#${tag}`, `${tag} (${number(images)})`])),
+  };
+  /** @param {string} tag */
+  const tagChip = (tag) =>
+    html`<button
+      class="chip"
+      aria-pressed="true"
+      onClick=${() => filter({ tag: chosenTags.filter((other) => other !== tag) })}
+    >
+      ${tag}
+    </button>`;
+  const states = { "": t("Any state"), ...STATES };
+  return html`<section class="card" aria-label=${t("Filters")}>
     <div class="filters">
-      <${Field} label="Name"><${Typed} type="search" placeholder="Any part" ...${bound("name")} /><//>
-      <${Field} label="State">${select("state", states)}<//>
-      <${Field} label="Labeled by">${select("annotator", people, { mistakes: "" })}<//>
-      <${Field} label="Suspect gold">${select("suspect", DOUBTS)}<//>
+      <${Field} label=${t("Name")}
+        ><${Typed} type="search" placeholder=${t("Any part")} ...${bound("name")}
+      /><//>
+      <${Field} label=${t("State")}>${select("state", states)}<//>
+      <${Field} label=${t("Labeled by")}>${select("annotator", people, { mistakes: "" })}<//>
+      <${Field} label=${t("Suspect gold")}>${select("suspect", DOUBTS)}<//>
       ${ranges.map(range)}
+      <${Field} label=${t("Batch")}>${select("batch", batchNames)}<//>
+      <${Field} label=${t("Source")}>${select("source", SOURCES)}<//>
+      <${Field} label=${t("Added from")}><${Typed} type="date" ...${bound("added_from")} /><//>
+      <${Field} label=${t("Added until")}><${Typed} type="date" ...${bound("added_until")} /><//>
+      ${tags.length > 0 &&
+      html`<${Field} label=${t("Tag")}><${Select} options=${tagOptions} value="" onChange=${addTag} /><//>`}
     </div>
-    ${(project.attributes.length > 0 || annotator) &&
+    ${(project.attributes.length > 0 || annotator || chosenTags.length > 0) &&
     html`<div class="row filter-chips">
-      ${project.attributes.map(chip)}
+      ${chosenTags.map(tagChip)}${project.attributes.map(chip)}
       ${annotator &&
       html`<${Check}
-        label="Only their mistakes"
+        label=${t("Only their mistakes")}
         checked=${query.has("mistakes")}
         onChange=${() => filter({ mistakes: query.has("mistakes") ? "" : "true" })}
       />`}

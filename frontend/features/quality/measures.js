@@ -1,32 +1,33 @@
 /** The overview's second half: what each route costs and yields, and whether the model helps. */
 
-import { counted, number, words } from "../../lib/format.js";
+import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { Chart } from "../../ui/chart.js";
 import { Choice } from "../../ui/forms.js";
 import { Card, Empty } from "../../ui/layout.js";
 import { FigureTable } from "../../ui/table.js";
 import { useState } from "../../vendor/hooks.js";
-import { SmallSampleNote, UNITS, Value } from "./parts.js";
+import { SmallSampleNote, SPLITS, UNITS, Value } from "./parts.js";
 import { charted, daySeconds, SmallPeriods } from "./periods.js";
 
 /** @typedef {{base: string, data: import("./types.js").Overview}} Props */
 
-/** @type {Record<string, string>} */
+/** @type {Record<string, {title: string, meaning: string}>} */
 const ROUTES = {
-  blind: "Labeled from nothing",
-  uncertain: "A panel revises the model",
-  confident: "One person refines the model",
+  blind: { title: t("Blind"), meaning: t("Labeled from nothing") },
+  uncertain: { title: t("Uncertain"), meaning: t("A panel revises the model") },
+  confident: { title: t("Confident"), meaning: t("One person refines the model") },
 };
 
 /** @type {Record<string, {title: string, unit: import("./parts.js").Unit, meaning: string}>} */
 // prettier-ignore
 const MEASURES = {
-  minutes: { title: "Minutes an image", unit: UNITS.minutes, meaning: "One person's answer" },
-  deviation: { title: "Deviation", unit: UNITS.pixels, meaning: "From a mark to the average" },
-  disputed: { title: "Disputed", unit: UNITS.share, meaning: "Rounds with a disagreement" },
-  reworked: { title: "Reworked", unit: UNITS.share, meaning: "Rounds rejected or reopened" },
-  minutes_per_gold: { title: "Time a gold image", unit: UNITS.minutes, meaning: "Everyone's, with rework" },
+  minutes: { title: t("Minutes an image"), unit: UNITS.minutes, meaning: t("One person's answer") },
+  deviation: { title: t("Deviation"), unit: UNITS.pixels, meaning: t("From a mark to the average") },
+  disputed: { title: t("Disputed"), unit: UNITS.share, meaning: t("Rounds with a disagreement") },
+  reworked: { title: t("Reworked"), unit: UNITS.share, meaning: t("Rounds rejected or reopened") },
+  minutes_per_gold: { title: t("Time a gold image"), unit: UNITS.minutes, meaning: t("Everyone's, with rework") },
 };
 
 /**
@@ -43,24 +44,33 @@ export function Routes({ data, period }) {
       ([key, { unit }]) => html`<${Value} figure=${measures[key]} unit=${unit} />`,
     );
   const behind = data.unscored_rounds
-    ? ` ${counted(data.unscored_rounds, "round")} will be counted shortly.`
+    ? tn(
+        "{count} round will be counted shortly.",
+        "{count} rounds will be counted shortly.",
+        data.unscored_rounds,
+      )
     : "";
   return html`<${Card}
-    title="Effort and agreement"
-    lead="By the route that an image took.${behind}"
+    title=${t("Effort and agreement")}
+    lead="${t("By the route that an image took.")} ${behind}"
     actions=${period}
   >
     ${data.trend.length
       ? html`<${FigureTable}
-            head=${["Route", ...Object.values(MEASURES).map(({ title, meaning }) => noted(title, meaning))]}
-            rows=${Object.entries(ROUTES).map(([key, note]) => [
-              noted(words(key), note),
+            head=${[
+              t("Route"),
+              ...Object.values(MEASURES).map(({ title, meaning }) => noted(title, meaning)),
+            ]}
+            rows=${Object.entries(ROUTES).map(([key, { title, meaning }]) => [
+              noted(title, meaning),
               ...cells(data.routes[key]),
             ])}
-            foot=${["All routes", ...cells(data.overall)]}
+            foot=${[t("All routes"), ...cells(data.overall)]}
           />
           <${SmallSampleNote} />`
-      : html`<${Empty} title="No finished rounds in this period">Figures appear as images are labeled.<//>`}
+      : html`<${Empty} title=${t("No finished rounds in this period")}
+          >${t("Figures appear as images are labeled.")}<//
+        >`}
   <//>`;
 }
 
@@ -68,25 +78,28 @@ export function Routes({ data, period }) {
 export function Trend({ data: { trend, days_a_period } }) {
   const [shown, setShown] = useState("gold");
   if (!trend.length) return null;
-  const step = days_a_period > 1 ? "Week" : "Day";
+  const step = days_a_period > 1 ? t("Week") : t("Day");
   const titles = Object.fromEntries(Object.entries(MEASURES).map(([key, { title }]) => [key, title]));
   const unit = MEASURES[shown]?.unit;
   const byRoute = Object.keys(ROUTES).map((route) => ({
-    label: words(route),
-    figures: trend.map(({ routes }) => routes[route]?.[shown]),
+    label: ROUTES[route].title,
+    figures: trend.map(({ routes }) => /** @type {import("./types.js").Measures} */ (routes[route])?.[shown]),
   }));
   const series = unit
     ? byRoute.map(({ label, figures }) => ({ label, values: figures.map((one) => charted(one, unit)) }))
-    : [{ label: "New gold", values: trend.map(({ gold }) => gold) }];
-  const what = unit ? `${titles[shown]}, in ${unit(1).replace(/[\d. ]/g, "")},` : "New gold images";
-  const lead = `${what} by ${step.toLowerCase()}.`;
+    : [{ label: t("New gold"), values: trend.map(({ gold }) => gold) }];
+  const symbol = unit?.(1).replace(/[\d. ]/g, "");
+  const what = shown in MEASURES
+    ? t("{measure}, in {unit},", { measure: titles[shown], unit: symbol })
+    : t("New gold images");
+  const lead = days_a_period > 1 ? t("{what} by week.", { what }) : t("{what} by day.", { what });
   const choice = html`<${Choice}
-    label="Measure"
-    options=${{ gold: "New gold", ...titles }}
+    label=${t("Measure")}
+    options=${{ gold: t("New gold"), ...titles }}
     value=${shown}
     onChange=${setShown}
   />`;
-  return html`<${Card} title="Over time" lead=${lead} actions=${choice}>
+  return html`<${Card} title=${t("Over time")} lead=${lead} actions=${choice}>
     <${Chart}
       label=${lead}
       x=${trend.map(({ start }) => daySeconds(start))}
@@ -102,22 +115,27 @@ export function Trend({ data: { trend, days_a_period } }) {
 /** @param {Props} props */
 export function Audit({ data: { routes } }) {
   const rows = ["uncertain", "confident"].map((route) => [
-    words(route),
-    ...["wrong_when_hidden", "wrong_when_shown"].map(
-      (key) => html`<${Value} figure=${routes[route][key]} unit=${UNITS.share} />`,
+    ROUTES[route].title,
+    ...[routes[route].wrong_when_hidden, routes[route].wrong_when_shown].map(
+      (figure) => html`<${Value} figure=${figure} unit=${UNITS.share} />`,
     ),
   ]);
   return html`<${Card}
-    title="Do pre-labels sway people?"
-    lead="The share of predictions that the final gold differed from."
+    title=${t("Do pre-labels sway people?")}
+    lead=${t("The share of predictions that the final gold differed from.")}
   >
     <${FigureTable}
-      head=${["Prediction", noted("When hidden", "The blind audit"), noted("When shown", "As a pre-label")]}
+      head=${[
+        t("Prediction"),
+        noted(t("When hidden"), t("The blind audit")),
+        noted(t("When shown"), t("As a pre-label")),
+      ]}
       rows=${rows}
     />
     <p class="muted small">
-      The audit hides a random share of predictions, so the two columns should be alike. If the right one is
-      much lower, people are letting the model's mistakes through into gold.
+      ${t(
+        "The audit hides a random share of predictions, so the two columns should be alike. If the right one is much lower, people are letting the model's mistakes through into gold.",
+      )}
     </p>
   <//>`;
 }
@@ -133,34 +151,36 @@ export function ModelQuality({ base, data: { models, model_metric } }) {
     (a, b) => a.gold - b.gold,
   );
   const splits = /** @type {const} */ (["validation", "test"]);
-  const lead = `${model_metric} on gold that the model never trained on, after each round. 1 is perfect.`;
+  const lead = t("{metric} on gold that the model never trained on, after each training run. 1 is perfect.", {
+    metric: model_metric,
+  });
   /** @param {(typeof models)[number]} model */
   const row = (model) => [
     html`<a href="${base}/models/${model.number}">${model.name}</a> ${model.was_promoted === false &&
       !model.is_in_use &&
-      html`<span class="badge">Not promoted</span>`}`,
+      html`<span class="badge">${t("Not promoted")}</span>`}`,
     number(model.gold),
     ...splits.map((split) => html`<${Value} figure=${model[split]} unit=${UNITS.score} />`),
   ];
-  return html`<${Card} title="Model quality" lead=${lead}>
+  return html`<${Card} title=${t("Model quality")} lead=${lead}>
     ${bySize.length > 1 &&
     html`<${Chart}
       label=${lead}
       x=${bySize.map(({ gold }) => gold)}
-      xLabel="Gold images"
+      xLabel=${t("Gold images")}
       series=${splits.map((split) => ({
-        label: words(split),
+        label: SPLITS[split],
         values: bySize.map((model) => model[split].value),
       }))}
       height=${160}
     />`}
     ${models.length
       ? html`<${FigureTable}
-          head=${["Latest", "Gold images", "Validation", "Test"]}
+          head=${[t("Latest"), t("Gold images"), t("Validation"), t("Test")]}
           rows=${models.slice(-3).reverse().map(row)}
         />`
-      : html`<${Empty} title="No model has been judged yet"
-          >The first training round gives the first score.<//
+      : html`<${Empty} title=${t("No model has been judged yet")}
+          >${t("The first training run gives the first score.")}<//
         >`}
   <//>`;
 }

@@ -2,6 +2,7 @@
 
 import { moment, number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { classColour, PALETTE } from "../../lib/project.js";
 import { Choice } from "../../ui/forms.js";
 import { Picture } from "../../ui/picture.js";
@@ -22,28 +23,42 @@ function overlaysOf(history) {
   const { image, labels, rounds, predictions } = history;
   const gold = labels
     .filter((label) => !label.superseded_at)
-    .map(({ shapes }) => ({ key: "gold", name: "Gold", note: "", shapes, spots: image.suspicion?.spots }));
+    .map(({ shapes }) => ({ key: "gold", name: t("Gold"), note: "", shapes, spots: image.suspicion?.spots }));
   const second = image.suspicion?.model_shapes;
   const others = [
     ...(second
-      ? [{ key: "second", name: "Second opinion", note: "A model that never saw it", shapes: second }]
+      ? [{ key: "second", name: t("Second opinion"), note: t("A model that never saw it"), shapes: second }]
       : []),
     ...rounds.flatMap((round) =>
       round.seats.flatMap(({ id, task, by, shapes }) =>
         task === "label" && shapes
-          ? { key: `seat${id}`, name: by, note: roundName(history, round.id), shapes, spots: round.conflicts }
+          ? {
+              key: `seat${id}`,
+              name: `${by}`,
+              note: roundName(history, round.id),
+              shapes,
+              spots: round.conflicts,
+            }
           : [],
       ),
     ),
     ...predictions.map((prediction) => ({
       key: `prediction${prediction.id}`,
       name: predictionName(prediction),
-      note: prediction.uncertainty === null ? "" : `Uncertainty ${number(prediction.uncertainty, 2)}`,
+      note:
+        prediction.uncertainty === null
+          ? ""
+          : t("Uncertainty {value}", { value: number(prediction.uncertainty, 2) }),
       shapes: prediction.shapes,
     })),
     ...labels.flatMap(({ id, shapes, superseded_at }) =>
       superseded_at
-        ? { key: `label${id}`, name: "Earlier gold", note: `Until ${moment(superseded_at)}`, shapes }
+        ? {
+            key: `label${id}`,
+            name: t("Earlier gold"),
+            note: t("Until {date}", { date: moment(superseded_at) }),
+            shapes,
+          }
         : [],
     ),
   ];
@@ -113,6 +128,13 @@ export function Overlays({ project, history, children }) {
       </label>
       ${!overlay.colour && html`<${Legend} project=${project} shapes=${overlay.shapes} />`}`;
   const spots = [...new Set(shown.flatMap(({ spots }) => spots ?? []))];
+  const hints = [
+    project.geometry === "point" &&
+      shown.some(({ outline }) => outline) &&
+      t("Rings are anodes, and diamonds are cathodes."),
+    spots.length > 0 && t("Red marks a disagreement or an oddity."),
+    t("Click to zoom in."),
+  ];
   return html`<div class="image-record">
     <div class="stack">
       <div class="zoomable" onClick=${zoomIn}>
@@ -120,25 +142,19 @@ export function Overlays({ project, history, children }) {
       </div>
       <div class="row spread">
         <${Choice}
-          label="Framing"
-          options=${image.region ? { zone: "Zone", frame: "Whole frame" } : { zone: "Whole frame" }}
+          label=${t("Framing")}
+          options=${image.region ? { zone: t("Zone"), frame: t("Whole frame") } : { zone: t("Whole frame") }}
           value=${zoom.step ? "" : framing}
           onChange=${frame}
         />
-        <span class="muted small"
-          >${project.geometry === "point" &&
-          shown.some(({ outline }) => outline) &&
-          "Rings are anodes, and diamonds are cathodes. "}${spots.length > 0 &&
-          "Red marks a disagreement or an oddity. "}Click
-          to zoom in.</span
-        >
+        <span class="muted small">${hints.filter(Boolean).join(" ")}</span>
       </div>
     </div>
     <div class="stack">
       ${children}
       ${overlays.length > 0 &&
       html`<section class="card overlays">
-        <h2>Marks</h2>
+        <h2>${t("Marks")}</h2>
         ${overlays.map(control)}
       </section>`}
     </div>

@@ -1,11 +1,13 @@
 /** Figures over time: the span that a page covers, and what its charts need. */
 
+import { listed } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { LANGUAGE, t } from "../../lib/i18n.js";
 import { useQuery } from "../../lib/router.js";
 import { Select } from "../../ui/forms.js";
 import { UNITS } from "./parts.js";
 
-const PERIODS = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days", "": "All time" };
+const PERIODS = { 7: t("Last 7 days"), 30: t("Last 30 days"), 90: t("Last 90 days"), "": t("All time") };
 
 /** The span of days in the address: as a query for the API, and as a control. */
 export function usePeriod() {
@@ -15,7 +17,12 @@ export function usePeriod() {
   const choose = (event) => change({ days: event.currentTarget.value });
   return {
     search: days && `?${new URLSearchParams({ days })}`,
-    control: html`<${Select} aria-label="Period" options=${PERIODS} value=${days} onChange=${choose} />`,
+    control: html`<${Select}
+      aria-label=${t("Period")}
+      options=${PERIODS}
+      value=${days}
+      onChange=${choose}
+    />`,
   };
 }
 
@@ -42,11 +49,13 @@ export function SmallPeriods({ days, series }) {
     const points = days.flatMap((day, at) => (figures[at]?.value == null ? [] : { day, ...figures[at] }));
     const spans = smallSpans(points);
     if (!spans.length) return [];
-    const when = points.every(({ is_small }) => is_small) ? "every point" : spans.join(", ");
-    return series.length > 1 ? `${label}, ${when}` : when;
+    const when = points.every(({ is_small }) => is_small) ? t("every point") : listed(spans);
+    return series.length > 1 ? listed([label, when]) : when;
   });
   return notes.length
-    ? html`<p class="muted small">Small samples, not to be acted on alone: ${notes.join("; ")}.</p>`
+    ? html`<p class="muted small">
+        ${t("Small samples, not to be acted on alone: {points}.", { points: notes.join(t("; ")) })}
+      </p>`
     : null;
 }
 
@@ -63,6 +72,6 @@ function smallSpans(points) {
     if (points[at - 1]?.is_small) runs[runs.length - 1][1] = time;
     else runs.push([time, time]);
   });
-  const dates = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+  const dates = new Intl.DateTimeFormat(LANGUAGE, { month: "short", day: "numeric" });
   return runs.map(([first, last]) => dates.formatRange(first, last));
 }

@@ -1,7 +1,7 @@
 /** One person's figures over time, and what to tell them. */
 
-import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tc } from "../../lib/i18n.js";
 import { useResource } from "../../lib/resource.js";
 import { Chart } from "../../ui/chart.js";
 import { Dialog } from "../../ui/dialog.js";
@@ -13,22 +13,26 @@ import { charted, daySeconds, SmallPeriods } from "./periods.js";
 
 /** @typedef {import("./types.js").Person} Person */
 
-/** @type {Record<string, string[]>} A direction of bias, and its opposite. */
-const DIRECTIONS = { outward: ["out", "in"], rightward: ["right", "left"], downward: ["down", "up"] };
+/** @type {Record<string, {title: string, ways: string[]}>} A direction of bias, and its opposite. */
+const DIRECTIONS = {
+  outward: { title: t("Outward bias"), ways: [tc("direction", "out"), tc("direction", "in")] },
+  rightward: { title: t("Rightward bias"), ways: [tc("direction", "right"), tc("direction", "left")] },
+  downward: { title: t("Downward bias"), ways: [tc("direction", "down"), tc("direction", "up")] },
+};
 
 /** @type {Record<string, {title: string, unit: import("./parts.js").Unit}>} */
 const TRENDS = {
-  miscounted: { title: "Count errors, %", unit: UNITS.share },
-  distance: { title: "Distance, px", unit: UNITS.pixels },
-  minutes: { title: "Minutes an image", unit: UNITS.minutes },
-  checks_passed: { title: "Checks passed, %", unit: UNITS.share },
+  miscounted: { title: t("Count errors, %"), unit: UNITS.share },
+  distance: { title: t("Distance, px"), unit: UNITS.pixels },
+  minutes: { title: t("Minutes an image"), unit: UNITS.minutes },
+  checks_passed: { title: t("Checks passed, %"), unit: UNITS.share },
 };
 
 /**
  * @param {string} direction
  * @param {number} value
  */
-const towards = (direction, value) => DIRECTIONS[direction][value < 0 ? 1 : 0];
+const towards = (direction, value) => DIRECTIONS[direction].ways[value < 0 ? 1 : 0];
 
 /** @param {string} direction */
 const leaning = (direction) => (/** @type {number} */ value) =>
@@ -50,17 +54,23 @@ export function Bias({ bias, direction }) {
  * @param {Person} person
  */
 export function advice({ work, concerns, standing }) {
-  const share = (/** @type {string} */ key) => UNITS.share(work[key].value ?? 0);
+  /** @param {import("./types.js").Figure} figure */
+  const share = ({ value }) => ({ share: UNITS.share(value ?? 0) });
   /** @type {Record<string, string>} */
   const said = {
-    miscounts: `Miscounts ${share("miscounted")} of images, clearly more than the others.`,
-    leaves_prelabels: `Leaves ${share("prelabels_left")} of wrong pre-labels untouched, clearly more than the others.`,
-    failing: "Passes too few checks on known gold.",
-    drifting: "Used to pass checks on known gold, but has not in the last two weeks.",
+    miscounts: t("Miscounts {share} of images, clearly more than the others.", share(work.miscounted)),
+    leaves_prelabels: t(
+      "Leaves {share} of wrong pre-labels untouched, clearly more than the others.",
+      share(work.prelabels_left),
+    ),
+    failing: t("Passes too few checks on known gold."),
+    drifting: t("Used to pass checks on known gold, but has not in the last two weeks."),
   };
   for (const [direction, { value }] of Object.entries(work.bias))
-    said[direction] =
-      `Steadily marks ${UNITS.pixels(Math.abs(value ?? 0))} further ${towards(direction, value ?? 0)} than the others.`;
+    said[direction] = t("Steadily marks {length} further {way} than the others.", {
+      length: UNITS.pixels(Math.abs(value ?? 0)),
+      way: towards(direction, value ?? 0),
+    });
   return [...concerns, standing].flatMap((key) => said[key] ?? []);
 }
 
@@ -71,29 +81,29 @@ export function PersonDialog({ slug, person, search, onClose }) {
   const images = `/p/${slug}/images?annotator=${person.id}`;
   const { title, unit } = TRENDS[shown];
 
-  /** @param {{start: string, work: import("./types.js").Work}[]} periods */
+  /** @param {{start: string, work: import("./types.js").Measures}[]} periods */
   function chart(periods) {
     const figures = periods.map(({ work }) => work[shown]);
     const values = figures.map((figure) => charted(figure, unit));
-    if (values.every((value) => value === null)) return html`<${Empty} title="Nothing to chart yet" />`;
+    if (values.every((value) => value === null)) return html`<${Empty} title=${t("Nothing to chart yet")} />`;
     const days = periods.map(({ start }) => start);
     return html`<${Chart}
-        label="${title} over time"
+        label=${t("{figure} over time", { figure: title })}
         x=${days.map(daySeconds)}
-        xLabel="From"
+        xLabel=${t("From")}
         series=${[{ label: title, values }]}
         time
       />
       <${SmallPeriods} days=${days} series=${[{ label: title, figures }]} />`;
   }
   const leans = Object.keys(DIRECTIONS).map((direction) => [
-    `${words(direction)} bias`,
+    DIRECTIONS[direction].title,
     html`<${Bias} bias=${person.work.bias} direction=${direction} />`,
   ]);
   return html`<${Dialog} title=${person.username} onClose=${onClose} wide>
     ${advice(person).length > 0 && html`<p class="notice warn">${advice(person).join(" ")}</p>`}
     <${Choice}
-      label="Figure"
+      label=${t("Figure")}
       options=${Object.fromEntries(Object.entries(TRENDS).map(([key, { title }]) => [key, title]))}
       value=${shown}
       onChange=${setShown}
@@ -101,9 +111,9 @@ export function PersonDialog({ slug, person, search, onClose }) {
     <${Loaded} resource=${trend}>${chart}<//>
     <${Definitions} terms=${Object.fromEntries(leans)} />
     <div class="row">
-      <a class="button primary" href="${images}&mistakes=true">Images with their mistakes</a>
-      <a class="button" href=${images}>All their images</a>
-      <button onClick=${onClose}>Close</button>
+      <a class="button primary" href="${images}&mistakes=true">${t("Images with their mistakes")}</a>
+      <a class="button" href=${images}>${t("All their images")}</a>
+      <button onClick=${onClose}>${t("Close")}</button>
     </div>
   <//>`;
 }

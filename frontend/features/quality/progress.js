@@ -1,7 +1,8 @@
 /** The overview's first half: where the images are, how fast they move, and what holds them up. */
 
-import { counted, number, percent, words } from "../../lib/format.js";
+import { number, percent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { Card, Figure } from "../../ui/layout.js";
 import { STATES, UNITS, Value } from "./parts.js";
 
@@ -9,54 +10,56 @@ import { STATES, UNITS, Value } from "./parts.js";
 
 /** @type {Record<string, string>} */
 const STAGE_NOTES = {
-  screening: "Being checked",
-  pool: "Waiting their turn",
-  labeling: "With annotators",
-  voting: "With reviewers",
-  adjudication: "With an admin",
-  gold: "Finished",
-  set_aside: "Out of the work",
+  screening: t("Being checked"),
+  pool: t("Waiting their turn"),
+  labeling: t("With annotators"),
+  voting: t("With reviewers"),
+  adjudication: t("With an admin"),
+  gold: t("Finished"),
+  set_aside: t("Out of the work"),
 };
 
 /** @param {Props} props */
 export function Flow({ base, data: { stages, pace, overall } }) {
   const total = stages.gold + pace.remaining;
-  const done = `${number(stages.gold)} of ${counted(total, "image")} are gold`;
+  const done = tn("{gold} of {count} image is gold", "{gold} of {count} images are gold", total, {
+    gold: number(stages.gold),
+  });
   /** @param {string} state */
   const stage = (state) =>
     html`<a class="flow-step ${state}" href="${base}/images?state=${state}">
-      <span>${words(state)}</span><strong>${number(stages[state])}</strong>
+      <span>${STATES[state]}</span><strong>${number(stages[state])}</strong>
       <span class="muted small">${STAGE_NOTES[state]}</span>
     </a>`;
-  const share = total ? ` (${percent(Math.floor((100 * stages.gold) / total) / 100)})` : "";
-  return html`<${Card} title="Pipeline" lead="${done}${share}.">
+  const share = percent(total && Math.floor((100 * stages.gold) / total) / 100);
+  return html`<${Card} title=${t("Pipeline")} lead=${t("{done} ({share}).", { done, share })}>
     <progress class="to-gold" aria-label=${done} max=${total || 1} value=${stages.gold} />
-    <nav class="flow" aria-label="Stages">${STATES.map(stage)}</nav>
+    <nav class="flow" aria-label=${t("Stages")}>${Object.keys(STATES).map(stage)}</nav>
     <div class="pace">
       <${Figure}
-        label="Gold a day"
+        label=${t("Gold a day")}
         value=${html`<${Value}
           figure=${pace.gold_a_day}
           unit=${(/** @type {number} */ n) => number(n, n < 10 ? 1 : 0)}
         />`}
-        note="Over the last week. ${number(pace.gold_today)} today."
+        note=${t("Over the last week. {count} today.", { count: number(pace.gold_today) })}
       />
       <${Figure}
-        label="Time to finish"
+        label=${t("Time to finish")}
         value=${timeLeft(pace)}
         note=${pace.remaining
-          ? `${counted(pace.remaining, "image")} to go, at that pace.`
-          : "Nothing is waiting."}
+          ? tn("{count} image to go, at that pace.", "{count} images to go, at that pace.", pace.remaining)
+          : t("Nothing is waiting.")}
       />
       <${Figure}
-        label="Expert hours to finish"
+        label=${t("Expert hours to finish")}
         value=${number(pace.expert_hours_left, (pace.expert_hours_left ?? 0) < 10 ? 1 : 0)}
-        note="At the last week's effort for each."
+        note=${t("At the last week's effort for each.")}
       />
       <${Figure}
-        label="Expert time a gold image"
+        label=${t("Expert time a gold image")}
         value=${html`<${Value} figure=${overall.minutes_per_gold} unit=${UNITS.minutes} />`}
-        note="Every answer, vote, ruling and check."
+        note=${t("Every answer, vote, ruling and check.")}
       />
     </div>
   <//>`;
@@ -64,67 +67,140 @@ export function Flow({ base, data: { stages, pace, overall } }) {
 
 /** @param {import("./types.js").Overview["pace"]} pace */
 function timeLeft({ remaining, days_left, gold_a_day }) {
-  if (!remaining) return "Done";
+  if (!remaining) return t("Done");
   if (days_left === null) return "–";
-  const text = days_left < 1 ? "Under a day" : counted(Math.ceil(days_left), "day");
-  return gold_a_day.is_small ? html`<span class="few">${text} <small>rough</small></span>` : text;
+  const text = days_left < 1 ? t("Under a day") : tn("{count} day", "{count} days", Math.ceil(days_left));
+  return gold_a_day.is_small ? html`<span class="few">${text} <small>${t("rough")}</small></span>` : text;
 }
 
-const ADJUDICATE = ["adjudicate", "Adjudicate"];
+const ADJUDICATE = { page: "adjudicate", link: t("Adjudicate") };
 
 /**
  * By cause or impasse: what is wrong, what would unblock it, and the page for that with its link's words.
- * @type {Record<string, string[]>}
+ * @type {Record<string, {what: (count: number) => string, remedy?: string, page?: string, link?: string}>}
  */
-// prettier-ignore
 const BLOCKERS = {
-  flagged: ["flagged for an admin", "Read the note and rule on it.", ...ADJUDICATE],
-  disagreement: ["disputed, with no voters in the policy", "An admin decides between the answers.", ...ADJUDICATE],
-  depth_limit: ["on which every vote was split", "An admin decides between the answers.", ...ADJUDICATE],
-  round_limit: ["rejected in every round", "Label them yourself, or set them aside.", ...ADJUDICATE],
-  too_few_people: ["with too few people left to label or vote", "Add members or shrink the panels in Settings, and they go on by themselves. Or adjudicate them.", "team", "Team"],
-  stalled_labeling: ["begun over a day ago and still short of answers", "Each needs an annotator who has not answered it yet.", "images?state=labeling", "See images"],
-  stalled_voting: ["begun over a day ago and still short of votes", "Each needs a reviewer who did not label it.", "images?state=voting", "See images"],
-  flagged_gold: ["of the gold set flagged during a check", "Read the note, then reopen the image or mark its gold as right.", "images?suspect=flagged", "See images"],
-  unscreened: ["waiting for screening, which is not running", "Start screening again.", "screening", "Screening"],
+  flagged: {
+    what: (n) => tn("{count} image flagged for an admin", "{count} images flagged for an admin", n),
+    remedy: t("Read the note and rule on it."),
+    ...ADJUDICATE,
+  },
+  disagreement: {
+    what: (n) =>
+      tn(
+        "{count} image disputed, with no voters in the policy",
+        "{count} images disputed, with no voters in the policy",
+        n,
+      ),
+    remedy: t("An admin decides between the answers."),
+    ...ADJUDICATE,
+  },
+  depth_limit: {
+    what: (n) =>
+      tn("{count} image on which every vote was split", "{count} images on which every vote was split", n),
+    remedy: t("An admin decides between the answers."),
+    ...ADJUDICATE,
+  },
+  round_limit: {
+    what: (n) => tn("{count} image rejected in every round", "{count} images rejected in every round", n),
+    remedy: t("Label them yourself, or set them aside."),
+    ...ADJUDICATE,
+  },
+  too_few_people: {
+    what: (n) =>
+      tn(
+        "{count} image with too few people left to label or vote",
+        "{count} images with too few people left to label or vote",
+        n,
+      ),
+    remedy: t(
+      "Add members or shrink the panels in Settings, and they go on by themselves. Or adjudicate them.",
+    ),
+    page: "team",
+    link: t("Team"),
+  },
+  stalled_labeling: {
+    what: (n) =>
+      tn(
+        "{count} image begun over a day ago and still short of answers",
+        "{count} images begun over a day ago and still short of answers",
+        n,
+      ),
+    remedy: t("Each needs an annotator who has not answered it yet."),
+    page: "images?state=labeling",
+    link: t("See images"),
+  },
+  stalled_voting: {
+    what: (n) =>
+      tn(
+        "{count} image begun over a day ago and still short of votes",
+        "{count} images begun over a day ago and still short of votes",
+        n,
+      ),
+    remedy: t("Each needs a reviewer who did not label it."),
+    page: "images?state=voting",
+    link: t("See images"),
+  },
+  flagged_gold: {
+    what: (n) => tn("{count} image of the gold set flagged", "{count} images of the gold set flagged", n),
+    remedy: t("Read the note, then edit the gold or mark it as right."),
+    page: "images?suspect=flagged",
+    link: t("See images"),
+  },
+  unscreened: {
+    what: (n) =>
+      tn(
+        "{count} image waiting for screening, which is not running",
+        "{count} images waiting for screening, which is not running",
+        n,
+      ),
+    remedy: t("Start screening again."),
+    page: "screening",
+    link: t("Screening"),
+  },
+  no_worker: {
+    what: (n) => tn("{count} job waiting with no worker", "{count} jobs waiting with no worker", n),
+    remedy: t("Run platemark serve, or platemark worker if you use Redis."),
+  },
+  failed_job: {
+    what: () => t("A background job failed"),
+  },
+  failing_checks: {
+    what: (n) =>
+      tn(
+        "{count} person is failing their checks on known gold",
+        "{count} people are failing their checks on known gold",
+        n,
+      ),
+    page: "people",
+    link: t("People"),
+  },
+  learning_paused: {
+    what: (n) =>
+      tn(
+        "Training is paused after {count} run without gain",
+        "Training is paused after {count} runs without gain",
+        n,
+      ),
+    remedy: t("Add more varied gold, then resume it."),
+    page: "models",
+    link: t("Models"),
+  },
 };
 
-/**
- * @param {import("./types.js").Blocker} blocker
- * @returns {string[]} As in BLOCKERS.
- */
+/** @param {import("./types.js").Blocker} blocker */
 function explained({ cause, count, detail }) {
-  if (cause === "no_worker")
-    return [
-      `${counted(count, "job")} waiting with no worker`,
-      "Run platemark serve, or platemark worker if you use Redis.",
-    ];
-  if (cause === "failed_job") return ["A background job failed", words(detail)];
-  if (cause === "failing_checks")
-    return [
-      `${counted(count, "person is", "people are")} failing their checks on known gold`,
-      detail,
-      "people",
-      "People",
-    ];
-  if (cause === "learning_paused")
-    return [
-      `Training is paused after ${counted(count, "round")} without gain`,
-      "Add more varied gold, then resume it.",
-      "models",
-      "Models",
-    ];
-  const [what, ...rest] = BLOCKERS[detail || cause];
-  return [`${counted(count, "image")} ${what}`, ...rest];
+  const { what, remedy = detail, page, link } = BLOCKERS[cause === "impasse" ? detail : cause];
+  return { what: what(count), remedy, page, link };
 }
 
 /** @param {Props} props */
 export function Blockers({ base, data: { blockers } }) {
-  if (!blockers.length) return html`<p class="notice good">Nothing is blocked.</p>`;
-  return html`<${Card} title="Blocked">
+  if (!blockers.length) return html`<p class="notice good">${t("Nothing is blocked.")}</p>`;
+  return html`<${Card} title=${t("Blocked")}>
     <ul class="blockers">
       ${blockers.map(explained).map(
-        ([what, remedy, page, link]) =>
+        ({ what, remedy, page, link }) =>
           html`<li>
             <div>
               <strong>${what}</strong>

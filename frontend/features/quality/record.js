@@ -1,7 +1,8 @@
 /** An image's history in words: where its gold came from, and each round. */
 
-import { counted, duration, moment, words } from "../../lib/format.js";
+import { duration, listed, moment } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { LANGUAGE, t, tn } from "../../lib/i18n.js";
 import { attributeNames } from "../../lib/project.js";
 import { Card } from "../../ui/layout.js";
 import { FigureTable } from "../../ui/table.js";
@@ -9,20 +10,29 @@ import { StateBadge, UNITS } from "./parts.js";
 
 /** @typedef {import("./types.js").History} History */
 /** @typedef {import("./types.js").Round} Round */
+/** @typedef {import("./types.js").Seat} Seat */
 /** @typedef {import("../../lib/types.js").Project} Project */
 
 /** @type {Record<string, string>} */
 const OUTCOMES = {
-  gold: "Became gold",
-  rejected: "Rejected",
-  cancelled: "Cancelled",
-  checked: "Gold unchanged",
+  gold: t("Became gold"),
+  rejected: t("Rejected"),
+  cancelled: t("Cancelled"),
+  checked: t("Gold unchanged"),
 };
 
-const list = new Intl.ListFormat("en-GB");
+/** @type {Record<string, string>} */
+const RULINGS = {
+  set_aside: t("Set it aside"),
+  relabel: t("Had it labeled afresh"),
+  resume: t("Dismissed the flag"),
+};
+
+const list = new Intl.ListFormat(LANGUAGE === "en" ? "en-GB" : LANGUAGE);
 
 /** @param {import("./types.js").Prediction} prediction */
-export const predictionName = ({ model }) => (model ? `${model}'s prediction` : "Imported pre-label");
+export const predictionName = ({ model }) =>
+  model ? t("{model}'s prediction", { model }) : t("Imported pre-label");
 
 /**
  * @param {History} history
@@ -30,7 +40,7 @@ export const predictionName = ({ model }) => (model ? `${model}'s prediction` : 
  */
 export function roundName({ rounds }, id) {
   const index = rounds.filter(({ is_check }) => !is_check).findIndex((round) => round.id === id);
-  return index < 0 ? "Check on known gold" : `Round ${index + 1}`;
+  return index < 0 ? t("Check on known gold") : t("Round {number}", { number: index + 1 });
 }
 
 /**
@@ -38,124 +48,154 @@ export function roundName({ rounds }, id) {
  * @param {History} history
  * @param {import("./types.js").Label} label
  */
-export function provenance(history, { source, round: id, seats, author }) {
+export function provenance(history, { source, round: id, seats, author, based_on, reason }) {
   const round = history.rounds.find((round) => round.id === id);
-  const names = list.format(round?.seats.filter((seat) => seats.includes(seat.id)).map(({ by }) => by) ?? []);
-  const votes = counted(round?.votes ?? 0, "vote");
+  const names = list.format(
+    round?.seats.filter((seat) => seats.includes(seat.id)).map(({ by }) => `${by}`) ?? [],
+  );
+  const votes = round?.votes ?? 0;
+  const date = moment(history.labels.find(({ id }) => id === based_on)?.created_at);
   const how = {
-    agreement: `The average of the answers of ${names}, who agreed.`,
-    vote: `The work of ${names}, chosen after ${votes}.`,
-    refinement: `Refined by ${names}, and accepted after ${votes}.`,
-    single: `Labeled by ${names} alone.`,
-    adjudication: `Decided by ${author} as an admin.`,
-    import: author ? `Imported by ${author}.` : "Imported.",
+    agreement: t("The average of the answers of {names}, who agreed.", { names }),
+    vote: tn(
+      "The work of {names}, chosen after {count} vote.",
+      "The work of {names}, chosen after {count} votes.",
+      votes,
+      { names },
+    ),
+    refinement: tn(
+      "Refined by {names}, and accepted after {count} vote.",
+      "Refined by {names}, and accepted after {count} votes.",
+      votes,
+      { names },
+    ),
+    single: t("Labeled by {names} alone.", { names }),
+    adjudication: t("Decided by {author} as an admin.", { author }),
+    import: author ? t("Imported by {author}.", { author }) : t("Imported."),
+    edit: t("Edited by {author}.", { author }),
+    revert: t("{author} went back to the gold of {date}.", { author, date }),
   }[source];
-  return round ? `${how} ${start(history, round)}` : how;
+  return [how, round && start(history, round), reason && t("Reason: {reason}", { reason })]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /**
  * @param {History} history
  * @param {Round} round
  */
-function start({ predictions }, { route, prediction }) {
-  if (route === "blind") return `Labeled from nothing${prediction ? ", with the prediction hidden" : ""}.`;
+function start({ predictions }, { route, prediction, start_label }) {
+  if (start_label) return t("Started from the earlier gold.");
+  if (route === "blind")
+    return prediction ? t("Labeled from nothing, with the prediction hidden.") : t("Labeled from nothing.");
   const shown = predictions.find(({ id }) => id === prediction);
-  return `Started from ${shown?.model ? predictionName(shown) : "a pre-label"}, on the ${route} route.`;
+  const source = shown?.model ? predictionName(shown) : t("a pre-label");
+  return route === "confident"
+    ? t("Started from {source}, on the confident route.", { source })
+    : t("Started from {source}, on the uncertain route.", { source });
+}
+
+/** @param {Round} round */
+function agreement({ answers, conflicts, deviation }) {
+  if (answers < 2) return [];
+  const verdict = conflicts.length
+    ? tn("The answers differ in {count} place.", "The answers differ in {count} places.", conflicts.length)
+    : t("The answers agree.");
+  return [
+    verdict,
+    deviation !== null && t("Their deviation is {length}.", { length: UNITS.pixels(deviation) }),
+  ];
 }
 
 /**
  * @param {Project} project
  * @param {import("../../lib/types.js").Shapes} shapes
  */
-const tally = (project, shapes) =>
-  project.classes
-    .flatMap(({ key, name }) => (shapes[key] ? `${name} ${shapes[key].length}` : []))
-    .join(", ") || "No marks";
+export const tally = (project, shapes) =>
+  listed(project.classes.flatMap(({ key, name }) => (shapes[key] ? `${name} ${shapes[key].length}` : []))) ||
+  t("No marks");
+
+/**
+ * @param {Project} project
+ * @param {Round} round
+ * @param {Seat} seat
+ */
+function did(project, { seats }, { task, depth, choice, shapes, attributes, ruling }) {
+  if (task === "vote") {
+    const name = seats.find((seat) => seat.id === choice)?.by;
+    const vote = name ? t("Voted for {name}", { name }) : t("Voted for none");
+    return depth > 1 ? t("{vote} (depth {depth})", { vote, depth }) : vote;
+  }
+  if (!shapes) return RULINGS[ruling] ?? t("Adjudicated");
+  const marks = tally(project, shapes);
+  return html`${task === "label" ? marks : t("Adjudicated: {marks}", { marks })}<span class="note"
+      >${attributeNames(project, attributes)}</span
+    >`;
+}
+
+/** @param {{project: Project, history: History, round: Round}} props */
+function OpenRound({ project, history, round: { id, opened_at, answers, votes, impasse } }) {
+  return html`<${Card}
+    title=${roundName(history, id)}
+    lead=${t("Open since {date}.", { date: moment(opened_at) })}
+    actions=${html`<${StateBadge} state=${history.image.state} />`}
+  >
+    <p>
+      ${t("{answers} and {votes} so far.", {
+        answers: tn("{count} answer", "{count} answers", answers),
+        votes: tn("{count} vote", "{count} votes", votes),
+      })}${" "}
+      ${impasse && html`<a href="/p/${project.slug}/adjudicate">${t("It needs an admin.")}</a>`}
+    </p>
+    <p class="muted small">
+      ${t(
+        "Admins also label, vote and adjudicate, so answers, authors, votes and predictions stay hidden until the round closes.",
+      )}
+    </p>
+  <//>`;
+}
 
 /** @param {{project: Project, history: History, round: Round}} props */
 export function RoundCard({ project, history, round }) {
-  const { id, outcome, impasse, closed_at, seats, flags, deviation, conflicts } = round;
-  const title = roundName(history, id);
-  if (!closed_at)
-    return html`<${Card}
-      title=${title}
-      lead="Open since ${moment(round.opened_at)}."
-      actions=${html`<${StateBadge} state=${history.image.state} />`}
-    >
-      <p>
-        ${counted(round.answers, "answer")} and ${counted(round.votes, "vote")} so far.
-        ${impasse &&
-        html` It <a href="/p/${project.slug}/adjudicate">needs an admin</a>: ${words(impasse).toLowerCase()}.`}
-      </p>
-      <p class="muted small">
-        Admins also label, vote and adjudicate, so answers, authors, votes and predictions stay hidden until
-        the round closes.
-      </p>
-    <//>`;
-
-  const madeGold = history.labels.flatMap((label) => label.seats);
-  /** @param {import("./types.js").Seat} seat */
-  function did({ task, depth, choice, shapes, attributes }) {
-    if (task === "vote") {
-      const chosen = seats.find((seat) => seat.id === choice);
-      return `${chosen ? `Voted for ${chosen.by}` : "Voted for none"}${depth > 1 ? ` (depth ${depth})` : ""}`;
-    }
-    const marks =
-      shapes &&
-      html`${tally(project, shapes)}<span class="note">${attributeNames(project, attributes)}</span>`;
-    return task === "label" ? marks : html`Adjudicated${shapes && ": "}${marks}`;
-  }
-  /** @param {import("./types.js").Seat} seat */
+  if (!round.closed_at) return html`<${OpenRound} ...${{ project, history, round }} />`;
+  const madeGold = history.labels.findLast((label) => label.round === round.id)?.seats ?? [];
+  /** @param {Seat} seat */
   const row = (seat) => [
-    html`${seat.by} ${madeGold.includes(seat.id) && html`<span class="badge state gold">In the gold</span>`}`,
-    did(seat),
+    html`${seat.by}
+    ${madeGold.includes(seat.id) && html`<span class="badge state gold">${t("In the gold")}</span>`}`,
+    did(project, round, seat),
     seat.shapes ? seat.edits : "",
     duration(seat.seconds),
     moment(seat.at),
   ];
-  const verdict = conflicts.length ? `differ in ${counted(conflicts.length, "place")}` : "agree";
-  const agreement =
-    round.answers > 1
-      ? ` The answers ${verdict}${deviation === null ? "" : `, with a deviation of ${UNITS.pixels(deviation)}`}.`
-      : "";
   return html`<${Card}
-    title=${title}
-    lead="${start(history, round)}${agreement}"
-    actions=${html`<span class="badge">${OUTCOMES[outcome]}</span>`}
+    title=${roundName(history, round.id)}
+    lead=${[start(history, round), ...agreement(round)].filter(Boolean).join(" ")}
+    actions=${html`<span class="badge">${OUTCOMES[round.outcome]}</span>`}
   >
-    ${seats.length > 0 &&
+    ${round.seats.length > 0 &&
     html`<div class="round-seats">
-      <${FigureTable} head=${["Person", "Answer", "Edits", "Time", "When"]} rows=${seats.map(row)} />
+      <${FigureTable}
+        head=${[t("Person"), t("Answer"), t("Edits"), t("Time"), t("When")]}
+        rows=${round.seats.map(row)}
+      />
     </div>`}
-    ${flags.map(({ by, note }) => html`<p class="notice warn prose">${by} flagged it: ${note}</p>`)}
+    ${round.flags.map(
+      ({ by, note }) => html`<p class="notice warn prose">${t("{by} flagged it: {note}", { by, note })}</p>`,
+    )}
   <//>`;
-}
-
-/**
- * An admin's own words stay as typed. The workflow notes a route, an impasse or a source by its key.
- * @param {string} state
- * @param {string} note
- * @param {string | null} by
- */
-function remark(state, note, by) {
-  if (!/^[a-z_]+$/.test(note) || (by && state !== "gold")) return note;
-  return (
-    { labeling: `On the ${note} route`, gold: `Through ${note === "single" ? "a single answer" : note}` }[
-      state
-    ] ?? words(note)
-  );
 }
 
 /** @param {{events: History["events"]}} props */
 export const Timeline = ({ events }) =>
-  html`<${Card} title="Timeline">
+  html`<${Card} title=${t("Timeline")}>
     <ol class="timeline">
       ${events.map(
         ({ state, note, by, at }) =>
           html`<li>
             <span class="muted">${moment(at)}</span><span><${StateBadge} state=${state} /></span>
             <span class="prose"
-              >${remark(state, note, by)}${by && html`<span class="muted"> by ${by}</span>`}</span
+              >${note}${by && html`${" "}<span class="muted">${t("by {name}", { name: by })}</span>`}</span
             >
           </li>`,
       )}

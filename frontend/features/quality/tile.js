@@ -1,7 +1,8 @@
 /** One image in the gallery. */
 
-import { counted, number } from "../../lib/format.js";
+import { listed, number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { Picture } from "../../ui/picture.js";
 import { StateBadge, TERMS, UNITS } from "./parts.js";
 
@@ -10,11 +11,11 @@ import { StateBadge, TERMS, UNITS } from "./parts.js";
 
 /** @type {Record<string, string>} */
 const ODDITIES = {
-  missing_anode: "a missing anode",
-  missing_cathode: "a missing cathode",
-  outer_cathode: "a cathode outermost",
-  doubled_plate: "a doubled mark",
-  stray_mark: "a stray mark",
+  missing_anode: t("a missing anode"),
+  missing_cathode: t("a missing cathode"),
+  outer_cathode: t("a cathode outermost"),
+  doubled_plate: t("a doubled mark"),
+  stray_mark: t("a stray mark"),
 };
 
 /**
@@ -23,9 +24,15 @@ const ODDITIES = {
  */
 export const doubts = ({ faults, oddities, is_flagged }) =>
   [
-    is_flagged && "Flagged during a check on known gold.",
-    faults > 0 && `A model that never saw it disagrees on ${counted(faults, "mark")}.`,
-    oddities.length > 0 && `Odd structure: ${oddities.map((type) => ODDITIES[type]).join(", ")}.`,
+    is_flagged && t("Someone has flagged this gold."),
+    faults > 0 &&
+      tn(
+        "A model that never saw it disagrees on {count} mark.",
+        "A model that never saw it disagrees on {count} marks.",
+        faults,
+      ),
+    oddities.length > 0 &&
+      t("Odd structure: {faults}.", { faults: listed(oddities.map((type) => ODDITIES[type])) }),
   ]
     .filter(Boolean)
     .join(" ");
@@ -38,14 +45,20 @@ function facts(project, { state, count, overhang, uncertainty, shapes_from, reas
   const terms = TERMS[project.geometry];
   if (state === "set_aside") return reason;
   if (shapes_from === "prediction")
-    return uncertainty === null ? "Pre-label" : `Pre-label, uncertainty ${number(uncertainty, 2)}`;
-  if (count === null) return ["pool", "screening"].includes(state) ? "No marks yet" : "Marks hidden for now";
-  return `${counted(count, terms.counted, terms.plural)}${overhang === null ? "" : `, overhang ${UNITS.pixels(overhang)}`}`;
+    return uncertainty === null
+      ? t("Pre-label")
+      : t("Pre-label, uncertainty {value}", { value: number(uncertainty, 2) });
+  if (count === null)
+    return ["pool", "screening"].includes(state) ? t("No marks yet") : t("Marks hidden for now");
+  const marks = terms.counted(count);
+  return overhang === null
+    ? marks
+    : t("{marks}, overhang {length}", { marks, length: UNITS.pixels(overhang) });
 }
 
 /** @param {{project: Project, image: Image, isChosen: boolean, onChoose: (event: MouseEvent) => void, marks: boolean}} props */
 export function Tile({ project, image, isChosen, onChoose, marks }) {
-  const { id, name, state, shapes, shapes_from, priority, suspicion } = image;
+  const { id, name, state, shapes, shapes_from, priority, suspicion, verdict } = image;
   // At this size, rings around points would run together.
   const outline = shapes_from === "prediction" && project.geometry === "box";
   const layers = marks && shapes ? [{ shapes, outline }] : [];
@@ -65,7 +78,8 @@ export function Tile({ project, image, isChosen, onChoose, marks }) {
       <span class="truncate" title=${name}>${name.split("/").pop()}</span>
     </label>
     <div class="tile-badges">
-      ${priority > 0 && state === "pool" && html`<span class="badge">Priority</span>`}
+      ${priority > 0 && state === "pool" && html`<span class="badge">${t("Priority")}</span>`}
+      ${verdict === "unrecognised" && html`<span class="badge">${t("Not recognised")}</span>`}
       <${StateBadge} state=${state} />
     </div>
     <p class="muted small truncate" title=${line}>${line}</p>

@@ -1,4 +1,5 @@
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { useResource } from "../../lib/resource.js";
 import { EditForm, fillForm } from "../../ui/edit-form.js";
 import { Field, valuesOf } from "../../ui/forms.js";
@@ -6,25 +7,25 @@ import { Card } from "../../ui/layout.js";
 import { useLayoutEffect, useRef, useState } from "../../vendor/hooks.js";
 
 export const POLICY_PRESETS = {
-  paper: "Three experts and three voters",
-  small_team: "Two experts and one voter",
-  one_person: "One person",
+  paper: t("Three experts and three voters"),
+  small_team: t("Two experts and one voter"),
+  one_person: t("One person"),
 };
 
 /** @type {{name: string, label: string, hint: string, geometry?: string}[]} */
 // prettier-ignore
 const FIELDS = [
-  { name: "experts", label: "Experts", hint: "Label each image, blind to each other." },
-  { name: "voters", label: "Voters", hint: "With none, disputes go to an admin." },
-  { name: "max_depth", label: "Votes per round", hint: "A split vote goes to new voters." },
-  { name: "max_rounds", label: "Rounds per image", hint: "Rejected answers start a new round." },
-  { name: "across_tolerance", label: "Tolerance across the plates", hint: "In plate pitches.", geometry: "point" },
-  { name: "along_tolerance", label: "Tolerance along the plates", hint: "In plate pitches.", geometry: "point" },
-  { name: "box_tolerance", label: "Tolerance of box edges", hint: "As a share of the box's size.", geometry: "box" },
-  { name: "tolerance_floor_px", label: "Least tolerance", hint: "In pixels." },
-  { name: "audit_share", label: "Blind audit", hint: "Share labeled without the pre-label, 0 to 1." },
-  { name: "check_share", label: "Known-gold checks", hint: "Share of tasks, 0 to 0.5. Newcomers get more." },
-  { name: "lease_minutes", label: "Lease", hint: "Idle minutes before an image is passed on." },
+  { name: "experts", label: t("Experts"), hint: t("Label each image, blind to each other.") },
+  { name: "voters", label: t("Voters"), hint: t("With none, disputes go to an admin.") },
+  { name: "max_depth", label: t("Votes per round"), hint: t("A split vote goes to new voters.") },
+  { name: "max_rounds", label: t("Rounds per image"), hint: t("Rejected answers start a new round.") },
+  { name: "across_tolerance", label: t("Tolerance across the plates"), hint: t("In plate pitches."), geometry: "point" },
+  { name: "along_tolerance", label: t("Tolerance along the plates"), hint: t("In plate pitches."), geometry: "point" },
+  { name: "box_tolerance", label: t("Tolerance of box edges"), hint: t("As a share of the box's size."), geometry: "box" },
+  { name: "tolerance_floor_px", label: t("Least tolerance"), hint: t("In pixels.") },
+  { name: "audit_share", label: t("Blind audit"), hint: t("Share labeled without the pre-label, 0 to 1.") },
+  { name: "check_share", label: t("Known-gold checks"), hint: t("Share of tasks, 0 to 0.5. Newcomers get more.") },
+  { name: "lease_minutes", label: t("Lease"), hint: t("Idle minutes before an image is passed on.") },
 ];
 
 /** @param {{project: import("../../lib/types.js").Project, save: import("../projects/pages/settings.js").Save}} props */
@@ -49,11 +50,11 @@ export function PolicyCard({ project, save }) {
   const savePolicy = (policy, was) =>
     save({ policy }, { policy: was }).catch((error) => Promise.reject(inTheFormsTerms(error)));
   return html`<${Card}
-    title="Policy"
-    lead="How answers become gold. Open rounds follow a change too."
+    title=${t("Policy")}
+    lead=${t("How answers become gold. Open rounds follow a change too.")}
     actions=${presetButtons}
   >
-    <${EditForm} saved=${project.policy} onSave=${savePolicy} submit="Save policy">
+    <${EditForm} saved=${project.policy} onSave=${savePolicy} submit=${t("Save policy")}>
       <div class="tiles" ref=${tiles}>${fields}</div>
     <//>
   <//>`;

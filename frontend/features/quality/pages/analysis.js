@@ -1,6 +1,7 @@
 import { TERMS } from "../parts.js";
-import { counted, number, percent, words } from "../../../lib/format.js";
+import { listed, number, percent } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { rich, t, tn } from "../../../lib/i18n.js";
 import { classColour, className } from "../../../lib/project.js";
 import { useResource } from "../../../lib/resource.js";
 import { Chart } from "../../../ui/chart.js";
@@ -8,51 +9,76 @@ import { Card, Empty, Loaded, Page } from "../../../ui/layout.js";
 import { FigureTable } from "../../../ui/table.js";
 
 /**
- * @typedef {{start: number, width: number, images: number[]}} Bins
- * @typedef {{keys: (string | null)[], images: number, having: number[]}} Stratum
- * @typedef {{groups: string[], free: string[], strata: Stratum[], together: number[][]}} Composition
- * @typedef {{key: string, shapes: number, images: number}} ClassTally
+ * @typedef {import("../../../lib/types.js").Reply<"/api/projects/{slug}/analysis/">} Data
+ * @typedef {NonNullable<Data["classes"]>[number]} ClassTally
  * @typedef {import("../../../lib/types.js").Project} Project
  */
+
+/** @type {Record<string, {title: string, none: string}>} */
+const GROUPS = {
+  clarity: { title: t("Clarity"), none: t("No clarity") },
+  shot: { title: t("Shot"), none: t("No shot") },
+};
 
 /** @param {import("../../../lib/types.js").PageProps} props */
 export default function Analysis({ project }) {
   const analysis = useResource(`projects/${project.slug}/analysis/`);
-  const { plural } = TERMS[project.geometry];
+  const { perImage } = TERMS[project.geometry];
 
-  /** @param {{gold: number, attributes: Composition, classes: ClassTally[] | null} & Record<"count" | "overhang" | "resolution", Bins | null>} data */
+  /** @param {Data} data */
   const content = ({ gold, attributes, classes, count, overhang, resolution }) =>
     gold
       ? html`<div class="histograms">
-            <${Histogram} title="Count" of="${words(plural)} in an image" bins=${count} />
-            <${Histogram} title="Overhang" of="Shortest in an image, px" bins=${overhang} />
-            <${Histogram} title="Resolution" of="Longer side, px" bins=${resolution} />
+            <${Histogram} title=${t("Count")} of=${perImage} label=${t("Images by count")} bins=${count} />
+            <${Histogram}
+              title=${t("Overhang")}
+              label=${t("Images by overhang")}
+              of=${t("Shortest in an image, px")}
+              bins=${overhang}
+            />
+            <${Histogram}
+              title=${t("Resolution")}
+              label=${t("Images by resolution")}
+              of=${t("Longer side, px")}
+              bins=${resolution}
+            />
           </div>
           ${classes && html`<${Classes} project=${project} classes=${classes} gold=${gold} />`}
           ${project.attributes.length > 0 && html`<${Attributes} project=${project} ...${attributes} />`}`
-      : html`<${Empty} title="No gold yet"
-          >Label some images, or <a href="/p/${project.slug}/import">import labels</a>.<//
+      : html`<${Empty} title=${t("No gold yet")}
+          >${rich("Label some images, or {link}.", {
+            link: html`<a href="/p/${project.slug}/import">${t("import labels")}</a>`,
+          })}<//
         >`;
   const size = analysis.data?.gold;
   return html`<${Page}
-    title="Analysis"
-    lead="What the gold set is made of${size ? `: ${counted(size, "image")}` : ""}."
+    title=${t("Analysis")}
+    lead=${size
+      ? tn(
+          "What the gold set is made of: {count} image.",
+          "What the gold set is made of: {count} images.",
+          size,
+        )
+      : t("What the gold set is made of.")}
   >
     <${Loaded} resource=${analysis}>${content}<//>
   <//>`;
 }
 
-/** @param {{title: string, of: string, bins: Bins | null}} props */
-function Histogram({ title, of, bins }) {
+/** @param {{title: string, label: string, of: string, bins: Data["count"]}} props */
+function Histogram({ title, label, of, bins }) {
   if (!bins) return null;
   const { start, width, images } = bins;
   const x = images.map((_, index) => start + index * width);
-  return html`<${Card} title=${title} lead="${of}${width > 1 ? `, in steps of ${number(width)}` : ""}.">
+  return html`<${Card}
+    title=${title}
+    lead=${width > 1 ? t("{measure}, in steps of {width}", { measure: of, width: number(width) }) : of}
+  >
     <${Chart}
-      label="Images by ${title.toLowerCase()}"
+      label=${label}
       x=${x}
-      xLabel=${width > 1 ? "From" : title}
-      series=${[{ label: "Images", values: images.map((n) => n || null) }]}
+      xLabel=${width > 1 ? t("From") : title}
+      series=${[{ label: t("Images"), values: images.map((n) => n || null) }]}
       height=${170}
       bars
     />
@@ -73,21 +99,21 @@ function Classes({ project, classes, gold }) {
     percent(images / gold),
   ]);
   const head = [
-    "Class",
-    html`<span class="visually-hidden">Bar</span>`,
-    words(TERMS[project.geometry].plural),
-    "Images",
-    "Of all images",
+    t("Class"),
+    html`<span class="visually-hidden">${t("Bar")}</span>`,
+    TERMS[project.geometry].title,
+    t("Images"),
+    t("Of all images"),
   ];
   return html`<${Card}
-    title="Classes"
-    lead="A model learns a rare class badly. Short bars show what to collect next."
+    title=${t("Classes")}
+    lead=${t("A model learns a rare class badly. Short bars show what to collect next.")}
   >
     <div class="class-bars"><${FigureTable} head=${head} rows=${rows} /></div>
   <//>`;
 }
 
-/** @param {{project: Project} & Composition} props */
+/** @param {{project: Project} & Data["attributes"]} props */
 function Attributes({ project, groups, free, strata, together }) {
   const names = Object.fromEntries(project.attributes.map(({ key, name }) => [key, name]));
 
@@ -112,14 +138,24 @@ function Attributes({ project, groups, free, strata, together }) {
   const mostInStratum = Math.max(...strata.flatMap(({ having }) => having));
   const mostTogether = Math.max(1, ...together.flatMap((row, index) => row.slice(index + 1)));
   return html`<${Card}
-      title="${words(groups.join(" × "))} × attribute"
-      lead="An image has the attributes that most of its annotators chose. Empty cells show what to collect next."
+      title=${[...groups.map((group) => GROUPS[group]?.title ?? group), t("Attribute")].join(" × ")}
+      lead=${t(
+        "An image has the attributes that most of its annotators chose. Empty cells show what to collect next.",
+      )}
     >
       <div class="matrix">
         <${FigureTable}
-          head=${[words(groups.join(", ")), "Images", ...free.map((key) => names[key])]}
+          head=${[
+            listed(groups.map((group) => GROUPS[group]?.title ?? group)),
+            t("Images"),
+            ...free.map((key) => names[key]),
+          ]}
           rows=${strata.map(({ keys, images, having }) => [
-            keys.map((key, index) => (key ? names[key] : `No ${groups[index]}`)).join(" · "),
+            keys
+              .map((key, index) =>
+                key ? names[key] : (GROUPS[groups[index]]?.none ?? t("No {group}", { group: groups[index] })),
+              )
+              .join(" · "),
             cell(images, keys, Infinity),
             ...having.map((images, index) => cell(images, [...keys, free[index]], mostInStratum)),
           ])}
@@ -127,12 +163,12 @@ function Attributes({ project, groups, free, strata, together }) {
       </div>
     <//>
     <${Card}
-      title="Attributes together"
-      lead="The images that have both. The diagonal is each attribute's total."
+      title=${t("Attributes together")}
+      lead=${t("The images that have both. The diagonal is each attribute's total.")}
     >
       <div class="matrix">
         <${FigureTable}
-          head=${["Attribute", ...free.map((key) => names[key])]}
+          head=${[t("Attribute"), ...free.map((key) => names[key])]}
           rows=${together.map((row, first) => [
             names[free[first]],
             ...row.map((images, second) =>

@@ -1,10 +1,11 @@
 import { useActions } from "../actions.js";
 import { filterOf, Filters } from "../filters.js";
-import { TERMS } from "../parts.js";
+import { imageCount, TERMS } from "../parts.js";
 import { useSelection } from "../selection.js";
 import { Tile } from "../tile.js";
-import { counted, number } from "../../../lib/format.js";
+import { number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { t } from "../../../lib/i18n.js";
 import { useResource } from "../../../lib/resource.js";
 import { useQuery, useScrollRestored } from "../../../lib/router.js";
 import { Check, Select } from "../../../ui/forms.js";
@@ -14,12 +15,12 @@ import { Pager } from "../../../ui/pager.js";
 /** @typedef {import("../types.js").Image} Image */
 
 const ORDERS = {
-  "-added": "Newest first",
-  added: "Oldest first",
-  name: "By name",
-  "-uncertainty": "Most uncertain first",
-  count: "Lowest count first",
-  "-count": "Highest count first",
+  "-added": t("Newest first"),
+  added: t("Oldest first"),
+  name: t("By name"),
+  "-uncertainty": t("Most uncertain first"),
+  count: t("Lowest count first"),
+  "-count": t("Highest count first"),
 };
 
 /** @param {import("../../../lib/types.js").PageProps} props */
@@ -27,9 +28,9 @@ export default function Gallery({ project }) {
   const { query, change } = useQuery();
   const filter = filterOf(query);
   const orders = {
-    ...(filter.suspect && { model_uncertainty: "Surest model first" }),
+    ...(filter.suspect && { model_uncertainty: t("Surest model first") }),
     ...ORDERS,
-    ...(TERMS[project.geometry].ranges.includes("overhang") && { overhang: "Shortest overhang first" }),
+    ...(TERMS[project.geometry].ranges.includes("overhang") && { overhang: t("Shortest overhang first") }),
   };
   const order = Object.keys(orders).find((key) => key === query.get("order")) ?? Object.keys(orders)[0];
   const search = new URLSearchParams(
@@ -64,8 +65,8 @@ export default function Gallery({ project }) {
     <div class="row">
       <${Check}
         label=${count
-          ? `${number(count)} of ${number(Math.max(count, total))} selected`
-          : counted(total, "image")}
+          ? t("{count} of {total} selected", { count: number(count), total: number(Math.max(count, total)) })
+          : imageCount(total)}
         checked=${images.every(selection.has)}
         indeterminate=${count > 0 && !images.every(selection.has)}
         onChange=${count ? selection.clear : selection.choosePage}
@@ -73,19 +74,19 @@ export default function Gallery({ project }) {
       ${count > 0 &&
       count < total &&
       html`<button class="as-link" disabled=${selection.all.busy} onClick=${selection.all.run}>
-        Select all ${number(total)} that match
+        ${t("Select all {total} that match", { total: number(total) })}
       </button>`}
     </div>
     <div class="row">
       ${count
         ? actions.buttons
         : html`<${Check}
-              label="Show marks"
+              label=${t("Show marks")}
               checked=${marks}
               onChange=${() => change({ bare: marks ? "1" : "" })}
             />
             <${Select}
-              aria-label="Order"
+              aria-label=${t("Order")}
               options=${orders}
               value=${order}
               onChange=${(/** @type {Event & {currentTarget: HTMLSelectElement}} */ event) =>
@@ -109,20 +110,30 @@ export default function Gallery({ project }) {
     </ul>
     <${Pager} page=${page} pages=${pages} onTurn=${turn} />`;
   const nothing = search.size
-    ? html`<${Empty} title=${filter.suspect ? "No suspect gold here" : "No images match"}
-        >Try fewer filters.<//
+    ? html`<${Empty} title=${filter.suspect ? t("No suspect gold here") : t("No images match")}
+        >${t("Try fewer filters.")}<//
       >`
-    : html`<${Empty} title="No images yet"><a href="/p/${project.slug}/upload">Add images</a><//>`;
+    : html`<${Empty} title=${t("No images yet")}
+        ><a href="/p/${project.slug}/upload">${t("Add images")}</a><//
+      >`;
   const lead = filter.suspect
-    ? "Gold that deserves a second look. Defective cells are real: reopen only what is wrong, and mark the rest as right."
-    : "Open an image for its whole history, or select several to act on them.";
+    ? t(
+        "Gold that deserves a second look. Defective cells are real: correct only what is wrong, and mark the rest as right.",
+      )
+    : t("Open an image for its whole history, or select several to act on them.");
+  const first = images.find(({ state }) => state !== "set_aside");
   // After an error, the images on hand belong to an earlier filter.
   return html`<${Page}
-    title=${filter.suspect ? "Suspect gold" : "Images"}
+    title=${filter.suspect ? t("Suspect gold") : t("Images")}
     lead=${lead}
-    actions=${search.size > 0 && html`<a class="button" href="/p/${project.slug}/images">Clear filters</a>`}
+    actions=${html`${search.size > 0 &&
+    html`<a class="button" href="/p/${project.slug}/images">${t("Clear filters")}</a>`}
+    ${first &&
+    html`<a class="button" href="/p/${project.slug}/images/${first.id}/edit?${search}&order=${order}"
+      >${t("Go through in the editor")}</a
+    >`}`}
   >
-    <${Filters} project=${project} />
+    <${Filters} project=${project} stamp=${gallery.data} />
     ${actions.status}
     <${ErrorNotice} error=${selection.all.error} />
     <${Loaded} resource=${gallery}>${() => !gallery.error && (total ? results : nothing)}<//>

@@ -1,8 +1,9 @@
 import { Definitions, SmallSampleNote, UNITS, Value } from "../parts.js";
 import { usePeriod } from "../periods.js";
 import { advice, Bias, PersonDialog } from "../person.js";
-import { number, percent, words } from "../../../lib/format.js";
+import { number, percent } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { t } from "../../../lib/i18n.js";
 import { useResource } from "../../../lib/resource.js";
 import { Card, Empty, Loaded, Page } from "../../../ui/layout.js";
 import { FigureTable } from "../../../ui/table.js";
@@ -13,18 +14,23 @@ import { useState } from "../../../vendor/hooks.js";
 
 // prettier-ignore
 const MEANINGS = {
-  "Time": "Active time on one image.",
-  "Count errors": "Images on which most of the others found the same number of marks, and this person did not.",
-  "Distance": "From their marks to the average of the other people's marks on the same objects.",
-  "Bias": "The steady part of that distance. “Out” is past the others' plate tips, or outside their boxes.",
-  "Votes won": "Of their answers that were voted on, those that were chosen or that agree with the gold.",
-  "Wrong pre-labels left": "Of the pre-labels that the others showed to be wrong, those that this person left as they were.",
-  "By audit": "The same, estimated from how often predictions prove wrong in the blind audit. It also catches what a whole panel missed.",
-  "Checks passed": "Answers on known gold that agreed with it. Four in five qualifies, after at least five checks. While checks are on, only qualified people refine a confident pre-label alone.",
+  [t("Time")]: t("Active time on one image."),
+  [t("Count errors")]: t("Images on which most of the others found the same number of marks, and this person did not."),
+  [t("Distance")]: t("From their marks to the average of the other people's marks on the same objects."),
+  [t("Bias")]: t("The steady part of that distance. “Out” is past the others' plate tips, or outside their boxes."),
+  [t("Votes won")]: t("Of their answers that were voted on, those that were chosen or that agree with the gold."),
+  [t("Wrong pre-labels left")]: t("Of the pre-labels that the others showed to be wrong, those that this person left as they were."),
+  [t("By audit")]: t("The same, estimated from how often predictions prove wrong in the blind audit. It also catches what a whole panel missed."),
+  [t("Checks passed")]: t("Answers on known gold that agreed with it. Four in five qualifies, after at least five checks. While checks are on, only qualified people refine a confident pre-label alone."),
 };
 
-/** @type {Record<string, string>} */
-const TONES = { qualified: "good", qualifying: "muted", failing: "bad", drifting: "warn" };
+/** @type {Record<string, {title: string, tone: string}>} */
+const STANDINGS = {
+  qualified: { title: t("Qualified"), tone: "good" },
+  qualifying: { title: t("Qualifying"), tone: "muted" },
+  failing: { title: t("Failing"), tone: "bad" },
+  drifting: { title: t("Drifting"), tone: "warn" },
+};
 
 /**
  * @param {import("../types.js").Figure | undefined} figure
@@ -47,8 +53,8 @@ const labelingCells = (work, person) => [
   person && value(person.left_by_audit, "share"),
   html`${value(work.checks_passed, "share")}
   ${person &&
-  TONES[person.standing] &&
-  html`<span class="note ${TONES[person.standing]}">${words(person.standing)}</span>`}`,
+  STANDINGS[person.standing] &&
+  html`<span class="note ${STANDINGS[person.standing].tone}">${STANDINGS[person.standing].title}</span>`}`,
 ];
 
 /** @param {Work} work */
@@ -67,7 +73,7 @@ export default function People({ project }) {
   /** @param {Person} person */
   const name = (person) =>
     html`<button class="as-link" onClick=${() => setOpened(person)}>${person.username}</button>
-      ${!person.role && html`<span class="note">No longer a member</span>`}`;
+      ${!person.role && html`<span class="note">${t("No longer a member")}</span>`}`;
 
   /** @param {{team: Work, people: Person[]}} data */
   function content({ team, people }) {
@@ -75,11 +81,11 @@ export default function People({ project }) {
     const voters = people.filter(({ work }) => work.votes_upheld.cases);
     const coached = people.filter((person) => advice(person).length);
     if (!team.minutes.cases)
-      return html`<${Empty} title="No finished rounds in this period"
-        >An answer is counted once its round has closed.<//
+      return html`<${Empty} title=${t("No finished rounds in this period")}
+        >${t("An answer is counted once its round has closed.")}<//
       >`;
     return html`${coached.length
-        ? html`<${Card} title="Could use coaching">
+        ? html`<${Card} title=${t("Could use coaching")}>
             <ul class="blockers">
               ${coached.map(
                 (person) =>
@@ -88,37 +94,45 @@ export default function People({ project }) {
                       <strong>${person.username}</strong>
                       <p class="muted">${advice(person).join(" ")}</p>
                     </div>
-                    <button aria-label="Details on ${person.username}" onClick=${() => setOpened(person)}>
-                      Details
+                    <button
+                      aria-label=${t("Details on {name}", { name: person.username })}
+                      onClick=${() => setOpened(person)}
+                    >
+                      ${t("Details")}
                     </button>
                   </li>`,
               )}
             </ul>
           <//>`
-        : html`<p class="notice muted">Nobody stands out as needing coaching on the evidence so far.</p>`}
-      <${Card} title="Labeling" lead=${html`<${Checks} project=${project} />`}>
+        : html`<p class="notice muted">
+            ${t("Nobody stands out as needing coaching on the evidence so far.")}
+          </p>`}
+      <${Card} title=${t("Labeling")} lead=${html`<${Checks} project=${project} />`}>
         <${FigureTable}
-          head=${["Person", "Answers", ...Object.keys(MEANINGS)]}
+          head=${[t("Person"), t("Answers"), ...Object.keys(MEANINGS)]}
           rows=${annotators.map((person) => [name(person), ...labelingCells(person.work, person)])}
-          foot=${["Everyone", ...labelingCells(team)]}
+          foot=${[t("Everyone"), ...labelingCells(team)]}
         />
         <${SmallSampleNote} />
       <//>
       <div class="columns">
-        <${Card} title="What the figures mean"><${Definitions} terms=${MEANINGS} /><//>
+        <${Card} title=${t("What the figures mean")}><${Definitions} terms=${MEANINGS} /><//>
         ${voters.length > 0 &&
-        html`<${Card} title="Voting" lead="A vote is upheld when the round ends the way that it chose.">
+        html`<${Card}
+          title=${t("Voting")}
+          lead=${t("A vote is upheld when the round ends the way that it chose.")}
+        >
           <${FigureTable}
-            head=${["Person", "Votes", "Time", "Upheld"]}
+            head=${[t("Person"), t("Votes"), t("Time"), t("Upheld")]}
             rows=${voters.map((person) => [person.username, ...votingCells(person.work)])}
-            foot=${["Everyone", ...votingCells(team)]}
+            foot=${[t("Everyone"), ...votingCells(team)]}
           />
         <//>`}
       </div>`;
   }
   return html`<${Page}
-    title="People"
-    lead="Each person's answers, measured against the other people's."
+    title=${t("People")}
+    lead=${t("Each person's answers, measured against the other people's.")}
     actions=${control}
   >
     <${Loaded} resource=${resource}>${content}<//>
@@ -135,6 +149,6 @@ export default function People({ project }) {
 /** @param {{project: import("../../../lib/types.js").Project}} props */
 const Checks = ({ project: { slug, policy } }) =>
   html`${policy.check_share
-      ? `${percent(policy.check_share)} of tasks are known gold, mixed in unannounced.`
-      : "No tasks are known gold. Mix some in to qualify newcomers and catch drift."}${" "}
-    <a href="/p/${slug}/settings">Change the share</a>`;
+      ? t("{share} of tasks are known gold, mixed in unannounced.", { share: percent(policy.check_share) })
+      : t("No tasks are known gold. Mix some in to qualify newcomers and catch drift.")}${" "}
+    <a href="/p/${slug}/settings">${t("Change the share")}</a>`;

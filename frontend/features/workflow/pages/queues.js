@@ -1,13 +1,26 @@
-import { number, words } from "../../../lib/format.js";
+import { number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { rich, t, tc } from "../../../lib/i18n.js";
 import { useWaiting } from "../../../shell/waiting.js";
 import { Card, Figure, Loaded, Page } from "../../../ui/layout.js";
 
-/** @type {Record<string, {title: string, purpose: string}>} */
+/** @type {Record<string, {title: string, verb: string, purpose: string}>} */
 const QUEUES = {
-  label: { title: "To label", purpose: "Mark an image, or correct the model's marks." },
-  vote: { title: "To vote on", purpose: "Choose between answers that differ, or check a refinement." },
-  adjudicate: { title: "To adjudicate", purpose: "Settle flagged images, and those that a vote could not." },
+  label: {
+    title: t("To label"),
+    verb: tc("verb", "Label"),
+    purpose: t("Mark an image, or correct the model's marks."),
+  },
+  vote: {
+    title: t("To vote on"),
+    verb: tc("verb", "Vote"),
+    purpose: t("Choose between answers that differ, or check a refinement."),
+  },
+  adjudicate: {
+    title: t("To adjudicate"),
+    verb: t("Adjudicate"),
+    purpose: t("Settle flagged images, and those that a vote could not."),
+  },
 };
 
 /** @param {import("../../../lib/types.js").PageProps} props */
@@ -22,18 +35,21 @@ export default function Queues({ project }) {
           ([task, count]) =>
             html`<a class="card" href="${base}/${task}">
               <${Figure} label=${QUEUES[task].title} value=${number(count)} note=${QUEUES[task].purpose} />
-              <span class="button ${count ? "primary" : ""}">${words(task)}</span>
+              <span class="button ${count ? "primary" : ""}">${QUEUES[task].verb}</span>
             </a>`,
         )}
       </div>
       ${project.role === "admin" &&
       !Object.values(counts).some(Boolean) &&
       html`<p class="muted">
-        Nothing waits for you. <a href="${base}/upload">Add images</a>, or see the${" "}
-        <a href="${base}/overview">overview</a>.
+        ${rich("Nothing waits for you. {add}, or see the {overview}.", {
+          add: html`<a href="${base}/upload">${t("Add images")}</a>`,
+          overview: html`<a href="${base}/overview">${t("overview")}</a>`,
+        })}
       </p>`}`;
-  return html`<${Page} title=${project.name} lead="What is waiting for you.">
+  return html`<${Page} title=${project.name} lead=${t("What is waiting for you.")}>
     <${Loaded} resource=${waiting}>${content}<//>
-    ${project.guidelines && html`<${Card} title="Guidelines"><p class="prose">${project.guidelines}</p><//>`}
+    ${project.guidelines &&
+    html`<${Card} title=${t("Guidelines")}><p class="prose">${project.guidelines}</p><//>`}
   <//>`;
 }
