@@ -172,7 +172,9 @@ def test_an_annotator_sees_their_past_work_against_the_gold(cast, visit, axe):
     for name in ANNOTATORS:
         cast.label(name, plates())
     page = visit("annotator3", "/p/line/answers")
-    expect(page.locator(".gallery li")).to_contain_text(["You can still change", "Differs from the gold in 2"])
+    expect(page.locator(".gallery li")).to_contain_text(
+        ["You can still change", "Differs from the gold in 2"]
+    )
     assert axe(page) == []
     page.get_by_role("button", name="Keep it, and show the gold").click()
     expect(page.get_by_text("Agrees with the gold.")).to_be_visible()

@@ -192,3 +192,14 @@ def test_a_stale_save_of_settings_is_refused_with_the_newer_values(cast):
     assert stale.json()["current"] == {"guidelines": "Count twice", "policy": {"experts": 2}}
     cast.project.refresh_from_db()
     assert (cast.project.name, cast.project.policy.experts, cast.project.policy.voters) == ("line", 2, 1)
+
+
+def test_the_bell_tells_admins_of_a_flag_and_the_flagger_of_its_answer(cast):
+    def notices():
+        return list(cast.project.notices.values_list("user__username", "text"))
+
+    cast.sample(name="a.png")
+    cast.act("annotator1", cast.next("annotator1"), "flag", note="Two cells?")
+    assert notices() == [("admin", "a.png was flagged: Two cells?")]
+    cast.act("admin", cast.next("admin", "adjudicate"), "ruling", action="resume", note="Only one")
+    assert notices() == [("annotator1", "Your flag on a.png. Flag dismissed: Only one")]

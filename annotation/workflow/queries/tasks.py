@@ -14,6 +14,14 @@ from annotation.workflow.queries.rounds import answers_among, seats_of
 # How long labeling waits for a prediction job that no worker has picked up.
 PRELABEL_PATIENCE = timedelta(minutes=1)
 ANSWERS_BACK = 10
+# What a task shows. Django spends more time on each column of a query than the database does on all of it.
+SAMPLE_FIELDS = ("name", "width", "height", "region")
+PREDICTION_FIELDS = ("shapes", "scores", "region")
+TASK_FIELDS = (
+    *("task", "draft", "draft_version", "shapes", "round__route", "round__start_label", "round__impasse"),
+    *(f"round__sample__{name}" for name in SAMPLE_FIELDS),
+    *(f"round__prediction__{name}" for name in PREDICTION_FIELDS),
+)
 
 
 def open_seats_for(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
@@ -52,12 +60,13 @@ def place_in_queue(project_id: int, user_id: int) -> int:
 def lock_next_seat(project_id: int, user_id: int, task: str, after: int = 0) -> Seat | None:
     """It passes over seats whose sample is locked."""
     seats = open_seats_for(project_id, user_id, task).filter(pk__gt=after)
-    whole = seats.select_related("round__sample", "round__prediction")
+    whole = seats.select_related("round__sample", "round__prediction").only(*TASK_FIELDS)
     return whole.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"]).first()
 
 
 def lock_next_sample(project_id: int) -> Sample | None:
-    pool = pool_of(project_id).select_related("prediction")
+    prediction = (f"prediction__{name}" for name in (*PREDICTION_FIELDS, "is_confident"))
+    pool = pool_of(project_id).select_related("prediction").only(*SAMPLE_FIELDS, *prediction)
     return pool.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
 
 

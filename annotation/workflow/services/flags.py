@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotation.models import Confirmation, Round, Sample, Seat
+from annotation.projects.services.notices import notify, withdraw
 from annotation.workflow.services import leases, rounds, samples
 from labeling.errors import InputError
 from labeling.messages import Message
@@ -45,6 +46,9 @@ def flag(seat: Seat, note: str, at: Sequence[float] | None = None) -> None:
         leases.give_up(seat, Seat.Status.SKIPPED)
     else:
         rounds.advance(round)
+    news = Message("flagged", "{name} was flagged: {note}", name=sample.name, note=note)
+    link = f"/images/{sample.pk}" if label_id or round.closed_at else "/adjudicate"
+    notify(seat.project, news, link=link, key=_notice_key(sample))
 
 
 def dismiss(round: Round, ruling: Seat, note: str) -> None:
@@ -70,4 +74,16 @@ def dismiss(round: Round, ruling: Seat, note: str) -> None:
 
 def answer(round: Round, ruling: Seat, action: str, reply: str = "") -> None:
     """Tell those who flagged the round what the admin did. The caller holds the sample's lock."""
-    round.flags.filter(answered_by=None).update(answered_by=ruling, reply=reply)
+    flags = round.flags.filter(answered_by=None)
+    if flaggers := list({flag.user for flag in flags.select_related("user")}):
+        flags.update(answered_by=ruling, reply=reply)
+        withdraw(round.project, _notice_key(round.sample))
+        outcome = notes.with_reason(OUTCOMES[action], reply)
+        news = Message(
+            "flag_answered", "Your flag on {name}. {outcome}", name=round.sample.name, outcome=outcome
+        )
+        notify(round.project, news, link="/answers", to=flaggers, key=f"reply {round.sample_id}")
+
+
+def _notice_key(sample: Sample) -> str:
+    return f"flag {sample.pk}"

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from annotation.errors import Conflict
 from annotation.models import Round, Sample, Seat
+from annotation.workflow.queries import tasks
 from annotation.workflow.queries.answers import NOT_AN_ANSWER, why_final
 from annotation.workflow.services import leases, rounds, samples
 from labeling.workflow import notes
@@ -22,6 +23,7 @@ STATE_FOR_TASK: dict[str, Sample.State] = {
 def reopen(seat: Seat) -> None:
     round = rounds.lock_round(seat.project, seat.round)
     seat.refresh_from_db(fields=["status", "answered_at", "ruling", "draft", "draft_version"])
+    round.sample.refresh_from_db(fields=tasks.SAMPLE_FIELDS)
     seat.round = round
     if seat.is_being_revised:
         return  # a retry, after the reply was lost

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,6 +12,7 @@ from django.utils import timezone
 from annotation.bulk import in_turns
 from annotation.jobs.run import Run
 from annotation.models import Label, Prediction, Project, Round, Sample, Seat, User
+from annotation.projects.services.notices import notify
 from annotation.workflow.queries.rounds import answers_among, people_left, progress_of, seats_of
 from annotation.workflow.services import samples
 from labeling.shapes import Shapes, from_json
@@ -20,6 +22,7 @@ from labeling.workflow.decision import (
     Adjudicate,
     Collect,
     Gold,
+    Impasse,
     Relabel,
     Route,
     Source,
@@ -68,8 +71,9 @@ def lock_round(project: Project, round: Round) -> Round:
     Without the lock, two last answers that arrive together each see the other missing, and the round
     stays open for ever.
     """
+    lean = Sample._base_manager.only("name", "state", "label", "prediction")
     try:
-        sample = Sample._base_manager.select_for_update(no_key=True).get(pk=round.sample_id)
+        sample = lean.select_for_update(no_key=True).get(pk=round.sample_id)
     except Sample.DoesNotExist:
         raise Http404 from None  # purged a moment ago
     round = Round.objects.get(pk=round.pk)
@@ -209,3 +213,7 @@ def _enter(
     round.depth, round.impasse = depth, impasse
     round.save(update_fields=["depth", "impasse"])
     samples.move([round.sample], state, note)
+    if impasse == Impasse.TOO_FEW_PEOPLE:
+        # All rounds share this notice, so it is written once no sample is locked.
+        tell_admins = partial(notify, round.project, notes.BLOCKED, link="/overview", key="blocked")
+        transaction.on_commit(tell_admins, robust=True)

@@ -89,9 +89,10 @@ export function Trend({ data: { trend, days_a_period } }) {
     ? byRoute.map(({ label, figures }) => ({ label, values: figures.map((one) => charted(one, unit)) }))
     : [{ label: t("New gold"), values: trend.map(({ gold }) => gold) }];
   const symbol = unit?.(1).replace(/[\d. ]/g, "");
-  const what = shown in MEASURES
-    ? t("{measure}, in {unit},", { measure: titles[shown], unit: symbol })
-    : t("New gold images");
+  const what =
+    shown in MEASURES
+      ? t("{measure}, in {unit},", { measure: titles[shown], unit: symbol })
+      : t("New gold images");
   const lead = days_a_period > 1 ? t("{what} by week.", { what }) : t("{what} by day.", { what });
   const choice = html`<${Choice}
     label=${t("Measure")}

@@ -43,6 +43,9 @@ export const STATES = {
   set_aside: tc("state", "Set aside"),
 };
 
+/** @type {Record<string, string>} An image's history can also have it in the trash. */
+const PAST_STATES = { ...STATES, trashed: t("In the trash") };
+
 /** @type {Record<string, string>} */
 export const SPLITS = { train: tc("split", "Train"), validation: t("Validation"), test: tc("split", "Test") };
 
@@ -67,7 +70,8 @@ export const SmallSampleNote = () =>
   </p>`;
 
 /** @param {{state: string}} props */
-export const StateBadge = ({ state }) => html`<span class="badge state ${state}">${STATES[state]}</span>`;
+export const StateBadge = ({ state }) =>
+  html`<span class="badge state ${state}">${PAST_STATES[state]}</span>`;
 
 /** @param {{terms: Record<string, Children>}} props */
 export const Definitions = ({ terms }) =>

@@ -2,7 +2,8 @@ import { number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
 import { rich, t, tc } from "../../../lib/i18n.js";
 import { useWaiting } from "../../../shell/waiting.js";
-import { Card, Figure, Loaded, Page } from "../../../ui/layout.js";
+import { Figure, Loaded, Page } from "../../../ui/layout.js";
+import { Welcome } from "../../projects/welcome.js";
 
 /** @type {Record<string, {title: string, verb: string, purpose: string}>} */
 const QUEUES = {
@@ -49,7 +50,6 @@ export default function Queues({ project }) {
       </p>`}`;
   return html`<${Page} title=${project.name} lead=${t("What is waiting for you.")}>
     <${Loaded} resource=${waiting}>${content}<//>
-    ${project.guidelines &&
-    html`<${Card} title=${t("Guidelines")}><p class="prose">${project.guidelines}</p><//>`}
+    <${Welcome} project=${project} />
   <//>`;
 }
