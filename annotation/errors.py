@@ -17,6 +17,14 @@ class Forbidden(Refusal):
     """The caller may know of this, but may not do it."""
 
 
+class Busy(Refusal):
+    """A queue is full. The reply is 429, and the same request may work in a moment."""
+
+
+class Unavailable(Refusal):
+    """Something that the request needs did not answer in time. The reply is 503."""
+
+
 class TooManyAttempts(Refusal):
     def __init__(self, wait_seconds: float) -> None:
         minutes = wait_seconds / 60

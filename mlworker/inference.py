@@ -9,7 +9,7 @@ from labeling.errors import InputError
 from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.sources import Entry, pages_of
-from labeling.inspection.verdict import Setup
+from labeling.inspection.limits import Setup
 from mlworker import checkpoints
 from mlworker.device import default_device
 from mlworker.pipeline import Batching, Item, Outcome, inspect_pages, inspect_pixels, predict_in_batches

@@ -12,8 +12,9 @@ from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.sources import Page
 from labeling.imaging.tone import to_8bit
+from labeling.inspection.limits import Setup
 from labeling.inspection.overlay import overlay_jpeg
-from labeling.inspection.verdict import Setup, inspect
+from labeling.inspection.verdict import inspect
 from labeling.prediction import Prediction
 from mlworker.recipe import Predictor
 
@@ -65,9 +66,10 @@ def inspect_pages(
 ) -> Iterator[dict[str, Any]]:
     """A result for each page, or its `file` and `page` with an `error`."""
     for page, outcome in predict_in_batches(predictor, pages, Page.pixels, setup.classes, batching):
-        found = (
-            {"error": str(outcome)} if isinstance(outcome, InputError) else _result(setup, *outcome, overlay)
-        )
+        if isinstance(outcome, InputError):
+            found = {"error": str(outcome)}
+        else:
+            found = _result(setup.for_frame(page.entry.name), *outcome, overlay)
         yield {"file": page.entry.name, "page": page.index + 1} | found
 
 

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotation.accounts.directories.identity import DirectoryUnavailable
-from annotation.errors import Conflict, Forbidden, TooManyAttempts
+from annotation.errors import Busy, Conflict, Forbidden, TooManyAttempts, Unavailable
 from annotation.locale.translation import word
 from labeling.errors import InputError
 from labeling.messages import Message, code_of
@@ -44,6 +44,10 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response({"code": error.code, "detail": error.message, **error.details}, status=409)
         case DirectoryUnavailable():
             return _reply(503, error.message)
+        case Busy() | Unavailable():
+            response = _reply(429 if isinstance(error, Busy) else 503, error.message)
+            response["Retry-After"] = 1
+            return response
         case TooManyAttempts():
             response = _reply(429, error.message)
             response["Retry-After"] = round(error.wait_seconds)

@@ -45,6 +45,13 @@ class Action(models.TextChoices):
     WATCH_ADDED = "watch_added", phrase("Watched folder added")
     WATCH_REMOVED = "watch_removed", phrase("Watched folder removed")
 
+    LINE_CHANGED = "line_changed", phrase("Line settings changed")
+    MODEL_PUBLISHED = "model_published", phrase("Model published to stations")
+    STATION_ADDED = "station_added", phrase("Station added")
+    STATION_REVOKED = "station_revoked", phrase("Station revoked")
+    WEBHOOK_ADDED = "webhook_added", phrase("Webhook added")
+    WEBHOOK_REMOVED = "webhook_removed", phrase("Webhook removed")
+
     DELETED = "deleted", phrase("Moved to the trash")
     UNDELETED = "undeleted", phrase("Restored from the trash")
     PURGED = "purged", phrase("Purged")

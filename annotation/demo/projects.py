@@ -7,12 +7,13 @@ from django.db import transaction
 
 from annotation.bulk import update_rows
 from annotation.demo.images import Simulated, casing_images, cell_images, spoiled_versions
+from annotation.demo.line import run_for_a_day
 from annotation.demo.team import ScriptedTeam
 from annotation.intake.services import ingest
 from annotation.learning.services import learning
 from annotation.learning.services.predictions import request_predictions
 from annotation.models import Job
-from annotation.projects.services import projects
+from annotation.projects.services import guidelines, projects
 from annotation.workflow.services import samples
 
 GUIDELINES = (
@@ -57,7 +58,8 @@ def build(demo: Demo, wait: Callable[[Job], object]) -> None:
     stored = [page for image in images for page in ingest.store(image.entry())]
     with transaction.atomic():
         project = projects.create_project(demo.slug, demo.kind, with_guidelines=True)
-        projects.describe(project, demo.name, GUIDELINES + demo.advice)
+        if not project.guidelines:
+            guidelines.save(project, GUIDELINES + demo.advice, None)
         learning.configure(project, is_automatic=False)
         registered = ingest.register(project, stored)
         for sample, image in zip(registered, images, strict=True):
@@ -77,5 +79,6 @@ def build(demo: Demo, wait: Callable[[Job], object]) -> None:
         team.label_next(with_a_slip=True)
     for _ in range(FLAGGED):
         team.flag_next_vote("I cannot tell which of these is right.")
+    run_for_a_day(project, [image.truth for image in images])
     # Screened in the background once the server is up.
     list(ingest.take_in(project, [image.entry() for image in spoiled_versions(images[0])]))

@@ -36,6 +36,10 @@ HANDLERS = {
     "review_rounds": Handler("annotation.workflow.services.rounds.review_open_rounds", exclusive=True),
     "score_rounds": Handler("annotation.quality.services.statistics.score_rounds", exclusive=True),
     "summarise_gold": Handler("annotation.line.services.rules.summarise_gold", exclusive=True),
+    "deliver_webhooks": Handler("annotation.line.services.webhooks.deliver", exclusive=True),
+    "remove_old_inspections": Handler(
+        "annotation.line.services.retention.remove_old_inspections", exclusive=True
+    ),
     "curate": Handler("annotation.quality.services.curation.curate", exclusive=True),
     # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
@@ -59,5 +63,10 @@ CHORES = [
     Chore("annotation.exchange.services.imports.uploads.remove_old_uploads", 3600),
     Chore("annotation.exchange.services.exports.remove_old_archives", 3600),
     Chore("annotation.accounts.services.directory_accounts.check_all", 300),
+    Chore("annotation.line.services.webhooks.queue_deliveries", 3),
+    Chore("annotation.line.services.drift.check_stations", 10),
+    Chore("annotation.line.services.picks.judge_by_gold", 30),
+    Chore("annotation.line.services.webhooks.remove_old_deliveries", 300),
+    Chore("annotation.line.services.retention.queue_removals", 3600),
     Chore("annotation.jobs.table.remove_old_jobs", 3600),
 ]

@@ -16,8 +16,10 @@ from labeling.formats.names import ExportNames, split_suffix
 from labeling.formats.output import check_target
 from labeling.formats.registry import format_named, formats_for
 from labeling.imaging.sources import Entry, images_at
+from labeling.inspection.limits import UNITS, Limits, Setup
 from labeling.inspection.reasons import RULES
-from labeling.inspection.verdict import INSPECTORS, UNITS, Limits, Setup, as_csv, marks_of
+from labeling.inspection.tables import as_csv
+from labeling.inspection.verdict import INSPECTORS, marks_of
 from labeling.kinds import kind_named
 from labeling.wording import counted
 
@@ -26,8 +28,9 @@ Result = dict[str, Any]
 
 def add_limits(parser: ArgumentParser) -> None:
     limits = parser.add_argument_group("limits (default: those of the project or the station file)")
+    limits.add_argument("--product", help="whose limits to use (default: by each file's name)")
     limits.add_argument("--mm-per-pixel", type=float, metavar="MM")
-    limits.add_argument("--anodes", type=int, metavar="N", help="the number that a cell must have")
+    limits.add_argument("--anodes", type=int, metavar="N", help="the number that each stack must have")
     limits.add_argument("--min-overhang", type=float, metavar="LENGTH")
     limits.add_argument("--max-overhang", type=float, metavar="LENGTH")
     limits.add_argument("--overhang-unit", choices=UNITS, help="of the two limits above")
@@ -52,12 +55,16 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def with_limits(setup: Setup, options: Mapping[str, Any]) -> Setup:
-    """An option that is None leaves its limit as it is."""
+    """An option that is None leaves its limit as it is. One that is given holds for every product."""
+    setup = setup.for_frame("", options.get("product") or "")
     given = {one.name: options[one.name] for one in fields(Limits) if options.get(one.name) is not None}
-    is_calibrated = given.get("mm_per_pixel", setup.limits.mm_per_pixel)
+    is_calibrated = "mm_per_pixel" in given or any(
+        one.limits.mm_per_pixel for one in (setup, *setup.products)
+    )
     if is_calibrated and given.keys() & {"min_overhang", "max_overhang"} and "overhang_unit" not in given:
         raise InputError("Say whether the overhang limits are in px or mm, with --overhang-unit.")
-    return replace(setup, limits=replace(setup.limits, **given))
+    products = tuple(replace(one, limits=replace(one.limits, **given)) for one in setup.products)
+    return replace(setup, limits=replace(setup.limits, **given), products=products)
 
 
 def run(

@@ -27,7 +27,7 @@ PLAIN_DOUBTS = {
     )
 }
 # The frame could not be measured reliably, so neither OK nor NG can be claimed.
-DOUBTS = (*PLAIN_DOUBTS, "uncertain")
+DOUBTS = (*PLAIN_DOUBTS, "uncertain", "unreadable")
 # The part was measured, and breaks a rule or a limit.
 FAULTS = ("anode_count", *structure.RULES, "short_overhang", "long_overhang", "defects")
 CODES = DOUBTS + FAULTS

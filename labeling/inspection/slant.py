@@ -12,7 +12,7 @@ from labeling.imaging.pixels import Pixels
 
 # Samples in a pitch, and the part of the overhang in which the anodes are seen alone.
 SAMPLES = 6
-CLEAR_PART = (0.1, 0.9)
+CLEAR_FROM, CLEAR_TO = (0.1, 0.9)
 # A shorter overhang, in pitches, shows no direction.
 SHORTEST_OVERHANG = 2.0
 
@@ -32,7 +32,7 @@ def row_shift(stack: Stack, pixels: Pixels) -> float:
         return 0.0
     step = stack.pitch / SAMPLES
     positions = np.arange(ends[0] @ stack.across, ends[-1] @ stack.across, step) + slide / 2
-    reaches = np.median(ends @ stack.along) + np.arange(*np.multiply(CLEAR_PART, overhang), step)
+    reaches = np.median(ends @ stack.along) + np.arange(CLEAR_FROM * overhang, CLEAR_TO * overhang, step)
     places = positions[:, None, None] * stack.across + reaches[:, None] * stack.along - 0.5
     if min(places.shape[:2]) < 3:
         return 0.0
@@ -45,9 +45,9 @@ def _sampled(pixels: Pixels, places: np.ndarray, step: float) -> np.ndarray:
         corner.clip(0, last).astype(int) for corner in (places.min((0, 1)), places.max((0, 1)) + 1)
     )
     crop = pixels[top : bottom + 1, left : right + 1].astype(np.float32)
-    crop = cv2.GaussianBlur(crop.mean(2) if crop.ndim == 3 else crop, (0, 0), step / 2)
+    smooth = cv2.GaussianBlur(crop.mean(2) if crop.ndim == 3 else crop, (0, 0), step / 2)
     within = (places - (left, top)).astype(np.float32)
-    return cv2.remap(crop, within, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(smooth, within, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 
 def _slope(band: np.ndarray) -> float:

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 import msgspec
 
 from labeling.errors import InputError
-from labeling.inspection.verdict import Setup
+from labeling.inspection.limits import Setup
 
 VERSION = 1
 MANIFEST = "platemark.json"

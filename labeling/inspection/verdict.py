@@ -1,82 +1,26 @@
 """From a prediction to measurements, and a verdict against a project's limits."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from labeling.errors import InputError
-from labeling.formats.tables import quoted
 from labeling.geometry.stack import ANODE, CATHODE, Stack, stacks_of
 from labeling.imaging.pixels import Pixels
-from labeling.inspection.reasons import PLAIN_DOUBTS, RULES, Reason, in_stack, structure_fault, verdict_of
+from labeling.inspection.limits import UNITS as UNITS
+from labeling.inspection.limits import Limits, Setup
+from labeling.inspection.reasons import PLAIN_DOUBTS, Reason, in_stack, structure_fault, verdict_of
 from labeling.inspection.slant import row_shift
 from labeling.messages import Message
 from labeling.prediction import Prediction
 from labeling.shapes import DECIMALS, Coordinates, Shapes, centres, from_json
 from labeling.workflow.routing import is_confident
 
-UNITS = ("px", "mm")
 # Where neither the project nor the model file has a threshold, only plain doubt counts.
 UNCALIBRATED_THRESHOLD = 0.8
 # Rows that are paired rightly are seldom half a pitch apart; wrongly, a whole one.
 WRONG_SHIFT = 0.65
-
-
-@dataclass(frozen=True)
-class Limits:
-    """What a sound part looks like. None sets no limit."""
-
-    mm_per_pixel: float | None = None
-    anodes: int | None = None
-    min_overhang: float = 0.0
-    max_overhang: float | None = None
-    overhang_unit: str = "px"
-    max_defects: int = 0
-    ignored_rules: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if unknown := set(self.ignored_rules) - set(RULES):
-            raise InputError(
-                "unknown_rule",
-                "There is no rule {rule}. Choose from {rules}.",
-                rule=min(unknown),
-                rules=RULES,
-            )
-        object.__setattr__(self, "ignored_rules", tuple(rule for rule in RULES if rule in self.ignored_rules))
-        if self.mm_per_pixel is not None and not 0 < self.mm_per_pixel < math.inf:
-            raise InputError("bad_scale", "Millimetres per pixel must be a number above 0.")
-        if self.anodes is not None and self.anodes < 2:
-            raise InputError("too_few_anodes", "A cell has at least 2 anodes.")
-        if self.overhang_unit not in UNITS:
-            raise InputError("bad_unit", "Overhang limits are in px or mm.")
-        if self.overhang_unit == "mm" and self.mm_per_pixel is None:
-            raise InputError("needs_scale", "Overhang limits in millimetres need the millimetres per pixel.")
-        if not all(math.isfinite(limit or 0) for limit in (self.min_overhang, self.max_overhang)):
-            raise InputError("infinite_limit", "Overhang limits must be finite numbers.")
-        if self.max_overhang is not None and self.max_overhang < self.min_overhang:
-            raise InputError("crossed_limits", "The longest allowed overhang is below the shortest.")
-        if self.max_defects < 0:
-            raise InputError("negative_limit", "The number of defects allowed cannot be negative.")
-
-
-@dataclass(frozen=True)
-class Setup:
-    """The model and the settings that images are inspected with."""
-
-    kind: str
-    limits: Limits = Limits()
-    # None is the starter.
-    weights: Path | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    threshold: float | None = None
-    # Key -> name of the classes to report. None reports all, by key.
-    classes: Mapping[str, str] | None = None
-    model_name: str = "Starter"
-    has_skill: bool = True
 
 
 Findings = tuple[dict[str, Any], list[Reason]]
@@ -101,6 +45,7 @@ def inspect(setup: Setup, prediction: Prediction, pixels: Pixels | None = None) 
         "reasons": [reason.message for reason in reasons],
         "faults": [place for reason in reasons for place in _listed(reason.places)],
         "model": setup.model_name,
+        "product": setup.product,
         "limits": {name: value for name, value in asdict(setup.limits).items() if name in inspector.limits},
     }
 
@@ -125,24 +70,6 @@ def marks_of(result: Mapping[str, Any]) -> Shapes:
     for box in result.get("boxes", []):
         marks.setdefault(box["label"], []).append(box["box"])
     return from_json(marks)
-
-
-def as_csv(kind: str, results: Iterable[Mapping[str, Any]]) -> str:
-    """A line for each cathode or box, and one for an image that has none or could not be read."""
-    inspector = INSPECTORS[kind]
-    columns = ("file", "page", "verdict", "confident", "uncertainty", *inspector.totals)
-    rows: list[list[Any]] = [[*columns, "reasons", *inspector.columns, "codes"]]
-    for result in results:
-        head = [*map(result.get, columns), result.get("error") or " ".join(result["reasons"])]
-        parts = [] if "error" in result else inspector.parts(result)
-        codes = " ".join(result.get("codes", []))
-        rows += [[*head, *part, codes] for part in parts or [[None] * len(inspector.columns)]]
-    # The byte-order mark tells Excel that names are in UTF-8.
-    return "\ufeff" + "".join(",".join(map(_cell, row)) + "\r\n" for row in rows)
-
-
-def _cell(value: object) -> str:
-    return quoted(value) if isinstance(value, str) else "" if value is None else str(value)
 
 
 def _measure_stacks(prediction: Prediction, setup: Setup, pixels: Pixels | None) -> Findings:

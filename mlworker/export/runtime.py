@@ -8,8 +8,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from labeling.errors import InputError
+from labeling.inspection.limits import Setup
 from labeling.inspection.station_file import StationFile
-from labeling.inspection.verdict import Setup
 from mlworker.recipe import Predictor, kind_module
 
 

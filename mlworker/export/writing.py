@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from labeling.disk import whole_file
+from labeling.inspection.limits import Setup
 from labeling.inspection.station_file import StationFile
-from labeling.inspection.verdict import Setup
 from mlworker.export.tracing import to_onnx
 from mlworker.inference import weights_or_starter
 from mlworker.recipe import kind_module

@@ -1,6 +1,7 @@
 """Every endpoint in the URL table, tried as everyone. One that is not listed here is for project admins."""
 
 import re
+from uuid import uuid4
 
 import pytest
 from django.db import transaction
@@ -39,6 +40,7 @@ LEAST = {
         "GET projects/<slug>/practice/<frame>/pixels/",
         "POST projects/<slug>/next/",
         "POST projects/<slug>/inspect/",
+        "GET projects/<slug>/products/",
         "GET samples/<sample_id>/thumbnail/",
         "GET samples/<sample_id>/preview/",
         "GET samples/<sample_id>/pixels/",
@@ -50,6 +52,10 @@ LEAST = {
         "GET users/<user_id>/tokens/",
         "DELETE users/<user_id>/tokens/<token_id>/",
         "GET metrics/",
+        "* projects/<slug>/webhooks/",
+        "* projects/<slug>/webhooks/<webhook_id>/",
+        "* projects/<slug>/webhooks/<webhook_id>/deliveries/",
+        "* projects/<slug>/webhooks/<webhook_id>/retry/",
         "GET audit/",
         "GET audit/download/",
         "POST projects/<slug>/watches/",
@@ -78,7 +84,13 @@ def ids(cast):
     gold = cast.gold(plates())
     cast.sample()
     release = project.releases.create(name="one", classes=[], facts={"images": 0}, card="")
+    station = project.stations.create(name="X-ray")
     return {
+        "station_id": station.pk,
+        "alert_id": station.alerts.create(usual=0, recent=1, margin=1).pk,
+        "product_id": project.products.create(name="Small").pk,
+        "webhook_id": project.webhooks.create(events=[]).pk,
+        "result_id": uuid4(),
         "slug": project.slug,
         "picture_id": project.guidelines_pictures.create(file=gold.file).pk,
         "example": "plain",
@@ -106,6 +118,8 @@ def is_refused(cast, name, method, route, ids):
 
 
 def allowed_to(method, route):
+    if route.startswith("station/"):
+        return []  # only a station's token opens these
     if route.startswith(PERSONAL):
         return ["annotator2"]
     listed = (name for name, rules in LEAST.items() if {f"{method} {route}", f"* {route}"} & set(rules))

@@ -9,8 +9,11 @@ from PIL import Image
 
 from labeling.errors import InputError
 from labeling.geometry.stack import Stack
+from labeling.inspection import limits as known
+from labeling.inspection.limits import Limits, Setup
 from labeling.inspection.overlay import LEAST_SIDE, overlay_jpeg
-from labeling.inspection.verdict import Limits, Setup, as_csv, inspect
+from labeling.inspection.tables import as_csv
+from labeling.inspection.verdict import inspect
 from labeling.prediction import Prediction
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
@@ -135,6 +138,17 @@ def test_class_names_in_any_script_are_legible_on_the_overlay():
         for name in ("划痕", "凹坑", "흠집", "구멍")
     }
     assert len(pictures) == 4
+
+
+def test_a_frame_gets_the_limits_of_the_product_that_its_name_fits_best():
+    products = [
+        known.Product(name, text, Limits(anodes=n)) for name, text, n in [("S", "yx", 5), ("L", "yxtp", 9)]
+    ]
+    setup = Setup("endpoints", products=tuple(products))
+    names = [("a/YXTP1.png", ""), ("YX2.png", ""), ("other.png", ""), ("YXTP1.png", "s")]
+    assert [setup.for_frame(*name).limits.anodes for name in names] == [9, 5, None, 5]
+    with pytest.raises(InputError, match="no product named M"):
+        setup.for_frame("a.png", "M")
 
 
 def test_boxes_are_listed_by_score_and_counted_against_the_limit():

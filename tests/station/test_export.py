@@ -16,8 +16,8 @@ from annotation.jobs.execution import call_handler
 from annotation.models import Learning
 from labeling.errors import InputError
 from labeling.imaging.decoding import read_image
+from labeling.inspection.limits import Setup
 from labeling.inspection.station_file import MANIFEST, StationFile
-from labeling.inspection.verdict import Setup
 from labeling.shapes import count
 from mlworker.eafnet.canvas import Canvas
 from mlworker.eafnet.detector import DetectorConfig

@@ -11,9 +11,21 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
-from annotation.line.services.inspection import inspect_upload
+from annotation.line.api.fields import AppliedLimitsSerializer, FrameUploadSerializer, RecordSerializer
+from annotation.line.queries.setups import setup_for
+from annotation.line.services.inspection import inspect_upload, record_upload, turn
+from annotation.line.services.picks import send_to_labeling
+from annotation.models import Role
+from labeling.errors import InputError
+from labeling.imaging.decoding import read_image
+from labeling.imaging.names import clean_name
+from labeling.imaging.renditions import jpeg
 from labeling.inspection.reasons import CODES, VERDICTS
-from labeling.inspection.verdict import as_csv
+from labeling.inspection.scale import stated_mm_per_pixel
+from labeling.inspection.tables import as_csv
+from labeling.quality.tags import tag_of
+
+GAUGE_SIDE = 4096
 
 
 def _pairs(help_text: str, allow_null: bool = False) -> serializers.ListField:
@@ -21,10 +33,9 @@ def _pairs(help_text: str, allow_null: bool = False) -> serializers.ListField:
     return serializers.ListField(child=pair, required=False, allow_null=allow_null, help_text=help_text)
 
 
-class InspectionUploadSerializer(serializers.Serializer):
-    file = serializers.FileField(allow_empty_file=True)
-    name = serializers.CharField(
-        required=False, max_length=4096, help_text="A path to report in place of the file's name."
+class InspectionUploadSerializer(FrameUploadSerializer, RecordSerializer):
+    id = serializers.UUIDField(
+        required=False, help_text="A result with an id that is known is not recorded again."
     )
 
 
@@ -36,6 +47,9 @@ class InspectionQuerySerializer(serializers.Serializer):
     error_as_row = serializers.BooleanField(
         default=False,
         help_text="Answer a file that cannot be read with a row that has `error`, as `predict` does.",
+    )
+    record = serializers.BooleanField(
+        default=False, help_text="Store the result for the Line page. For admins."
     )
     page = serializers.IntegerField(min_value=1, default=None, help_text="Needed when the file has several.")
 
@@ -72,7 +86,8 @@ class InspectionSerializer(StackSerializer):
         help_text="Whether the uncertainty is within the calibrated threshold."
     )
     model = serializers.CharField()
-    limits = serializers.DictField()
+    product = serializers.CharField(allow_blank=True)
+    limits = AppliedLimitsSerializer()
     region = serializers.ListField(child=serializers.FloatField(), required=False, allow_null=True)
     stacks = StackSerializer(many=True, required=False)
     boxes = FoundBoxSerializer(many=True, required=False)
@@ -100,18 +115,20 @@ class InspectView(View):
         ),
     )
     def post(self, request: Request, slug: str) -> HttpResponseBase:
-        """Counts, overhangs or boxes, and a verdict. The image is not added to the project."""
-        project = access_project(self.user, slug)
-        wanted, upload = self.query(InspectionQuerySerializer), self.body(InspectionUploadSerializer)
-        file, is_jpeg = upload["file"], wanted["format"] == "jpeg"
-        result = inspect_upload(
-            project,
-            upload.get("name", file.name),
-            file,
-            wanted["page"],
-            overlay=wanted["attach"] or is_jpeg,
-            error_as_row=wanted["error_as_row"] and not is_jpeg,
-        )
+        """Counts, overhangs or boxes, and a verdict. With too many callers at once, the answer is 429."""
+        wanted = self.query(InspectionQuerySerializer)
+        project = access_project(self.user, slug, Role.ADMIN if wanted["record"] else Role.ANNOTATOR)
+        is_jpeg = wanted["format"] == "jpeg"
+        with turn():
+            details = self.body(InspectionUploadSerializer)
+            file = details.pop("file")
+            name = details.pop("name", file.name)
+            setup = setup_for(project).for_frame(name, details.get("product", ""))
+            result = inspect_upload(setup, name, file, wanted["page"], overlay=wanted["attach"] or is_jpeg)
+            if "error" in result and (is_jpeg or not wanted["error_as_row"]):
+                raise InputError("bad_file", "{file}: {cause}", file=result["file"], cause=result["error"])
+            if wanted["record"] and "error" not in result:
+                record_upload(project, result, file, details)
         if is_jpeg:
             return HttpResponse(
                 result["overlay"], "image/jpeg", headers={"Platemark-Verdict": result["verdict"]}
@@ -121,5 +138,55 @@ class InspectView(View):
         if wanted["attach"]:
             result["csv"] = as_csv(project.kind_name, [result])
         if "overlay" in result:
-            result["overlay"] = f"data:image/jpeg;base64,{b64encode(result['overlay']).decode()}"
+            result["overlay"] = _data_url(result["overlay"])
         return Response(result)
+
+
+class PageUploadSerializer(FrameUploadSerializer):
+    page = serializers.IntegerField(min_value=1, default=1)
+
+
+class SentImageSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+
+
+class ToLabelingView(View):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=PageUploadSerializer, responses=SentImageSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Add an image that was inspected to the project, unless it is there already."""
+        project = access_project(self.user, slug, Role.ADMIN)
+        with turn():
+            upload = self.body(PageUploadSerializer)
+            name, tags = clean_name(upload.get("name", upload["file"].name)), [tag_of("line", "sent")]
+            sample = send_to_labeling(project, name, upload["file"], upload["page"], tags)
+        return Response(SentImageSerializer(sample).data)
+
+
+class GaugeSerializer(serializers.Serializer):
+    picture = serializers.CharField(help_text="A data URL.")
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    mm_per_pixel = serializers.FloatField(allow_null=True, help_text="As a DICOM file states it.")
+
+
+class GaugeView(View):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=FrameUploadSerializer, responses=GaugeSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """An image of something of known length, to take the scale from. Nothing is stored."""
+        access_project(self.user, slug, Role.ADMIN)
+        with turn():
+            file = self.body(FrameUploadSerializer)["file"]
+            pixels = read_image(file)
+            picture = _data_url(jpeg(pixels, GAUGE_SIDE))
+        height, width = pixels.shape[:2]
+        return Response(
+            {"picture": picture, "width": width, "height": height, "mm_per_pixel": stated_mm_per_pixel(file)}
+        )
+
+
+def _data_url(picture: bytes) -> str:
+    return f"data:image/jpeg;base64,{b64encode(picture).decode()}"

@@ -1,66 +1,74 @@
 """Inspecting one upload at once, in a process that keeps the model loaded so that this one need not."""
 
+import random
 import shutil
-from dataclasses import replace
-from typing import IO, Any
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+from uuid import uuid4
 
-from annotation.errors import Conflict
+from annotation.errors import Busy, Unavailable
 from annotation.files import storage
-from annotation.learning.queries.learning import current_classes, learning_of
-from annotation.models import Project, TrainedModel
-from annotation.runtime.standby import Standby
+from annotation.line.queries.setups import line_of
+from annotation.line.services import picks, recording
+from annotation.models import Project
+from annotation.runtime.warm_process import WarmProcess
 from labeling.errors import InputError
 from labeling.imaging.decoding import page_sizes
 from labeling.imaging.limits import check_file_size
 from labeling.imaging.names import clean_name
-from labeling.inspection.verdict import Setup
-from labeling.kinds.networks import NETWORKS
+from labeling.inspection.limits import Setup
+from labeling.inspection.reasons import RECHECK
 
-_inspector = Standby("mlworker.inference:inspect_file", idle_seconds=1800)
+# Of a web process's threads, at most this many are ever busy with a line's images or waiting for the model.
+MOST_CALLERS = 3
+ANSWER_SECONDS = 120
 
-
-def setup_for(project: Project) -> Setup:
-    """The project's limits with its active model, or else the starter."""
-    learning, kind, classes = learning_of(project), project.kind_name, current_classes(project)
-    if model := learning.active:
-        return replace(setup_of(model), weights=storage.local_path(model.file))
-    if not NETWORKS[kind].has_starter:
-        raise Conflict("no_model", f"{project.name} has no model yet. Run a training round first.")
-    return Setup(kind, learning.limits, classes=classes)
+_inspector = WarmProcess("mlworker.inference:inspect_file", idle_seconds=1800, call_seconds=ANSWER_SECONDS)
+_turns = threading.BoundedSemaphore(MOST_CALLERS)
 
 
-def setup_of(model: TrainedModel) -> Setup:
-    """The project's limits with this model's settings, and without its weights."""
-    return Setup(
-        model.project.kind_name,
-        learning_of(model.project).limits,
-        options=model.options,
-        threshold=model.threshold,
-        classes=current_classes(model.project),
-        model_name=model.name,
-        has_skill=model.has_skill,
-    )
+@contextmanager
+def turn() -> Iterator[None]:
+    """Refuses at once when too many are being served, so that annotators always find a free thread."""
+    if not _turns.acquire(blocking=False):
+        raise Busy("busy", "Too many images are being inspected. Try again in a moment.")
+    try:
+        yield
+    finally:
+        _turns.release()
 
 
 def inspect_upload(
-    project: Project, name: str, file: IO[bytes], page: int | None, overlay: bool, error_as_row: bool = False
+    setup: Setup, name: str, file: BinaryIO, page: int | None, overlay: bool
 ) -> dict[str, Any]:
-    """The result for one image, with a JPEG as `overlay` if asked. Pages count from 1."""
-    setup, name = setup_for(project), clean_name(name)
+    """The result for one image, with a JPEG as `overlay` if asked, or its `error`. Pages count from 1."""
+    row: dict[str, Any] = {"file": clean_name(name), "page": page or 1, "pages": 1}
     with storage.scratch_folder() as folder:
-        path, pages = folder / "image", 1
+        path = folder / "image"
         try:
             check_file_size(file.seek(0, 2))
             file.seek(0)
             with path.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
-            pages = len(page_sizes(path))
+            row["pages"] = pages = len(page_sizes(path))
             # One page's OK must not pass for the whole file's.
-            if (page is None and pages > 1) or (page or 1) > pages:
-                raise InputError(f"Choose a page from 1 to {pages}.")
-            result = _inspector.call(setup, path, (page or 1) - 1, overlay)
+            if (page is None and pages > 1) or row["page"] > pages:
+                raise InputError("no_such_page", "Choose a page from 1 to {pages}.", pages=pages)
+            return row | _inspector.call(setup, path, row["page"] - 1, overlay)
         except InputError as error:
-            if not error_as_row:
-                raise InputError(f"{name}: {error}") from error
-            return {"file": name, "page": page or 1, "pages": pages, "error": str(error)}
-    return {"file": name, "page": page or 1, "pages": pages, **result}
+            return row | {"error": error.message}
+        except TimeoutError:
+            raise Unavailable("too_slow", "The model took too long to answer. Try again shortly.") from None
+
+
+def record_upload(
+    project: Project, result: Mapping[str, Any], file: BinaryIO, details: Mapping[str, Any]
+) -> None:
+    """Store a result as a station's would be, and keep its frame for labeling if that is wanted."""
+    is_offered = result["verdict"] == RECHECK or random.random() < line_of(project).random_share
+    for key in recording.record(
+        project, None, [{"id": uuid4(), **details, **result, "has_frame": is_offered}]
+    ):
+        picks.take_frame(project.picked_frames.get(inspection__project=project, inspection__key=key), file)

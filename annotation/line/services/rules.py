@@ -27,14 +27,14 @@ def summarise_gold(run: Run) -> None:
     ids = list(gold.order_by("id").values_list("id", flat=True))
     for turn, batch in enumerate(in_turns(ids, BATCH_SIZE)):
         run.progress(turn * BATCH_SIZE, len(ids))
+        labels = list(gold.filter(pk__in=batch).values_list("id", "label", "label__shapes"))
         summaries = {
-            label: project.kind.summary(from_json(shapes), project.ignored_rules)
-            for label, shapes in gold.filter(pk__in=batch).values_list("label", "label__shapes")
+            id: project.kind.summary(from_json(shapes), project.ignored_rules) for id, _, shapes in labels
         }
         with run.transaction():
             # Gold that was replaced meanwhile has its own figures already.
-            rows = samples.lock(gold.filter(pk__in=batch, label__in=summaries))
+            rows = samples.lock(gold.filter(pk__in=batch, label__in=[label for _, label, _ in labels]))
             for row in rows:
-                summary = summaries[row.label_id]
+                summary = summaries[row.pk]
                 row.overhang, row.is_odd = summary.overhang, summary.is_odd
             Sample.objects.bulk_update(rows, ["overhang", "is_odd"])

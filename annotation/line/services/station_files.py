@@ -10,7 +10,7 @@ from annotation.errors import Conflict
 from annotation.files import storage
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.line.services.inspection import setup_of
+from annotation.line.queries.setups import setup_with
 from annotation.models import Job, TrainedModel, User
 from labeling.inspection.station_file import StationFile
 
@@ -36,4 +36,6 @@ def keep(run: Run, model: TrainedModel, exported: Path) -> None:
 def write_with_limits(model: TrainedModel, out: IO[bytes]) -> None:
     if not model.station_file:
         raise Conflict("not_exported", "{name} has not been exported for stations yet.", name=model.name)
-    replace(StationFile.read(storage.local_path(model.station_file)), setup=setup_of(model)).write(out)
+    replace(
+        StationFile.read(storage.local_path(model.station_file)), setup=setup_with(model.project, model)
+    ).write(out)

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.utils.module_loading import import_string
 
-from annotation.line.services.inspection import setup_for
+from annotation.line.queries.setups import setup_for
 from annotation.management import images
 from labeling.imaging.sources import Entry
 from labeling.inspection import command as predicting
-from labeling.inspection.verdict import Setup
+from labeling.inspection.limits import Setup
 from labeling.kinds import KIND_NAMES
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from labeling.geometry.stack import stacks_of
 from labeling.imaging.decoding import read_image
-from labeling.inspection.verdict import Setup, inspect
+from labeling.inspection.limits import Setup
+from labeling.inspection.verdict import inspect
 from labeling.simulation import presentation
 from labeling.simulation.decoys import decoy
 from labeling.simulation.presentation import Presented

@@ -1,5 +1,6 @@
 """A function kept ready in a child process, for calls that are heavy to import but must answer at once."""
 
+import os
 import pkgutil
 import sys
 import threading
@@ -8,20 +9,21 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-from annotation.runtime.processes import child_process, die_with_parent
+from annotation.runtime.processes import NICENESS, child_process, die_with_parent
 from labeling.errors import InputError
 
 
-class Standby:
+class WarmProcess:
     """The child starts on the first call, serves one call at a time, and leaves when idle or orphaned."""
 
-    def __init__(self, function: str, idle_seconds: float) -> None:
-        self._function, self._idle_seconds = function, idle_seconds
+    def __init__(self, function: str, idle_seconds: float, call_seconds: float) -> None:
+        self._function, self._idle_seconds, self._call_seconds = function, idle_seconds, call_seconds
         self._lock = threading.Lock()
         self._child = ExitStack()
         self._pipe: Connection | None = None
 
     def call(self, *arguments: Any) -> Any:
+        """Raises `TimeoutError`, and ends the child, if it takes too long."""
         with self._lock:
             try:
                 result = self._exchange(arguments)
@@ -39,6 +41,8 @@ class Standby:
         try:
             self._pipe = self._pipe or self._start()
             self._pipe.send(arguments)
+            if not self._pipe.poll(self._call_seconds):
+                raise TimeoutError
             return self._pipe.recv()
         except BaseException:
             self.stop()  # or the next caller could read this one's answer
@@ -55,6 +59,7 @@ class Standby:
 
 def _serve(descriptor: str, function: str, idle_seconds: str) -> None:
     die_with_parent()
+    os.nice(NICENESS)
     with Connection(int(descriptor)) as pipe, suppress(EOFError, ConnectionError):
         while pipe.poll(float(idle_seconds)):
             pipe.send(_outcome(function, pipe.recv()))
