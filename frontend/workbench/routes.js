@@ -8,4 +8,5 @@ export const PROJECT_ROUTES = [
   { path: "/adjudicate", role: "admin", group: "Work", title: t("Adjudicate"), queue: "adjudicate", fullScreen: true, load: () => import("./pages/adjudicate.js") },
   { path: "/answers/:id", role: "annotator", fullScreen: true, load: () => import("./pages/answer.js") },
   { path: "/images/:id/edit", role: "admin", fullScreen: true, load: () => import("./pages/edit-gold.js") },
+  { path: "/practice", role: "annotator", fullScreen: true, load: () => import("./pages/practice.js") },
 ];

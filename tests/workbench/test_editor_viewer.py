@@ -91,12 +91,15 @@ def test_the_view_moves_and_marks_leave_their_tips_clear(cast, visit, axe):
     bench.hover((100, 150))
     expect(page.locator(".loupe")).to_be_visible()
 
-    for key, words in ("?", "Stretch across the plates"), ("g", "Mark <every> plate."):
+    for key, role, name, words, closing in (
+        ("?", "dialog", "Keys", "Stretch across the plates", "Escape"),
+        ("g", "complementary", "Guidelines", "Mark <every> plate.", "g"),
+    ):
         bench.press(key)
-        expect(page.get_by_role("dialog")).to_contain_text(words)
+        expect(page.get_by_role(role, name=name)).to_contain_text(words)
         assert axe(page) == []
-        bench.press("Escape")
-        expect(page.get_by_role("dialog")).to_have_count(0)
+        bench.press(closing)
+        expect(page.get_by_role(role, name=name)).to_have_count(0)
     bench.press("Escape", "Tab")
     expect(page.get_by_role("button", name="Anode").first).to_be_focused()
 

@@ -31,7 +31,7 @@ export default function PastAnswer({ project, reloadProject, params }) {
     const task = await api.get(`seats/${params.id}/`);
     return { seat: new Seat(task, flagged), picture: await fetchPicture(task.image) };
   }
-  return html`<${Opened} key=${turn} project=${project} title=${title} open=${open}>
+  return html`<${Opened} key=${turn} ...${{ project, reloadProject, title, open }}>
     ${(/** @type {object} */ opened) =>
       html`<${Viewing} ...${{ project, reloadProject, title, refresh, ...opened }} />`}
   <//>`;

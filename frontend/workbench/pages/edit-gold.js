@@ -70,7 +70,7 @@ export default function EditGold({ project, user, reloadProject, params }) {
     return { seat, picture, editable, tour, drafts, back: ids[0] === id ? undefined : () => go(-1) };
   }
 
-  return html`<${Opened} project=${project} title=${title} open=${open} onPass=${next}>
+  return html`<${Opened} ...${{ project, reloadProject, title, open }} onPass=${next}>
     ${(/** @type {object} */ opened) =>
       html`<${Editing} ...${{ project, reloadProject, title, next, ...opened }} />`}
   <//>`;
@@ -150,7 +150,7 @@ function Editing(screen) {
       hint=${label ? t("The gold that you replace stays in the image's history.") : undefined}
       moreAnswers=${html`<div class="pair">
         <${ActionButton} commands=${commands} action="discard" />
-        <${ActionButton} commands=${commands} action="nextImage">${t("{place} of {total}", place)}<//>
+        <${ActionButton} commands=${commands} action="nextImage">${t("Next ({place} of {total})", place)}<//>
       </div>`}
     >
       ${notices.length > 0 && html`<section>${explanations}</section>`}

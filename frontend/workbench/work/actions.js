@@ -127,6 +127,6 @@ export function useKeys(commands) {
 function belongsToControl({ target, key }) {
   if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof Element) || target.matches("body, .surface")) return false;
-  if (target.matches(".panel")) return key === "Tab";
+  if (target.matches(".panel, .guidelines-drawer")) return key === "Tab";
   return target.closest("form") !== null || /^(Tab|Enter|Arrow.*| )$/.test(key);
 }

@@ -54,15 +54,6 @@ function shortened(keys) {
   return modifiers + (bare.length > 4 ? `${bare[0]} … ${bare.at(-1)}` : bare.join(" "));
 }
 
-/** @param {{project: import("../../lib/types.js").Project, onClose: () => void}} props */
-export const Guidelines = ({ project, onClose }) =>
-  html`<${Dialog} title=${t("Guidelines")} wide=${project.guidelines.length > 400} onClose=${onClose}>
-    <p class="prose">
-      ${project.guidelines || t("This project has none yet. An admin can write them in its settings.")}
-    </p>
-    <div class="row end"><button onClick=${onClose}>${t("Close")}</button></div>
-  <//>`;
-
 /**
  * Enter confirms, and Escape goes back.
  * @param {{title: string, confirm: string, onConfirm: () => void, onClose: () => void, children: import("../../lib/html.js").Children}} props

@@ -6,6 +6,7 @@ import { useAction } from "../../lib/resource.js";
 import { Empty, ErrorNotice, useTitle } from "../../ui/layout.js";
 import { useEffect, useLayoutEffect, useState } from "../../vendor/hooks.js";
 import { TopBar } from "./bars.js";
+import { GuidelinesDrawer } from "./guidelines.js";
 
 /**
  * @typedef {import("../../lib/html.js").Children} Children
@@ -38,14 +39,18 @@ export function Loading({ image }) {
 /**
  * A screen outside the queues: shows its child, a function of what `open` fetches, once that has arrived.
  * @template T
- * @param {{project: Project, title: string, open: () => Promise<T>, onPass?: () => void, children: (opened: T) => Children}} props
+ * @param {{project: Project, reloadProject: () => void, title: string, open: () => Promise<T>, onPass?: () => void, children: (opened: T) => Children}} props
  */
-export function Opened({ project, title, open, onPass, children }) {
+export function Opened({ project, reloadProject, title, open, onPass, children }) {
   const [opened, setOpened] = useState(/** @type {T | null} */ (null));
   const { run, error } = useAction(async () => setOpened(await open()));
   useTitle(title);
   useLayoutEffect(() => void run(), []);
-  if (opened) return children(opened);
+  if (opened)
+    return [
+      children(opened),
+      html`<${GuidelinesDrawer} project=${project} reloadProject=${reloadProject} />`,
+    ];
   return html`<${Interlude} project=${project} title=${title} state=${error ? "failed" : "loading"}>
     ${error
       ? html`<${Empty} title=${t("The image did not open")}>

@@ -11,6 +11,7 @@ import { useLayoutEffect, useMemo } from "../../vendor/hooks.js";
 import { useKeys } from "./actions.js";
 import { ActionButton } from "./controls.js";
 import { LostWork } from "./dialogs.js";
+import { GuidelinesDrawer } from "./guidelines.js";
 import { Interlude, Loading } from "./interlude.js";
 import { Queue } from "./queue.js";
 import { accessLostText, isAccessLost } from "./seat.js";
@@ -28,18 +29,19 @@ export function QueuePage({ project, reloadProject, kind, title, nothing, Screen
   const [lost] = queue.lost;
   const back = () => queue.back();
   return html`${state === "ready"
-    ? html`<${Screen} key=${seat} ...${{ project, reloadProject, seat, picture, title, done, back }} />`
-    : html`<${Waiting} ...${{ project, queue, title, nothing }} />`}
-  ${queue.finalAnswer && html`<${FinalAnswer} project=${project} queue=${queue} />`}
-  ${lost &&
-  html`<${LostWork}
-    title=${t("An unfinished image is no longer yours")}
-    name=${lost.name}
-    work=${lost.draft}
-    onNext=${() => queue.acknowledgeLoss()}
-  >
-    ${t("While you were away, {name} was taken over or settled by others. Your draft was not used.", lost)}
-  <//>`}`;
+      ? html`<${Screen} key=${seat} ...${{ project, reloadProject, seat, picture, title, done, back }} />`
+      : html`<${Waiting} ...${{ project, queue, title, nothing }} />`}
+    <${GuidelinesDrawer} project=${project} reloadProject=${reloadProject} />
+    ${queue.finalAnswer && html`<${FinalAnswer} project=${project} queue=${queue} />`}
+    ${lost &&
+    html`<${LostWork}
+      title=${t("An unfinished image is no longer yours")}
+      name=${lost.name}
+      work=${lost.draft}
+      onNext=${() => queue.acknowledgeLoss()}
+    >
+      ${t("While you were away, {name} was taken over or settled by others. Your draft was not used.", lost)}
+    <//>`}`;
 }
 
 /** @param {{project: Project, queue: Queue, title: string, nothing: string}} props */

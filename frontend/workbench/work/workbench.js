@@ -15,7 +15,8 @@ import { preferences } from "../viewer/preferences.js";
 import { useKeys } from "./actions.js";
 import { StatusBar, Toolbar, TopBar } from "./bars.js";
 import { ActionButton } from "./controls.js";
-import { FlagForm, Guidelines, KeySheet, LostWork, Question } from "./dialogs.js";
+import { FlagForm, KeySheet, LostWork, Question } from "./dialogs.js";
+import { guidelines } from "./guidelines.js";
 
 /**
  * @typedef {import("../../lib/html.js").Children} Children
@@ -50,6 +51,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
   const close = () => setDialog("");
   useStore(seat);
   useLayoutEffect(() => seat.startClock(), []);
+  useLayoutEffect(() => guidelines.offerChange(project), []);
 
   /** @type {Commands} */
   const commands = {
@@ -58,7 +60,7 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
     help: () => setDialog("help"),
     guidelines() {
       screen.reloadProject();
-      setDialog("guidelines");
+      guidelines.toggle();
     },
     back: screen.back || undefined,
     skip: () => (seat.hasWork ? setDialog("skip") : seat.finish("skip")),
@@ -77,7 +79,12 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
       <span class="muted late" role="status" hidden=${!seat.busy}>${t("Sending…")}</span>
       ${status}
       <${ActionButton} class="quiet" commands=${commands} action="back" />
-      <${ActionButton} class="quiet" commands=${commands} action="guidelines" />
+      <${ActionButton}
+        class=${project.guidelines_unseen ? "primary" : "quiet"}
+        commands=${commands}
+        action="guidelines"
+        >${project.guidelines_unseen ? t("New guidelines") : t("Guidelines")}<//
+      >
       <${ActionButton} class="quiet" commands=${commands} action="help" />
     <//>
     <${Toolbar} viewer=${viewer} commands=${commands} />
@@ -120,7 +127,6 @@ export function Workbench({ screen, viewer, commands: own, panes, hint, status, 
       gestures=${own.add && toolFor(project).gestures}
       onClose=${close}
     />`}
-    ${dialog === "guidelines" && html`<${Guidelines} project=${project} onClose=${close} />`}
     ${dialog === "skip" &&
     html`<${Question}
       title=${t("Skip this image?")}
