@@ -14,6 +14,9 @@ logger = logging.getLogger(__name__)
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
 
+# A request waits for this, so it gives up quickly.
+SENDING = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+
 app = Celery("platemark", broker=settings.REDIS_URL)
 app.conf.update(
     # Acknowledged on receipt: Redis would hand a long task to a second worker. The sweep recovers losses.
@@ -27,17 +30,18 @@ app.conf.update(
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    broker_transport_options={"socket_connect_timeout": 5, "socket_timeout": 30, "socket_keepalive": True},
     beat_schedule_filename=str(settings.HOME / "beat-schedule"),
     # Saved at every tick, so that its age shows whether the clock is running.
     beat_sync_every=1,
     beat_schedule={
         chore.path: {
             "task": "chore",
-            "args": [number],
+            "args": [chore.path],
             "schedule": chore.every_seconds,
             "options": {"expires": chore.every_seconds * 4},
         }
-        for number, chore in enumerate(CHORES)
+        for chore in CHORES
     },
 )
 
@@ -48,13 +52,15 @@ def job_task(job_id: int) -> None:
 
 
 @app.task(name="chore")
-def chore_task(number: int) -> None:
-    import_string(CHORES[number].path)()
+def chore_task(path: str) -> None:
+    # During an upgrade, the clock may know chores that this worker does not.
+    if any(chore.path == path for chore in CHORES):
+        import_string(path)()
 
 
 def send_job(job_id: int, queue: str) -> None:
     try:
-        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+        with app.connection_for_write(transport_options=SENDING) as broker:
             job_task.apply_async([job_id], queue=queue, connection=broker)
     except OperationalError as error:
         logger.warning("Job %s waits for Redis to come back: %s", job_id, error)

@@ -1,7 +1,5 @@
 """The `platemark` command: Django's commands, behind a help page that lists ours and starts at once."""
 
-import atexit
-import gc
 import os
 import signal
 import sys
@@ -25,6 +23,7 @@ COMMANDS = {
     "simulate": "Write simulated radiographs with their labels",
     "backup": "Write the database and its files to one archive",
     "restore": "Load a backup into an empty installation",
+    "doctor": "Check the versions, device, services, disk and weights",
     "verify": "Check stored files and the workflow's invariants",
 }
 
@@ -35,8 +34,6 @@ def usage() -> str:
 
 
 def main() -> None:
-    # With torch loaded, the interpreter's last collections would be a quarter of a short command.
-    atexit.register(gc.freeze)
     try:
         _run(sys.argv[1:])
     except KeyboardInterrupt:

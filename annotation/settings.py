@@ -41,10 +41,10 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "annotation.runtime.middleware.confine",
+    "annotation.runtime.middleware.restrict_hosts_and_sources",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotation.runtime.telemetry.measure_requests",
-    "annotation.runtime.middleware.hear_out_refused_uploads",
+    "annotation.runtime.middleware.drain_refused_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "annotation.locale.translation.LanguageMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -82,12 +82,21 @@ STORAGES: dict[str, dict[str, Any]] = {
 }
 S3_ENDPOINT = setting("S3_ENDPOINT", "", url_with("https", "http")) or None
 S3_BUCKET = setting("S3_BUCKET", "")
+# Arguments of botocore's `Config`. The limit on reading is for silence, not for a whole file.
+S3_TIME_LIMITS: dict[str, Any] = {
+    "connect_timeout": 2,
+    "read_timeout": 5,
+    "retries": {"total_max_attempts": 2},
+}
 if S3_BUCKET:
+    from botocore.config import Config  # slow to import, and most sites never need it
+
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": S3_BUCKET,
             "endpoint_url": S3_ENDPOINT,
+            "client_config": Config(**S3_TIME_LIMITS),
             "max_memory_size": 8 * 2**20,
         },
     }

@@ -29,14 +29,19 @@ def pretrained_model(name: str, **options: Any) -> nn.Module:
     return timm.create_model(name, pretrained=True, pretrained_cfg_overlay=source, **options)
 
 
-def weights_file(name: str) -> Path:
+def local_weights(name: str) -> Path | None:
     if folder := os.environ.get(FOLDER_VARIABLE):
         for path in (Path(folder, f"{name}.safetensors"), Path(folder, name, HUB_FILE)):
             if path.is_file():
                 return path
+    cached = hub.try_to_load_from_cache(f"timm/{name}", HUB_FILE)
+    return Path(cached) if isinstance(cached, str) else None
+
+
+def weights_file(name: str) -> Path:
+    if path := local_weights(name):
+        return path
     repository = f"timm/{name}"
-    if isinstance(cached := hub.try_to_load_from_cache(repository, HUB_FILE), str):
-        return Path(cached)
     try:
         # A firewall that drops packets would keep the download retrying for minutes.
         hub.get_session().head(hub.constants.ENDPOINT, timeout=PROBE_SECONDS)

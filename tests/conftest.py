@@ -3,7 +3,6 @@ import os
 import hypothesis
 import pytest
 from django.utils import translation
-from hypothesis.internal.conjecture import providers
 
 from tests.support import conformance, servers
 from tests.support.cast import Cast
@@ -12,13 +11,11 @@ from tests.support.paths import DATA
 
 pytest_plugins = ["tests.support.browser.fixtures"]
 
-# The same examples in every run. Hypothesis would otherwise also draw on the constants of whichever modules
-# the earlier tests of this process happened to import.
+# The same examples whenever the same tests are run.
 hypothesis.settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
 )
 hypothesis.settings.load_profile("repeatable")
-providers._get_local_constants = lambda: providers.Constants()
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,10 @@
 
 import django
 
-from annotation.runtime.processes import die_with_parent, give_way
+from annotation.runtime.processes import die_with_parent, lower_priority
 
 if __name__ == "__main__":
-    give_way()
+    lower_priority()
     die_with_parent()
     django.setup()
     from annotation.jobs.runner import run_forever

@@ -5,11 +5,11 @@ import sys
 
 import django
 
-from annotation.runtime.processes import die_with_parent, give_way
+from annotation.runtime.processes import die_with_parent, lower_priority
 
 
 def main(job_id: str, attempt: str) -> None:
-    give_way()
+    lower_priority()
     die_with_parent()
     django.setup()
     from annotation.jobs.execution import call_handler

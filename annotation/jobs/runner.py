@@ -1,6 +1,5 @@
 """The embedded worker: polls the job table where there is no Redis."""
 
-import gc
 import logging
 import threading
 import time
@@ -20,8 +19,6 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
 # Several lanes, so that a short job need not wait for a long one.
 LANES: dict[Queue, int] = {"cpu": 3, "gpu": 2}
-# At Python's 700, a tenth of a large import goes to searching its rows for garbage.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def run_next(jobs: QuerySet[Job]) -> bool:
@@ -34,7 +31,6 @@ def run_next(jobs: QuerySet[Job]) -> bool:
 
 
 def run_forever() -> None:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     free_lanes = {queue: threading.Semaphore(lanes) for queue, lanes in LANES.items()}
     for chore in CHORES:
         action = import_string(chore.path)

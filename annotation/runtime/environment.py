@@ -14,6 +14,13 @@ T = TypeVar("T")
 PREFIX = "PLATEMARK_"
 # Those that are read elsewhere; `setting` adds the rest.
 _known = {"HOME", "WEIGHTS", "DEVICE"}
+# For a server that has gone from the network. A query may take any time on one that is still there.
+POSTGRES_TIME_LIMITS = {
+    "connect_timeout": 4,
+    "tcp_user_timeout": 4000,
+    "keepalives_idle": 2,
+    "keepalives_interval": 1,
+}
 
 
 def setting(name: str, default: T, parse: Callable[[str], T] = str) -> T:  # type: ignore[assignment]
@@ -56,7 +63,10 @@ def url_with(*schemes: str) -> Callable[[str], str]:
 
 
 def postgres_url(text: str) -> dict[str, Any]:
-    return dict(dj_database_url.parse(url_with("postgres", "postgresql")(text), conn_health_checks=True))
+    """The URL's own parameters take the place of our time limits."""
+    database = dict(dj_database_url.parse(url_with("postgres", "postgresql")(text), conn_health_checks=True))
+    given: Any = database.get("OPTIONS", {})
+    return database | {"OPTIONS": POSTGRES_TIME_LIMITS | given}
 
 
 def names(text: str) -> list[str]:

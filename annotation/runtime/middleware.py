@@ -14,7 +14,7 @@ POLICY = (
 )
 
 
-def confine(get_response: View) -> View:
+def restrict_hosts_and_sources(get_response: View) -> View:
     """Answer only to our own host names, and let pages load nothing from elsewhere."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -29,7 +29,7 @@ def confine(get_response: View) -> View:
     return middleware
 
 
-def hear_out_refused_uploads(get_response: View) -> View:
+def drain_refused_uploads(get_response: View) -> View:
     """A client that is still sending sees a broken connection instead of the reason for a refusal."""
 
     def middleware(request: HttpRequest) -> HttpResponse:

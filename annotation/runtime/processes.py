@@ -43,7 +43,7 @@ def die_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Let the parent have the CPU first: requests come before jobs, and jobs before training."""
     os.nice(NICENESS)
 

@@ -19,8 +19,6 @@ from annotation.runtime.processes import Supervisor
 from labeling.errors import InputError
 
 THREADS, BACKLOG, IDLE_SECONDS = 8, 1024, 30
-# A request gives up the interpreter at each query, and waits this long to have it back from a busy thread.
-SWITCH_SECONDS = 0.001
 EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -41,19 +39,20 @@ class Server(BaseApplication):
         application = get_wsgi_application()
         # Otherwise every full collection stops a process's requests to look through all the imported code.
         gc.freeze()
-        sys.setswitchinterval(SWITCH_SECONDS)
         return application
 
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        # First without sharing, which fails if any other server has the port.
-        socket.create_server((host, port), family=family).close()
-        return _shared_listener((host, port), family)
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         cause = "that is no address of this machine" if (error.errno or 0) < 0 else error.strerror
         raise InputError(f"Cannot listen on {host} port {port}: {cause}. See --host and --port.") from None
+    if sys.platform == "linux":
+        # Browsers open connections that they may never use, and gunicorn gives each a thread for 5 seconds.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, IDLE_SECONDS)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
@@ -71,12 +70,9 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         settings.ALLOWED_HOSTS.append("*")
     connections.close_all()
     shared = telemetry.share_between_processes()
-    processes = processes or min(os.cpu_count() or 1, 8)
-    others = [_shared_listener(listener.getsockname(), listener.family) for _ in range(processes - 1)]
     options = {
-        "bind": [f"fd://{each.detach()}" for each in (listener, *others)],
-        "workers": processes,
-        "pre_fork": _give_own_listener,
+        "bind": f"fd://{listener.detach()}",
+        "workers": processes or min(os.cpu_count() or 1, 8),
         "worker_class": "gthread",
         "threads": THREADS,
         "preload_app": True,
@@ -91,17 +87,3 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
         worker = Supervisor("annotation.jobs.embedded")
         options["post_fork"] = lambda _arbiter, _forked: worker.disown()
     Server(options).run()
-
-
-def _shared_listener(address: tuple[Any, ...], family: socket.AddressFamily) -> socket.socket:
-    listener = socket.create_server(address, family=family, backlog=BACKLOG, reuse_port=True)
-    if sys.platform == "linux":
-        # Browsers open connections that they may never use, and gunicorn gives each a thread for 5 seconds.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, IDLE_SECONDS)
-    return listener
-
-
-def _give_own_listener(arbiter: Any, worker: Any) -> None:
-    """The kernel spreads connections over the listeners. Sharing one, a single process takes nearly all."""
-    taken = [listener for other in arbiter.WORKERS.values() for listener in other.sockets]
-    worker.sockets = [min(arbiter.LISTENERS, key=taken.count)]

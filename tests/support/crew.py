@@ -51,8 +51,7 @@ class Crew:
         self.started = set[str]()
 
     def add_unscreened(self, folder: Path) -> None:
-        call = f"admit_folder({self.slug!r}, {str(folder)!r})"
-        self.installation.evaluate(f"from tests.support.seeds.unscreened import admit_folder; {call}")
+        self.installation.call("tests.support.seeds.unscreened:admit_folder", self.slug, str(folder))
 
     def work(self, truth: Mapping[str, Radiograph], images: float = float("inf")) -> None:
         """Until nobody has anything to do, or this many images have been started in all."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pkgutil
 import socket
 import subprocess
 import sys
@@ -95,6 +96,13 @@ class Installation:
         """What Python code prints, with Django set up on this installation's database."""
         return self.output("shell", "--no-imports", "--command", code)
 
+    def call(self, function: str, *arguments: object) -> Any:
+        """Call "module:name" with Django set up on this installation. Arguments and result go as JSON."""
+        code = (
+            f"from tests.support.installation import answer; answer({function!r}, {json.dumps(arguments)!r})"
+        )
+        return json.loads(self.evaluate(code))
+
     def start(self, *arguments: object, **environment: str) -> subprocess.Popen[bytes]:
         """A command in the background, until the installation is closed."""
         process = subprocess.Popen(
@@ -119,12 +127,16 @@ class Installation:
 
     def accounts(self, project: str | None = None, **roles: str) -> dict[str, Api]:
         """Clients for new accounts, given as name="role". Admins are site admins too."""
-        code = f"from tests.support.seeds.accounts import print_tokens; print_tokens({project!r}, {roles!r})"
-        tokens = json.loads(self.evaluate(code))
+        tokens = self.call("tests.support.seeds.accounts:create_tokens", project, roles)
         return {name: Api(self.url, token) for name, token in tokens.items()}
 
     def _command(self, *arguments: object) -> list[str]:
         return [sys.executable, "-m", "annotation", *map(str, arguments)]
+
+
+def answer(function: str, arguments: str) -> None:
+    """The other end of `Installation.call`."""
+    print(json.dumps(pkgutil.resolve_name(function)(*json.loads(arguments))))
 
 
 def kill_tree(process: subprocess.Popen[bytes]) -> None:

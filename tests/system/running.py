@@ -1,6 +1,5 @@
 """A running project for tests that break things."""
 
-import json
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -12,38 +11,21 @@ import requests
 from tests.support.cast import plates
 from tests.support.installation import wait_until
 
-PREPARE = """
-from annotation.learning.services import learning
-from annotation.projects.services import projects
-learning.configure(projects.create_project("line"), uses_starter=False, is_automatic=False)
-"""
-ADD_ROWS = """
-from annotation.models import Project, Sample
-alike = dict(project=Project.objects.get(), width=200, height=300, state="pool")
-Sample.objects.bulk_create(Sample(name=n, sha256=n, **alike) for n in range({count}))
-"""
-AGE_JOBS = """
-from annotation.models import Job
-Job.objects.update(seen_at="2000-01-01T00:00Z", message="")
-"""
-READ_ANSWERS = """
-from annotation.models import Seat
-print(list(Seat.objects.filter(status="answered").values_list("id", flat=True)))
-"""
+ROWS = "tests.support.seeds.rows"
 
 
 class Line:
     def __init__(self, installation):
         self.installation = installation
         installation.run("project", "list")
-        installation.evaluate(PREPARE)
+        installation.call(f"{ROWS}:create_project_without_learning", "line")
         roles = {"admin": "admin", **{f"annotator{number}": "annotator" for number in (1, 2, 3)}}
         self.admin, *self.annotators = installation.accounts("line", **roles).values()
         self.acknowledged = []
 
     def add_rows(self, count):
         """Images without files: enough for the workflow."""
-        self.installation.evaluate(ADD_ROWS.format(count=count))
+        self.installation.call(f"{ROWS}:add_images_without_files", "line", count)
 
     def import_gold(self, folder, count):
         self.installation.run("simulate", folder, "--count", count, "--seed", 1)
@@ -51,7 +33,7 @@ class Line:
 
     def age_jobs(self):
         """As if a minute had passed without word from any. A short limit would take slow workers for dead."""
-        self.installation.evaluate(AGE_JOBS)
+        self.installation.call(f"{ROWS}:age_jobs")
 
     def start(self, path, body=None, **options):
         return self.admin.call("POST", f"projects/line/{path}", body, **options)
@@ -91,6 +73,6 @@ class Line:
         wait_until(lambda: len(self.acknowledged) >= target)
 
     def assert_nothing_lost(self):
-        assert set(self.acknowledged) <= set(json.loads(self.installation.evaluate(READ_ANSWERS)))
+        assert set(self.acknowledged) <= set(self.installation.call(f"{ROWS}:answered_seats"))
         assert len(set(self.acknowledged)) == len(self.acknowledged)
         assert self.installation.run("verify") == []

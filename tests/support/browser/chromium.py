@@ -12,13 +12,6 @@ from tests.support.installation import Installation
 EXECUTABLE = (
     os.environ.get("PLATEMARK_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
-SIGN_IN = """
-from django.test import Client
-from annotation.models import User
-client = Client()
-client.force_login(User.objects.get(username={username!r}))
-print(client.cookies.output([], header=""))
-"""
 
 
 def launch(playwright: Playwright) -> Browser:
@@ -33,7 +26,7 @@ def chromium() -> Iterator[Browser]:
 
 def session_cookie(site: Installation, username: str) -> str:
     """As NAME=VALUE."""
-    return site.evaluate(SIGN_IN.format(username=username)).partition(";")[0].strip()
+    return site.call("tests.support.seeds.rows:session_cookie", username)
 
 
 def signed_in(browser: Browser, site: Installation, cookie: str) -> BrowserContext:
