@@ -18,4 +18,5 @@ urlpatterns = [
     path("projects/<slug:slug>/tags/", tags.TagsView.as_view()),
     path("projects/<slug:slug>/tags/pattern/", tags.MetadataPatternView.as_view()),
     path("projects/<slug:slug>/tags/table/", tags.TagTableView.as_view()),
+    path("projects/<slug:slug>/attributes/", tags.OwnAttributesView.as_view()),
 ]

@@ -4,7 +4,7 @@ from django.utils import timezone
 from annotation.accounts.models import User
 from annotation.models.fields import MessageField
 from labeling.kinds import KIND_NAMES, kind_named
-from labeling.kinds.base import Kind
+from labeling.kinds.base import Attribute, Kind
 from labeling.workflow.policy import Policy
 
 
@@ -35,6 +35,8 @@ class Project(models.Model):
     # [{"key", "name", "retired"}]. Shapes hold the key, which never changes; a removed class is only
     # retired, so work that uses it can still be saved and read.
     classes = models.JSONField()
+    # [{"key", "name", "group", "retired"}]: added to the kind's attributes.
+    own_attributes = models.JSONField(default=list, blank=True)
     policy_values = models.JSONField()
     # Of `reasons.RULES`. They hold for verdicts, the editor's warnings and suspect gold alike.
     ignored_rules = models.JSONField(default=list, blank=True)
@@ -50,7 +52,12 @@ class Project(models.Model):
 
     @property
     def kind(self) -> Kind:
-        return kind_named(self.kind_name)
+        kind = kind_named(self.kind_name)
+        own = [
+            Attribute(entry["key"], entry["name"], entry["group"] or None, is_retired=entry["retired"])
+            for entry in self.own_attributes
+        ]
+        return kind.with_attributes(own) if own else kind
 
     @property
     def policy(self) -> Policy:

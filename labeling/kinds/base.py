@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Literal
@@ -16,6 +17,8 @@ from labeling.workflow.policy import Policy
 
 # Formats round, so a mark on the image's edge may come back this many pixels outside it.
 EDGE_SLACK = 1.0
+# Of a sample's 31 attribute bits, the first are the kind's, and the rest a project's own.
+KIND_BITS, MAX_OWN_ATTRIBUTES = 16, 15
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Attribute:
     group: str | None = None
     # It says that these are absent, so it gives way to any of them.
     denies: tuple[str, ...] = ()
+    # No longer offered, though labels may have it.
+    is_retired: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,7 +125,18 @@ class Kind(ABC):
 
     def attribute_bits(self, keys: Collection[str]) -> int:
         """Stored in the database: new attributes go at the end."""
-        return sum(1 << number for number, attribute in enumerate(self.attributes) if attribute.key in keys)
+        built_in = len(type(self).attributes)
+        return sum(
+            1 << (number if number < built_in else KIND_BITS + number - built_in)
+            for number, attribute in enumerate(self.attributes)
+            if attribute.key in keys
+        )
+
+    def with_attributes(self, own: Sequence[Attribute]) -> "Kind":
+        """The kind as one project has it."""
+        extended = copy(self)
+        extended.attributes = (*self.attributes, *own)
+        return extended
 
     def validate(self, data: object, classes: Collection[str], width: int, height: int) -> Shapes:
         """Shapes from untrusted input, in the order given."""

@@ -99,6 +99,7 @@ class ImportReportSerializer(serializers.Serializer):
     cancelled = serializers.IntegerField()
     unlabeled_images = serializers.IntegerField()
     guessed_encoding = serializers.CharField()
+    is_misencoded = serializers.BooleanField(help_text="Some file is not in its declared or chosen encoding.")
     problems = FileListingSerializer()
     skipped = FileListingSerializer()
     looks_swapped = serializers.BooleanField()

@@ -15,6 +15,7 @@ from annotation.exchange.services.splits import assign_splits
 from annotation.intake.queries.screening import is_searching_gold_for_copies
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
+from annotation.line.services import webhooks
 from annotation.models import Action, Job, Project, Release, ReleaseItem, Sample, User
 from labeling.errors import InputError
 from labeling.formats.card import card
@@ -102,6 +103,7 @@ def freeze(run: Run) -> None:
             item.release = release
         ReleaseItem.objects.bulk_create(items, BATCH_SIZE)
         audit.record(Action.RELEASE_MADE, run.job.user, project, name, after={"images": len(rows)})
+        webhooks.announce(project, "release.made", {"release": name})
         run.finish({"release": release.pk, "name": name, "images": len(rows)})
 
 

@@ -1,4 +1,4 @@
-"""A project's tags, and the ways of giving tags to many images."""
+"""A project's tags and its own attributes, and the ways of giving tags to many images."""
 
 from io import BytesIO
 
@@ -10,12 +10,13 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
-from annotation.intake.services import names, tag_tables
+from annotation.intake.services import attributes, names, tag_tables
 from annotation.models import Project, Role
 from annotation.quality.queries.tags import tag_counts
 from labeling.errors import InputError
 from labeling.imaging.names import clean_name
 from labeling.imaging.sources import Entry
+from labeling.kinds.base import MAX_OWN_ATTRIBUTES
 
 SHOWN_NAMES = 5
 
@@ -61,6 +62,28 @@ class TagTableReportSerializer(serializers.Serializer):
     is_applied = serializers.BooleanField()
 
 
+class OwnAttributeSerializer(serializers.Serializer):
+    key = serializers.CharField(max_length=64, required=False, help_text="Leave it out for a new one.")
+    name = serializers.CharField(max_length=40)
+    group = serializers.CharField(
+        max_length=40,
+        default="",
+        allow_blank=True,
+        help_text="An image has at most one of a group. It is fixed.",
+    )
+
+
+class OwnAttributesSerializer(serializers.Serializer):
+    attributes = serializers.ListField(child=OwnAttributeSerializer(), max_length=MAX_OWN_ATTRIBUTES)
+    was = serializers.ListField(
+        child=OwnAttributeSerializer(),
+        max_length=MAX_OWN_ATTRIBUTES,
+        required=False,
+        write_only=True,
+        help_text="The list that was edited. If it has changed since, nothing is saved.",
+    )
+
+
 class TagsView(View):
     @extend_schema(responses=TagSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
@@ -99,8 +122,26 @@ class TagTableView(View):
         return Response(TagTableReportSerializer(report).data)
 
 
+class OwnAttributesView(View):
+    @extend_schema(responses=OwnAttributesSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """The attributes that this project adds to those of its kind."""
+        return _attributes_reply(access_project(self.user, slug, Role.ADMIN))
+
+    @extend_schema(request=OwnAttributesSerializer, responses=OwnAttributesSerializer)
+    def put(self, request: Request, slug: str) -> Response:
+        """One that is left out is no longer offered. The labels that have it keep it."""
+        project, sent = access_project(self.user, slug, Role.ADMIN), self.body(OwnAttributesSerializer)
+        attributes.set_own_attributes(project, sent["attributes"], sent.get("was"), self.user)
+        return _attributes_reply(project)
+
+
 def _pattern_reply(project: Project) -> Response:
     pattern = names.patterns_of(project).metadata
     newest = project.samples.order_by("-id").values_list("name", flat=True)[:SHOWN_NAMES]
     examples = [{"name": name, "tags": names.metadata_in(name, pattern)} for name in newest]
     return Response(MetadataPatternSerializer({"pattern": pattern, "examples": examples}).data)
+
+
+def _attributes_reply(project: Project) -> Response:
+    return Response(OwnAttributesSerializer({"attributes": attributes.offered(project)}).data)

@@ -17,7 +17,7 @@ from labeling.imaging.sources import Entry, open_file
 
 S3 = "s3://"
 # The places in Platemark's own bucket that hold images.
-OWN_FOLDERS = ("", "images", "uploads", "imports", "exports")
+OWN_FOLDERS = ("", "images", "uploads", "imports", "exports", "station")
 
 
 class Unreachable(Refusal):

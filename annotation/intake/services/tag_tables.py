@@ -1,5 +1,6 @@
 """Tags from a spreadsheet: a column of image names, and a column for each key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -39,15 +40,20 @@ def tag_from_table(
     files, report = Files([table], encoding), TableReport()
     finder = _Finder(project)
     wanted: dict[int, list[Tag]] = {}
+    disputed: set[int] = set()
     with files.stream(table) as text:
         for name, row_tags in tag_rows(text):
+            ids: Sequence[int] = ()
             try:
-                for id in finder.find(name):
+                for id in (ids := finder.find(name)):
                     wanted[id] = _merged(wanted.get(id, []), row_tags)
             except InputError as error:
+                # Neither of two rows that disagree is believed.
+                disputed.update(ids)
                 report.problem_count += 1
                 if len(report.problems) < LISTED:
                     report.problems.append(Problem(name, str(error)))
+    wanted = {id: own for id, own in wanted.items() if id not in disputed}
     report.images = len(wanted)
     report.examples = list(dict.fromkeys(str(tag) for own in wanted.values() for tag in own))[:20]
     report.guessed_encoding = next(iter(files.guessed_encodings), "")

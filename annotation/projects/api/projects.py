@@ -181,6 +181,7 @@ def _description(project: Project, role: str | None, onboarding: Onboarding) -> 
         "attributes": [
             {"key": one.key, "name": one.name, "group": one.group, "excludes": kind.excluded_by(one)}
             for one in kind.attributes
+            if not one.is_retired
         ],
         "is_archived": project.archived_at is not None,
         "ignored_rules": project.ignored_rules,

@@ -19,7 +19,7 @@ from labeling.formats import mapping, read_entries
 from labeling.formats.names import clean_text
 from labeling.formats.records import Found, Record
 from labeling.imaging.sources import Entry
-from labeling.messages import Message, phrase
+from labeling.messages import Message, code_of, phrase
 from labeling.quality.tags import parse_new
 from labeling.shapes import Shapes, count, from_json
 from labeling.text import WESTERN
@@ -110,6 +110,7 @@ class Plan:
         self.notes.append(
             (BatchFile.Outcome.REFUSED if is_fault else BatchFile.Outcome.SKIPPED, name, error.message)
         )
+        self.report.is_misencoded |= code_of(error.message) == "wrong_encoding"
         self.report.can_replace |= isinstance(error, NeedsReplace)
 
     def _note_unlabeled(self, entries: Sequence[Entry], finder: ImageFinder) -> None:

@@ -74,6 +74,8 @@ class Report:
     unlabeled_images: int = 0
     # Set if the labels' encoding had to be guessed.
     guessed_encoding: str = ""
+    # Whether some file is not in the encoding that it declares or that was chosen.
+    is_misencoded: bool = False
     # Faults, which stop the import; and images that there is nothing to do for, which do not.
     problems: Listing = field(default_factory=Listing)
     skipped: Listing = field(default_factory=Listing)
