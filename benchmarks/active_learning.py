@@ -1,9 +1,8 @@
 """Gold images needed to reach a fixed PN-ACC on a simulated product that the starter has never seen.
 
-Platemark's way (continue from the starter; label the most uncertain and most varied first) against random
-order from ImageNet weights. Labels are the simulator's truth. Both ways use the starter's zone detector.
-A round continues from the one before it, so later rounds have had more steps as well as more gold.
-Rounds are shorter than a project's, which costs the untrained network more than it costs the starter.
+The pool's order (the most uncertain and most varied first) against random order. For each seed, both start
+from the starter and have the same frames, steps and training seeds, so only the order differs. Labels are the
+simulator's truth. Each training run continues from the one before it, and is shorter than a project's.
 """
 
 import argparse
@@ -12,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from PIL import Image
 
 from labeling.evaluation.metrics.endpoints import score
@@ -21,19 +19,15 @@ from labeling.simulation.products import Product
 from labeling.simulation.radiographs import Radiograph, simulate
 from labeling.workflow.routing import opening_order
 from mlworker.recipe import Example, Plan, recipe_for
-from tests.support.reporting import report
+from tests.support.reporting import option_parser, report
 
 RECIPE = recipe_for("endpoints")
 # Given the model so far and the frames still unlabeled, their positions in the order to label them.
-Chooser = Callable[[Path | None, Sequence[Radiograph]], Sequence[int]]
+Chooser = Callable[[Path, Sequence[Radiograph]], Sequence[int]]
 
 
 def new_product(seed: int, noise: float) -> Product:
-    """A line noisier than any that the starter was trained on, so that there is something to learn.
-
-    At the default seed, 0.05 is twice the most that training gives such a station. By 0.08, some plates
-    behind a tray can no longer be seen.
-    """
+    """A noisy line, so that there is something to learn. By 0.08, some plates can no longer be seen."""
     product = Product.random(seed, anodes=20, pitch=9.0, shot="medium")
     return replace(product, optics=replace(product.optics, noise=noise))
 
@@ -47,27 +41,26 @@ def accuracy(model: Path, frames: Sequence[Radiograph]) -> float:
     )
 
 
-def by_uncertainty(model: Path | None, frames: Sequence[Radiograph]) -> Sequence[int]:
-    assert model
+def by_uncertainty(model: Path, frames: Sequence[Radiograph]) -> Sequence[int]:
     predictions = RECIPE.load(model).predict([frame.pixels for frame in frames])
-    features = np.array([prediction.features for prediction in predictions])
+    features = [prediction.features for prediction in predictions]
     return opening_order([prediction.uncertainty for prediction in predictions], features).tolist()
 
 
-def as_they_come(model: Path | None, frames: Sequence[Radiograph]) -> Sequence[int]:
+def as_they_come(model: Path, frames: Sequence[Radiograph]) -> Sequence[int]:
     """Simulated frames are independent draws, so their order is already random."""
     return range(len(frames))
 
 
 def learning_curve(
-    start: Path | None,
+    start: Path,
     choose: Chooser,
     pool: list[Radiograph],
     test: list[Radiograph],
     options: argparse.Namespace,
 ) -> dict[int, float]:
     """PN-ACC by the number of gold images, until the target is reached."""
-    curve = {0: accuracy(start, test) if start else 0.0}
+    curve = {0: accuracy(start, test)}
     model, gold = start, list[Example]()
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -90,27 +83,37 @@ def learning_curve(
     return curve
 
 
+def compare_orders(seed: int, options: argparse.Namespace) -> dict[str, dict[int, float]]:
+    assert RECIPE.starter
+    product = new_product(seed, options.noise)
+    frames = [simulate(seed * 1000 + index, product) for index in range(options.test + options.pool)]
+    test, pool = frames[: options.test], frames[options.test :]
+    return {
+        order: learning_curve(RECIPE.starter, choose, pool, test, options)
+        for order, choose in {"platemark": by_uncertainty, "random": as_they_come}.items()
+    }
+
+
+def gold_needed(curve: dict[int, float], target: float) -> int | None:
+    """0 if the starter meets the target as it is, which says nothing about order. None if it is never met."""
+    return next((size for size, reached in curve.items() if reached >= target), None)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--target", type=float, default=0.8, help="the PN-ACC to reach")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 16, 32, 64], help="gold at each round")
-    parser.add_argument("--steps", type=int, default=50, help="for each round, either way")
+    parser = option_parser(__doc__)
+    parser.add_argument("--target", type=float, default=0.9, help="the PN-ACC to reach")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[4, 8, 16, 32, 64], help="gold at each run")
+    parser.add_argument("--steps", type=int, default=50, help="for each run")
     parser.add_argument("--pool", type=int, default=96)
     parser.add_argument("--test", type=int, default=40)
     parser.add_argument("--noise", type=float, default=0.05)
-    parser.add_argument("--seed", type=int, default=7001)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[7001, 7002, 7003], help="one product each")
     options = parser.parse_args()
 
-    product = new_product(options.seed, options.noise)
-    frames = [simulate(options.seed * 1000 + index, product) for index in range(options.test + options.pool)]
-    test, pool = frames[: options.test], frames[options.test :]
-    curves = {
-        "platemark": learning_curve(RECIPE.starter, by_uncertainty, pool, test, options),
-        "random_from_imagenet": learning_curve(None, as_they_come, pool, test, options),
-    }
+    curves = {seed: compare_orders(seed, options) for seed in options.seeds}
     needed = {
-        way: next((size for size, reached in curve.items() if reached >= options.target), None)
-        for way, curve in curves.items()
+        seed: {order: gold_needed(curve, options.target) for order, curve in own.items()}
+        for seed, own in curves.items()
     }
     report({**vars(options), "pn_acc_by_gold": curves, "gold_needed": needed})
 

@@ -1,7 +1,7 @@
 """EAF-Net on NEU-DET, trained by the product's recipe and scored on a held-out fifth.
 
     python -m benchmarks.casings                     time a training step and inference
-    python -m benchmarks.casings --train             run the default round and score it (an hour on a CPU)
+    python -m benchmarks.casings --train             run the default run and score it (an hour on a CPU)
     python -m benchmarks.casings --train plain attention feedback both     the ablation
     python -m benchmarks.casings --model FILE        score and time a model that --keep saved
 
@@ -61,7 +61,7 @@ def unpack(archive: Path, folder: Path) -> tuple[list[Example], list[Example]]:
 
 
 def train(plan: Plan, out: Path) -> dict[str, Any]:
-    """Run a round, and time its steps after the first few."""
+    """Train, and time its steps after the first few."""
     began = time.perf_counter()
     marks: list[tuple[int, float]] = []
     RECIPE.train(plan, out, lambda step: marks.append((step.done, time.perf_counter())))
@@ -132,8 +132,8 @@ def inference_speed(model: Path, images: Sequence[Pixels]) -> dict[str, Any]:
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--train", nargs="*", choices=VARIANTS, help="the variants to train (default: both)")
-    parser.add_argument("--steps", type=int, help="in place of the default round's")
-    parser.add_argument("--seconds", type=float, help="end a round early after this much training")
+    parser.add_argument("--steps", type=int, help="in place of the default run's")
+    parser.add_argument("--seconds", type=float, help="end a run early after this much training")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the trained models")
     parser.add_argument("--model", type=Path)
@@ -165,7 +165,7 @@ def main() -> None:
                 step = train(replace(plan, steps=TIMED_STEPS), model)["step_seconds"]
                 figures |= {
                     "step_seconds": step,
-                    "round_minutes_by_step_time": round(step * schedule.steps / 60),
+                    "run_minutes_by_step_time": round(step * schedule.steps / 60),
                 }
             images = [read_image(example.path) for example in held_out[:: len(held_out) // TIMED_IMAGES]]
             figures["inference"] = inference_speed(model, images)

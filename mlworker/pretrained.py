@@ -48,7 +48,10 @@ def weights_file(name: str) -> Path:
         return Path(hub.hf_hub_download(repository, HUB_FILE))
     except Exception as error:  # The hub passes on its HTTP library's errors, which share no base.
         raise WeightsUnavailable(
-            f"The pretrained weights {name} could not be downloaded. On a connected machine, save "
-            f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE} as {name}.safetensors, put it in "
-            f"a folder on this one, and set {FOLDER_VARIABLE} to that folder."
+            "weights_unavailable",
+            "The pretrained weights {name} could not be downloaded. On a connected machine, save {address} "
+            "as {name}.safetensors, put it in a folder on this one, and set {variable} to that folder.",
+            name=name,
+            address=f"https://huggingface.co/{repository}/resolve/main/{HUB_FILE}",
+            variable=FOLDER_VARIABLE,
         ) from error

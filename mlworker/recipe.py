@@ -1,15 +1,15 @@
-"""What a project kind supplies so that rounds, routing and inspection can serve it."""
+"""What a project kind supplies so that training, routing and inspection can serve it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
-from labeling.shapes import Shapes
+from labeling.shapes import Region, Shapes
 
 # Each kind's package has `recipe`, `export` (its networks, for tracing) and `portable` (its predictor,
 # without torch). They are imported on demand, so a process pays only for what it uses.
@@ -41,7 +41,7 @@ OnStep = Callable[[Step], None]
 
 @dataclass(frozen=True)
 class Plan:
-    """One training round."""
+    """One training run."""
 
     examples: Sequence[Example]
     classes: Sequence[str]
@@ -60,6 +60,31 @@ class Plan:
 
 class Predictor(Protocol):
     def predict(self, images: Sequence[Pixels]) -> list[Prediction]: ...
+
+
+@runtime_checkable
+class RegionPredictor(Protocol):
+    def predict_in(self, pixels: Pixels, region: Region) -> Prediction:
+        """The marks in a box that someone has dragged round what the model missed."""
+
+
+class SelfCheck(Protocol):
+    @property
+    def stable(self) -> Sequence[bool]:
+        """For each frame, whether its counts stay the same in other views of it."""
+
+    @property
+    def defects_found(self) -> Sequence[bool]:
+        """For each of some simulated defects, which are the same for every model."""
+
+
+@runtime_checkable
+class AdaptingRecipe(Protocol):
+    """A recipe that learns from `Plan.unlabeled` can also judge a model without gold."""
+
+    def self_check(
+        self, path: Path, frames: Sequence[Example], options: Mapping[str, Any] | None = None
+    ) -> SelfCheck: ...
 
 
 class Recipe(Protocol):

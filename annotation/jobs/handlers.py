@@ -56,7 +56,7 @@ CHORES = [
     Chore("annotation.quality.services.statistics.request_scoring", 5),
     Chore("annotation.intake.services.watches.queue_scans", 10),
     Chore("annotation.workflow.services.leases.expire_leases", 30),
-    Chore("annotation.learning.services.training.start_due_rounds", 60),
+    Chore("annotation.learning.services.training.start_due_training", 60),
     Chore("annotation.intake.services.screening.resume_screening", 300),
     Chore("annotation.learning.services.training.remove_working_files", 300),
     Chore("annotation.intake.services.uploads.remove_finished_uploads", 300),

@@ -2,11 +2,13 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.jobs.models import Job
+from annotation.models.fields import MessageField, MessagesJSONField
 from annotation.projects.models import Project
 from annotation.workflow.models.samples import Label
 from labeling.evaluation.splits import VALIDATION
-from labeling.inspection.verdict import Limits
+from labeling.inspection.limits import Limits
 from labeling.kinds.networks import NETWORKS
+from labeling.messages import phrase
 from labeling.workflow.routing import DEFAULT_TARGET
 
 # Where there is a starter, a model is trusted until this many validation images speak against it.
@@ -14,7 +16,7 @@ ENOUGH_TO_DISTRUST = 10
 
 
 class TrainedModel(models.Model):
-    """One model of a project. A trained one is also the record of the round that made it."""
+    """One model of a project. A trained one is also the record of the training run that made it."""
 
     class Origin(models.TextChoices):
         STARTER = "starter"  # a copy, so that an upgrade never changes a calibrated model
@@ -22,7 +24,7 @@ class TrainedModel(models.Model):
         UPLOADED = "uploaded"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models", db_index=False)
-    # The starter is 0.
+    # The first starter is 0.
     number = models.PositiveIntegerField()
     origin = models.CharField(max_length=10, choices=Origin)
     preset = models.CharField(max_length=20, blank=True)
@@ -39,18 +41,20 @@ class TrainedModel(models.Model):
     # Its networks in ONNX, once a station has needed them.
     station_file = models.CharField(max_length=200, blank=True, default="")
 
-    # Fixed when the round starts. An upload has the classes that its file names.
+    # Fixed when the run starts. An upload has the classes that its file names.
     classes = models.JSONField(default=list)
     labels = models.ManyToManyField(Label, related_name="trained_models")
     gold_count = models.PositiveIntegerField(default=0)
     train_count = models.PositiveIntegerField(default=0)
+    # The ids of the samples that it trains on without labels.
+    unlabeled = models.JSONField(default=list)
     newest_label_id = models.BigIntegerField(default=0)
     # [step, loss] pairs.
     losses = models.JSONField(default=list)
 
     # Whether it took over when it was made, and why or why not. None until then.
     was_promoted = models.BooleanField(null=True)
-    decision = models.TextField(blank=True)
+    decision = MessageField(blank=True)
     # Whether an admin has put it in use, whatever it scored.
     was_chosen = models.BooleanField(default=False)
     # It is in the trash or, with no file, purged. The row stays as the record of what it trained on.
@@ -60,7 +64,9 @@ class TrainedModel(models.Model):
     # Split -> {"images", "faults", "metrics"}, from the last time that it was judged.
     scores = models.JSONField(default=dict)
     # See `labeling.evaluation.holdout.breakdown`.
-    breakdown = models.JSONField(default=dict)
+    breakdown = MessagesJSONField(default=dict)
+    # See `labeling.evaluation.comparison.Comparison`.
+    comparison = MessagesJSONField(null=True)
     # [uncertainty, correct] for each validation image, and the threshold that follows from them.
     calibration = models.JSONField(default=list)
     threshold = models.FloatField(null=True)
@@ -74,7 +80,9 @@ class TrainedModel(models.Model):
 
     @property
     def name(self) -> str:
-        return "Starter" if self.origin == self.Origin.STARTER else f"Model {self.number}"
+        if self.origin != self.Origin.STARTER:
+            return phrase("Model {number}", number=self.number)
+        return phrase("Starter (model {number})", number=self.number) if self.number else phrase("Starter")
 
     @property
     def has_skill(self) -> bool:
@@ -102,8 +110,8 @@ class Learning(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="learning")
     active = models.ForeignKey(TrainedModel, models.SET_NULL, null=True, related_name="+")
-    # Rounds in a row that did no better on validation gold.
-    stalled_rounds = models.PositiveSmallIntegerField(default=0)
+    # Training runs in a row that did no better.
+    stalled_runs = models.PositiveSmallIntegerField(default=0)
 
     uses_starter = models.BooleanField(default=True)
     is_automatic = models.BooleanField(default=True)
@@ -117,7 +125,12 @@ class Learning(models.Model):
 
     @property
     def is_paused(self) -> bool:
-        return self.stalled_rounds >= self.patience
+        return self.stalled_runs >= self.patience
+
+    @property
+    def can_adapt(self) -> bool:
+        """Whether there is a model that can make its own labels for the pool."""
+        return NETWORKS[self.project.kind_name].has_starter and bool(self.active_id or self.uses_starter)
 
     @property
     def limits(self) -> Limits:

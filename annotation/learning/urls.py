@@ -8,6 +8,8 @@ urlpatterns = [
     path("projects/<slug:slug>/learning/predict/", learning.PredictPoolView.as_view()),
     path("projects/<slug:slug>/models/", trained_models.ModelsView.as_view()),
     path("projects/<slug:slug>/models/upload/", trained_models.ModelUploadView.as_view()),
+    path("projects/<slug:slug>/models/starter/", trained_models.NewStarterView.as_view()),
+    path("projects/<slug:slug>/models/<id:number>/compare/", trained_models.CompareModelView.as_view()),
     path("projects/<slug:slug>/models/<id:number>/", trained_models.ModelView.as_view()),
     path("projects/<slug:slug>/models/<id:number>/activate/", trained_models.ActivateModelView.as_view()),
     path("projects/<slug:slug>/models/<id:number>/file/", trained_models.ModelFileView.as_view()),

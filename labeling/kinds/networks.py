@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from labeling.errors import InputError
 from labeling.evaluation.metrics import masks
 from labeling.kinds.base import Case
+from labeling.messages import phrase
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,18 @@ class Option:
 
 @dataclass(frozen=True)
 class Network:
-    has_starter: bool
+    # The model that ships, as a path in the package `mlworker`. Such a kind also learns from the pool.
+    starter: str | None
     options: Sequence[Option]
     # The least validation scores with which a model may give verdicts.
     least_skill: Mapping[str, float]
     # The files that its authors published, if they can be uploaded.
     published_files: Sequence[str] = ()
     mask_metrics: Callable[[Sequence[Case]], dict[str, float | None]] | None = None
+
+    @property
+    def has_starter(self) -> bool:
+        return self.starter is not None
 
     def shows_skill(self, metrics: Mapping[str, float | None]) -> bool:
         return all((metrics.get(name) or 0) >= least for name, least in self.least_skill.items())
@@ -35,31 +41,35 @@ class Network:
         choices = {option.key: option.choices for option in self.options}
         for key, value in values.items():
             if key not in choices:
-                raise InputError(f"Unknown option {key!r}; this network has {', '.join(choices)}.")
-            if value not in choices[key] or type(value) is not type(choices[key][0]):
                 raise InputError(
-                    f"{key} must be {' or '.join(str(choice).lower() for choice in choices[key])}."
+                    "unknown_option",
+                    "Unknown option {key!r}; this network has {known}.",
+                    key=key,
+                    known=list(choices),
                 )
+            if value not in choices[key] or type(value) is not type(choices[key][0]):
+                allowed = [str(choice).lower() for choice in choices[key]]
+                raise InputError("bad_option", "{key} must be one of: {allowed}.", key=key, allowed=allowed)
         return dict(values)
 
 
 NETWORKS = {
     "endpoints": Network(
-        has_starter=True,
+        starter="mdcnext/starter.safetensors",
         options=(
-            Option("tta", "Average over flips and scales", (False, True)),
-            Option("scan_directions", "Scan directions", (1, 4)),
+            Option("tta", phrase("Average over flips and scales"), (False, True)),
+            Option("scan_directions", phrase("Scan directions"), (1, 4)),
         ),
         least_skill={"PN-ACC": 0.1},
         published_files=("MDCNeXt.pth", "PBD5K_Crop.pth"),
         mask_metrics=masks.score,
     ),
     "defects": Network(
-        has_starter=False,
+        starter=None,
         options=(
-            Option("attention", "Dual coordinate attention", (True, False)),
-            Option("feedback", "Small-object loss feedback", (True, False)),
-            Option("tta", "Average over a view turned by half", (True, False)),
+            Option("attention", phrase("Dual coordinate attention"), (True, False)),
+            Option("feedback", phrase("Small-object loss feedback"), (True, False)),
+            Option("tta", phrase("Average over a view turned by half"), (True, False)),
         ),
         least_skill={"recall": 0.5, "precision": 0.25},
     ),

@@ -1,5 +1,7 @@
 """Which predictions can be trusted, and which images are worth labeling first."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -29,16 +31,22 @@ def is_confident(uncertainty: float, threshold: float | None) -> bool:
     return threshold is not None and uncertainty <= threshold
 
 
-def opening_order(uncertainties: ArrayLike, features: ArrayLike | None = None) -> NDArray[np.intp]:
+def opening_order(
+    uncertainties: ArrayLike, features: Sequence[ArrayLike | None] | None = None
+) -> NDArray[np.intp]:
     """Indices of the pool, the most uncertain and most varied first.
 
     Each place goes to the image with the highest product of its uncertainty's rank and its distance from
-    the images already placed, so that fifty look-alike failures do not fill the queue.
+    the images already placed, so that fifty look-alike failures do not fill the queue. Images without
+    features, in which the model found nothing, count as alike.
     """
     order = np.argsort(-np.asarray(uncertainties, np.float64), kind="stable")
     if features is None or len(order) < 3:
         return order
-    candidates = np.asarray(features, np.float32)[order[:CANDIDATES]]
+    rows = [np.asarray([] if features[n] is None else features[n], np.float32) for n in order[:CANDIDATES]]
+    candidates = np.zeros((len(rows), max(map(len, rows))), np.float32)
+    for padded, row in zip(candidates, rows, strict=True):
+        padded[: len(row)] = row
     placed = _spread_out(candidates, weights=1 - np.arange(len(candidates)) / len(order))
     return np.concatenate([order[placed], np.delete(order, placed)])
 

@@ -27,7 +27,7 @@ class Model:
         saved = checkpoints.load(path)
         about = saved.metadata
         if about.get("kind") != KIND:
-            raise InputError(f"{path.name} is not a model of casing defects.")
+            raise InputError("not_a_casing_model", "{name} is not a model of casing defects.", name=path.name)
         network = EAFNet(PRESETS[about["preset"]], len(about["classes"]), about["attention"])
         network.load_state_dict(saved.tensors)
         return cls(network.eval(), about["preset"], DetectorConfig.from_metadata(about), about["attention"])

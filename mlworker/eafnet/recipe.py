@@ -1,4 +1,4 @@
-"""How a round trains EAF-Net."""
+"""How EAF-Net is trained."""
 
 import warnings
 from collections import defaultdict
@@ -36,7 +36,7 @@ MOST_STEPS = {"cpu": 3000, "cuda": 40000}
 BATCH_PIXELS = 24 * 256 * 256
 BATCH_SIZES = (4, 24)
 WEIGHT_DECAY = 0.05
-# A round that continues from a model refines it, at this share of the first round's learning rate.
+# A run that continues from a model refines it, at this share of the first run's learning rate.
 CONTINUED_RATE = 0.5
 NORM_BATCHES = 32
 CHECKED_SCENES = 48
@@ -81,9 +81,14 @@ class DefectRecipe:
 
     def train(self, plan: Plan, out: Path, on_step: OnStep) -> None:
         if plan.preset not in PRESETS:
-            raise InputError(f"Unknown preset {plan.preset!r}; choose from {', '.join(PRESETS)}.")
+            raise InputError(
+                "unknown_preset",
+                "Unknown preset {preset!r}; choose from {presets}.",
+                preset=plan.preset,
+                presets=list(PRESETS),
+            )
         if not plan.examples or not plan.classes:
-            raise InputError("Training needs at least one class and one gold image.")
+            raise InputError("nothing_to_train_on", "Training needs at least one class and one gold image.")
         device = default_device()
         schedule = schedule_for(plan, device)
         torch.manual_seed(plan.seed)

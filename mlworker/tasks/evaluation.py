@@ -1,118 +1,185 @@
-"""Judging a model against the one in use, on gold that neither trained on."""
+"""Judging a model against the one in use, on images that neither trained on."""
 
-from typing import Any
-
-from django.db.models import QuerySet
+from dataclasses import asdict, dataclass, replace
 
 from annotation.exchange.services.splits import assign_splits
+from annotation.files import storage
 from annotation.jobs.run import Run
-from annotation.learning.queries.learning import current_classes, unseen_gold
-from annotation.learning.services import predictions, training
-from annotation.learning.services.learning import OWN_FILE
-from annotation.models import Label, TrainedModel
+from annotation.learning.queries.gold import gold_by_sample, unseen_gold
+from annotation.learning.queries.learning import learning_of
+from annotation.learning.queries.pool import frames_to_check_on
+from annotation.learning.services import predictions, promotion, training
+from annotation.line.queries.setups import setup_with
+from annotation.models import Sample, TrainedModel
 from labeling.errors import InputError
+from labeling.evaluation.comparison import Comparison, Side, measured_by_both, side_of
 from labeling.evaluation.holdout import Gold, Trial, breakdown, scores_of
+from labeling.evaluation.promotion import (
+    ENOUGH_IMAGES,
+    Decision,
+    GoldEvidence,
+    Outcome,
+    PoolEvidence,
+    against_no_model,
+    against_rival,
+    for_an_admin,
+    for_having_skill,
+)
 from labeling.evaluation.splits import TEST, TRAIN, VALIDATION
-from labeling.kinds.base import Kind
+from labeling.messages import phrase
 from labeling.prediction import Prediction
-from labeling.shapes import Shapes, from_json
-from mlworker import checkpoints
-from mlworker.inference import kind_of
-from mlworker.mdcnext.network import published
-from mlworker.recipe import recipe_for
-from mlworker.tasks.prediction import model_in_use, predict_samples
-from mlworker.tasks.working_files import Workspace
+from labeling.workflow import routing
+from mlworker.recipe import AdaptingRecipe, recipe_for
+from mlworker.tasks.model_files import take_in_file
+from mlworker.tasks.prediction import model_in_use, predict_samples, unlabeled_examples
 
 HELD_OUT = (VALIDATION, TEST)
 NOTHING = Prediction({}, {}, uncertainty=1.0)
 
 
+@dataclass(frozen=True)
+class Scored:
+    model: TrainedModel
+    validation: list[Trial]
+    test: list[Trial]
+
+    @property
+    def held_out(self) -> list[Trial]:
+        return self.validation + self.test
+
+    @property
+    def deciding(self) -> list[Trial]:
+        """Test gold has a say only while there is too little validation gold to decide by."""
+        return self.validation if len(self.validation) >= ENOUGH_IMAGES else self.held_out
+
+
 def assess_model(run: Run) -> None:
-    """Judge an upload, or calibrate a model that an admin insists on."""
+    """Judge an upload or a new starter, or score a model again because an admin asked."""
     model = run.project.trained_models.get(number=run.params["model"])
+    active, is_new = model_in_use(run), model.job_id == run.job.pk
     if not model.file:
-        _open_upload(run, model)
-    judge(run, model, insist=run.params.get("insist", False))
-
-
-def judge(run: Run, model: TrainedModel, insist: bool = False) -> None:
-    """Score, promote or not, recalibrate, and finish the job. Test gold is reported and decides nothing."""
-    kind = run.project.kind
-    # A held-out image may have turned out, during training, to show a cell that was trained on.
-    assign_splits(run.project)
-    rival = None if insist else model_in_use(run)
-    # Read once, so that both meet the same labels although people go on making gold.
-    held_out = {
-        split: _listed(unseen_gold(run.project, model).filter(sample__split=split)) for split in HELD_OUT
-    }
-    trials = {
-        judged: {split: _try(run, judged, labels) for split, labels in held_out.items()}
-        for judged in filter(None, (model, rival))
-    }
-    if rival:
-        to_beat = trials[rival][VALIDATION]
-        # The last chance for an opinion on new training gold: every later model will have seen it.
-        new = unseen_gold(run.project, rival).filter(sample__split=TRAIN, second_opinion=None)
-        training.record_opinions(rival, _try(run, rival, _listed(new)))
+        take_in_file(run, model)
+    if run.params.get("only_compare") and active == model:
+        rival = _earlier_rival(model)
     else:
-        to_beat = [
-            Trial.of(kind, run.project.policy, trial.gold, NOTHING) for trial in trials[model][VALIDATION]
-        ]
-    reports = {judged: _report(kind, by_split) for judged, by_split in trials.items()}
-    baseline = scores_of(kind, to_beat)
+        # Choosing a model must work even if the one in use cannot be loaded.
+        rival = active if is_new or run.params.get("only_compare") else None
+    judge(run, model, rival)
+
+
+def judge(run: Run, model: TrainedModel, rival: TrainedModel | None) -> None:
+    """Score both, act on the result as the job asks, and finish the job."""
+    project = run.project
+    # A held-out image may have turned out, during training, to show a cell that was trained on.
+    assign_splits(project)
+    models = [model, rival] if rival and rival != model else [model]
+    # Read once, so that both meet the same labels although people go on making gold.
+    unseen = unseen_gold(project, *models)
+    golds = [gold_by_sample(project, unseen.filter(sample__split=split)) for split in HELD_OUT]
+    new, *others = scored = [_score(run, each, *golds) for each in models]
+    decision = _compare(run, new, others[0]) if others else _compare_with_nothing(run, new)
+    if rival and model.origin == TrainedModel.Origin.TRAINED:
+        # The last chance for an opinion on new training gold: every later model will have seen it.
+        fresh = unseen_gold(project, rival).filter(sample__split=TRAIN, second_opinion=None)
+        promotion.record_opinions(rival, _try(run, rival, gold_by_sample(project, fresh)))
 
     with run.transaction():
-        in_use = training.conclude(model, rival, reports, baseline, insist)
+        promotion.save_reports(models)
+        if run.params.get("insist"):
+            promotion.insist_on(model, run.job.user)
+        elif not run.params.get("only_compare"):
+            promotion.conclude(model, decision)
+        predictions.request_predictions(project)
+        in_use = learning_of(project).active
         run.finish({"model": model.number, "promoted": in_use == model})
-    # Afterwards, as there may be tens of thousands. If they are lost, the next round gives them again.
-    if in_use:
-        training.record_opinions(in_use, [trial for split in HELD_OUT for trial in trials[in_use][split]])
+    # Afterwards, as there may be tens of thousands. If they are lost, the next run gives them again.
+    for each in scored:
+        if each.model == in_use:
+            promotion.record_opinions(each.model, each.held_out)
     training.remove_working_files()
 
 
-def gold_shapes(label: Label, classes: list[str]) -> Shapes:
-    return from_json({key: rows for key, rows in label.shapes.items() if key in classes})
+def _earlier_rival(model: TrainedModel) -> TrainedModel | None:
+    others = model.project.trained_models.filter(deleted_at=None).exclude(file="")
+    return others.filter(number=model.comparison["old"]["number"]).first() if model.comparison else None
 
 
-def _listed(labels: QuerySet[Label]) -> list[Label]:
-    return list(labels.select_related("sample").order_by("sample_id"))
+def _score(run: Run, model: TrainedModel, validation: dict[Sample, Gold], test: dict[Sample, Gold]) -> Scored:
+    """It sets the model's scores, which are saved later."""
+    kind, scored = run.project.kind, Scored(model, _try(run, model, validation), _try(run, model, test))
+    model.scores = {VALIDATION: scores_of(kind, scored.validation), TEST: scores_of(kind, scored.test)}
+    model.breakdown = breakdown(kind, *((TEST, scored.test) if test else (VALIDATION, scored.validation)))
+    model.calibration = [[trial.uncertainty, trial.is_correct] for trial in scored.validation]
+    return scored
 
 
-def _try(run: Run, model: TrainedModel, labels: list[Label]) -> list[Trial]:
-    project, classes = run.project, list(current_classes(run.project))
-    label_of = {label.sample: label for label in labels}
+def _try(run: Run, model: TrainedModel, golds: dict[Sample, Gold]) -> list[Trial]:
     unreadable: list[str] = []
-    trials = []
-    for sample, prediction in predict_samples(run, model, list(label_of), unreadable):
-        label = label_of[sample]
-        shapes = gold_shapes(label, classes)
-        gold = Gold(label.pk, sample.pk, sample.name, sample.width, sample.height, shapes, label.attributes)
-        trials.append(Trial.of(project.kind, project.policy, gold, prediction))
+    trials = [
+        Trial.of(run.project.kind, run.project.policy, golds[sample], prediction)
+        for sample, prediction in predict_samples(run, model, list(golds), unreadable)
+    ]
     if unreadable:
-        raise InputError(f"A gold image cannot be read. {unreadable[0]}")
+        raise InputError("unreadable_gold", "A gold image cannot be read. {cause}", cause=unreadable[0])
     return trials
 
 
-def _report(kind: Kind, trials: dict[str, list[Trial]]) -> dict[str, Any]:
-    shown = TEST if trials[TEST] else VALIDATION
-    return {
-        "scores": {split: scores_of(kind, trials[split]) for split in HELD_OUT},
-        "breakdown": {"split": shown, **breakdown(kind, trials[shown])},
-        "calibration": [[trial.uncertainty, trial.is_correct] for trial in trials[VALIDATION]],
-    }
+def _compare_with_nothing(run: Run, new: Scored) -> Decision:
+    kind, policy = run.project.kind, run.project.policy
+    unmarked = [Trial.of(kind, policy, trial.gold, NOTHING) for trial in new.deciding]
+    return _overruling(new.model) or against_no_model(kind, new.deciding, unmarked)
 
 
-def _open_upload(run: Run, model: TrainedModel) -> None:
-    kind = run.project.kind_name
-    with Workspace.of(model) as workspace:
-        path = workspace.folder / OWN_FILE
-        if not path.exists():
-            published.convert(workspace.folder / published.POINTS_FILE, path)
-        if kind_of(path) != kind:
-            raise InputError(f"This model is for {kind_of(path)} projects, not for {kind}.")
-        recipe_for(kind).load(path, model.options)
-        about = checkpoints.read_metadata(path)
-        if (classes := about.get("classes")) and not set(classes) & set(current_classes(run.project)):
-            raise InputError(f"This model finds {', '.join(classes)}; the project has none of these classes.")
-        file = predictions.store_model_file(path)
-        training.update_model(model, file=file, preset=about["preset"], classes=classes or [])
+def _compare(run: Run, new: Scored, old: Scored) -> Decision:
+    """It sets the new model's comparison, which is saved later."""
+    gold = GoldEvidence.of(new.deciding, old.deciding)
+    is_open = gold.outcome == Outcome.NOT_ENOUGH_EVIDENCE and not gold.has_objection
+    pool = _check_on_pool(run, new.model, old.model) if is_open and new.model.unlabeled else None
+    decision = _overruling(new.model) or against_rival(old.model.name, gold, pool)
+    if is_open and new.model.has_skill and not old.model.has_skill and not _overruling(new.model):
+        decision = for_having_skill(old.model.name)
+
+    measured = measured_by_both(new.held_out, old.held_out)
+    comparison = Comparison(
+        outcome=decision.outcome,
+        reason=decision.reason,
+        new=_side(new, measured),
+        old=_side(old, measured),
+        images=len(new.held_out),
+        placed_images=len(measured),
+        accepted_prelabels=sum(trial.gold.is_accepted for trial in new.held_out),
+        test_gold_had_a_say=len(new.deciding) > len(new.validation),
+        limits=asdict(learning_of(run.project).limits),
+    )
+    if pool:
+        comparison["pool_frames"], comparison["simulated_defects"] = pool.stability.images, pool.defects
+        for index, side in enumerate((comparison["new"], comparison["old"])):
+            side["unstable_frames"], side["defects_found"] = pool.unstable[index], pool.defects_found[index]
+    new.model.comparison = comparison
+    return decision
+
+
+def _overruling(model: TrainedModel) -> Decision | None:
+    is_lacking = model.origin == TrainedModel.Origin.UPLOADED and model.missing_classes
+    return for_an_admin(model.missing_classes) if is_lacking else None
+
+
+def _side(scored: Scored, measured: set[int]) -> Side:
+    model, trials = scored.model, scored.validation
+    target = learning_of(model.project).confident_target
+    threshold = routing.calibrate([t.uncertainty for t in trials], [t.is_correct for t in trials], target)
+    setup = replace(setup_with(model.project, model), threshold=threshold)
+    return side_of(model.number, setup, scored.held_out, measured)
+
+
+def _check_on_pool(run: Run, new: TrainedModel, old: TrainedModel) -> PoolEvidence | None:
+    recipe = recipe_for(run.project.kind_name)
+    ids = frames_to_check_on(run.project)
+    if not isinstance(recipe, AdaptingRecipe) or not (frames := unlabeled_examples(run, ids)):
+        return None
+    checks = []
+    for done, model in enumerate((new, old)):
+        run.progress(done, 2, phrase("Checking {name} on the pool", name=model.name))
+        checks.append(recipe.self_check(storage.local_path(model.file), frames, model.options))
+    ours, theirs = checks
+    return PoolEvidence.of((ours.stable, theirs.stable), (ours.defects_found, theirs.defects_found))

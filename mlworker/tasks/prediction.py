@@ -1,8 +1,10 @@
 """Pre-labeling the pool."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
+
+from django.core.files.storage import default_storage
 
 from annotation.files import storage
 from annotation.files.originals import read_original
@@ -12,9 +14,10 @@ from annotation.learning.services import predictions
 from annotation.models import Sample, TrainedModel
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
+from labeling.messages import phrase
 from labeling.prediction import Prediction
 from mlworker.inference import load_predictor, predict_each
-from mlworker.recipe import recipe_for
+from mlworker.recipe import Example, recipe_for
 
 STORED_TOGETHER = 16
 
@@ -51,11 +54,22 @@ def predict_samples(
     predictor = load_predictor(run.project.kind_name, storage.local_path(model.file), **model.options)
     outcomes = predict_each(predictor, samples, _pixels, current_classes(run.project))
     for done, (sample, outcome) in enumerate(outcomes, 1):
-        run.progress(done, len(samples), f"{model.name} is predicting")
+        run.progress(done, len(samples), phrase("{name} is predicting", name=model.name))
         if isinstance(outcome, InputError):
-            unreadable.append(f"{sample.name}: {outcome}")
+            unreadable.append(phrase("{name}: {cause}", name=sample.name, cause=outcome))
         else:
             yield sample, outcome[1]
+
+
+def unlabeled_examples(run: Run, ids: Collection[int]) -> list[Example]:
+    """Those that have not been set aside or lost meanwhile."""
+    kept = run.project.samples.filter(pk__in=ids).exclude(state=Sample.State.SET_ASIDE).order_by("id")
+    examples = []
+    for done, (file, page) in enumerate(kept.values_list("file", "page")):
+        run.progress(done, len(ids), phrase("Fetching images"))
+        if default_storage.exists(file):
+            examples.append(Example(storage.local_path(file), page, {}))
+    return examples
 
 
 def _pixels(sample: Sample) -> Pixels:

@@ -1,16 +1,19 @@
-"""A training round."""
+"""A training run."""
 
 import time
 
 from annotation.files import storage
 from annotation.jobs.run import Run
+from annotation.learning.queries.gold import shapes_of
 from annotation.learning.services import predictions
-from annotation.learning.services.training import parent_for, update_model
+from annotation.learning.services.learning import update_model
+from annotation.learning.services.training import parent_for
 from annotation.models import TrainedModel
 from labeling.errors import InputError
+from labeling.messages import phrase
 from mlworker.recipe import Example, Plan, Step, recipe_for
-from mlworker.tasks.evaluation import gold_shapes, judge
-from mlworker.tasks.prediction import model_in_use
+from mlworker.tasks.evaluation import judge
+from mlworker.tasks.prediction import model_in_use, unlabeled_examples
 from mlworker.tasks.working_files import Workspace
 from mlworker.training import Diverged
 
@@ -23,7 +26,7 @@ def train(run: Run) -> None:
     # An attempt that was killed while judging has left its weights.
     if not model.file:
         _fit(run, model)
-    judge(run, model)
+    judge(run, model, model_in_use(run))
 
 
 def _fit(run: Run, model: TrainedModel) -> None:
@@ -33,7 +36,7 @@ def _fit(run: Run, model: TrainedModel) -> None:
     with Workspace.of(model) as workspace:
 
         def on_step(step: Step) -> None:
-            run.progress(step.done, step.total, "Training")
+            run.progress(step.done, step.total, phrase("Training"))
             workspace.store_checkpoints()
             curve.add(step)
 
@@ -47,12 +50,13 @@ def _fit(run: Run, model: TrainedModel) -> None:
             model.steps,
             model.number,
             model.options,
+            unlabeled_examples(run, model.unlabeled) if start else (),
         )
         out = workspace.folder / "finished" / "model.safetensors"
         try:
             recipe_for(run.project.kind_name).train(plan, out, on_step)
         except Diverged as error:
-            raise InputError(str(error)) from error
+            raise InputError("diverged", "Training failed: the loss stopped being a number.") from error
         file = predictions.store_model_file(out)
     with run.transaction():
         update_model(model, file=file, losses=curve.points)
@@ -62,8 +66,8 @@ def _examples(run: Run, model: TrainedModel) -> list[Example]:
     labels = list(model.labels.select_related("sample").order_by("sample_id"))
     examples: list[Example] = []
     for label in labels:
-        run.progress(len(examples), len(labels), "Fetching images")
-        path, shapes = storage.local_path(label.sample.file), gold_shapes(label, model.classes)
+        run.progress(len(examples), len(labels), phrase("Fetching images"))
+        path, shapes = storage.local_path(label.sample.file), shapes_of(label, model.classes)
         examples.append(Example(path, label.sample.page, shapes, frozenset(label.attributes)))
     return examples
 

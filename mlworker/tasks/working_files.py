@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from django.core.files.storage import default_storage
 
 from annotation.files import storage
-from annotation.learning.services.training import update_model
+from annotation.learning.services.learning import update_model
 from annotation.models import TrainedModel
 
 

@@ -1,4 +1,4 @@
-"""Rounds serve box projects with no code of their own."""
+"""Training serves box projects with no code of their own."""
 
 import json
 from io import StringIO
@@ -16,7 +16,7 @@ from tests.support.cast import Cast
 from tests.support.scripted_recipe import work
 
 
-def test_rounds_continue_after_a_class_is_added_and_predict_boxes(db):
+def test_training_continues_after_a_class_is_added_and_predicts_boxes(db):
     cast = Cast("casings", "defects")
     *casings, spare = (simulate(seed, ["holes", "dirt"], 128, 128) for seed in range(5))
     for casing, split in zip(casings, ("train", "train", "validation", "test"), strict=True):
@@ -24,10 +24,10 @@ def test_rounds_continue_after_a_class_is_added_and_predict_boxes(db):
     waiting = cast.sample(spare.pixels)
     assert request_predictions(cast.project) is None
 
-    first = training.start_round(cast.project, preset="tiny", steps=2)
+    first = training.start_training(cast.project, preset="tiny", steps=2)
     work()
     projects.set_classes(cast.project, [*cast.project.classes, {"name": "Dents"}])
-    second = training.start_round(cast.project, preset="tiny", steps=2)
+    second = training.start_training(cast.project, preset="tiny", steps=2)
     work()
 
     second.refresh_from_db()

@@ -10,30 +10,32 @@ from labeling.simulation.radiographs import simulate
 from tests.support.scripted_recipe import ScriptedRecipe, add_gold, add_pool, work
 
 
-def test_an_admin_starts_a_round_and_reads_its_model(visit, cast, axe, monkeypatch, tmp_path):
+def test_an_admin_starts_training_and_reads_its_model(visit, cast, axe, monkeypatch, tmp_path):
     ScriptedRecipe(monkeypatch, tmp_path)
     add_gold(cast, "train", 10, 20)
-    add_gold(cast, "validation", 10, 150)
+    add_gold(cast, "validation", 10, 150, 151, 152, 153)
     add_gold(cast, "test", 10, 250)
     add_pool(cast, 5)
+    configure(cast.project, limits={"mm_per_pixel": 0.02})
     page = visit("admin", "/p/line/models")
     expect(page.get_by_text("No models yet")).to_be_visible()
     page.get_by_label("Right among confident images").fill("60")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("shows 60% right")).to_be_visible()
 
-    page.get_by_role("button", name="Start a round").click()
+    page.get_by_role("button", name="Start training").click()
     expect(page.get_by_text("Model 1 Waiting for a worker")).to_be_visible()
     work()
     expect(page.get_by_role("row", name="Model 1")).to_contain_text("In use")
     expect(page.get_by_text("1 of 1")).to_be_visible()
     expect(page.get_by_role("img", name="PN-ACC by model")).to_be_visible()
-    expect(page.get_by_text("Model 1 took over. On 2 validation images")).to_be_visible()
+    expect(page.get_by_text("Model 1 took over. It is better than Starter")).to_be_visible()
     assert axe(page) == []
 
     page.get_by_role("link", name="Model 1").click()
-    expect(page.get_by_text("On 2 validation images: PN-ACC 1.000")).to_be_visible()
-    expect(page.get_by_role("link", name="1 fault")).to_contain_text("cell-5.png")
+    expect(page.get_by_role("row", name="Both counts right")).to_contain_text("29% (2 of 7)86% (6 of 7)")
+    expect(page.get_by_role("row", name="Overhang error")).to_contain_text("0.000 mm")
+    expect(page.get_by_role("link", name="1 fault")).to_contain_text("cell-8.png")
     expect(page.get_by_role("listitem")).to_have_text(["cell-0.png", "cell-1.png"])
     assert axe(page) == []
 
@@ -54,15 +56,15 @@ def test_a_form_that_was_open_meanwhile_keeps_the_other_admins_changes(visit, ca
 def test_a_rejected_model_is_announced_and_charted_beside_the_one_in_use(visit, cast, monkeypatch, tmp_path):
     recipe = ScriptedRecipe(monkeypatch, tmp_path)
     add_gold(cast, "train", 10, 20)
-    add_gold(cast, "validation", 10, 150)
+    add_gold(cast, "validation", 10, 150, 151, 152, 153)
     for recipe.next_skill in (200, 20):
-        training.start_round(cast.project)
+        training.start_training(cast.project)
         work()
     page = visit("admin", "/p/line/models")
     expect(page.get_by_text("Model 2 was not promoted.")).to_be_visible()
     chart = page.get_by_role("img", name="PN-ACC by model").locator(".u-over")
     chart.hover(position={"x": chart.bounding_box()["width"] - 2, "y": 20})
-    expect(page.locator(".u-value")).to_have_text(["2", "0.5", "1"])
+    expect(page.locator(".u-value")).to_have_text(["2", "0.2", "1"])
 
 
 def test_dropped_images_are_judged_against_the_limits(visit, axe, tmp_path, request):

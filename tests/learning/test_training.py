@@ -1,4 +1,4 @@
-"""Rounds, with a scripted recipe in place of a network."""
+"""Training runs, with a scripted recipe in place of a network."""
 
 import pytest
 from django.conf import settings
@@ -9,10 +9,10 @@ from annotation.jobs.execution import call_handler
 from annotation.learning.services import training
 from annotation.learning.services.learning import configure
 from annotation.learning.services.predictions import request_predictions
-from annotation.models import Job, Prediction, Sample, SecondOpinion, TrainedModel
+from annotation.models import AuditEntry, Job, Prediction, Sample, SecondOpinion, TrainedModel
 from annotation.workflow.services import rounds
 from tests.support.cast import plates
-from tests.support.scripted_recipe import STEPS, ScriptedRecipe, add_gold, add_pool, work
+from tests.support.scripted_recipe import STEPS, add_gold, add_pool, get, post, train, work
 
 
 class Killed(BaseException):
@@ -20,35 +20,12 @@ class Killed(BaseException):
 
 
 @pytest.fixture
-def recipe(monkeypatch, tmp_path):
-    return ScriptedRecipe(monkeypatch, tmp_path)
-
-
-@pytest.fixture
 def line(cast, recipe):
-    """The starter gets two of the three validation images right."""
+    """The starter gets two of the six validation images right."""
     add_gold(cast, "train", 10, 20)
-    add_gold(cast, "validation", 10, 50, 150)
+    add_gold(cast, "validation", 10, 50, 150, 151, 152, 153)
     add_gold(cast, "test", 10, 250)
     return cast
-
-
-def get(cast, path):
-    response = cast.client("admin").get(f"{cast.url}/{path}")
-    assert response.status_code == 200, response.content
-    return response.json()
-
-
-def post(cast, path, status=202, **body):
-    response = cast.client("admin").post(f"{cast.url}/{path}", body)
-    assert response.status_code == status, response.content
-    return response.json()
-
-
-def run_round(cast):
-    number = post(cast, "models/")["number"]
-    work()
-    return get(cast, f"models/{number}/")
 
 
 def test_the_starter_prelabels_the_pool_and_nothing_is_confident_yet(cast, recipe):
@@ -111,14 +88,14 @@ def test_a_model_of_another_size_is_not_said_to_continue_the_starter(line, recip
 def test_a_model_that_validation_gold_shows_to_be_wrong_has_no_skill(line, recipe):
     add_gold(line, "validation", *range(20, 30))
     recipe.next_skill = 0
-    assert (run_round(line)["has_skill"], get(line, "models/0/")["has_skill"]) == (False, True)
+    assert (train(line)["has_skill"], get(line, "models/0/")["has_skill"]) == (False, True)
 
 
 def test_a_better_model_takes_over_and_predicts_the_pool(line, recipe):
     [waiting] = add_pool(line, 180)
     request_predictions(line.project)
     work()
-    model = run_round(line)
+    model = train(line)
     assert (model["was_promoted"], model["parent"], get(line, "learning/")["active"]) == (True, 0, 1)
     assert [model["scores"][split]["metrics"]["PN-ACC"] for split in ("validation", "test")] == [1, 0.5]
     assert model["losses"][-1] == [STEPS, round(1 / STEPS, 5)]
@@ -126,8 +103,8 @@ def test_a_better_model_takes_over_and_predicts_the_pool(line, recipe):
     assert list(waiting.predictions.values_list("model__number", "shapes")) == [(1, plates())]
 
 
-def test_a_round_trains_on_training_gold_alone_and_names_it(line, recipe):
-    run_round(line)
+def test_a_run_trains_on_training_gold_alone_and_names_it(line, recipe):
+    train(line)
     names = list(line.project.samples.filter(split="train").values_list("name", flat=True).order_by("id"))
     assert len(recipe.plans[0].examples) == 2
     rounds.reopen(line.project, line.project.samples.filter(name=names[0]), "Looks wrong", None)
@@ -139,29 +116,36 @@ def test_a_round_trains_on_training_gold_alone_and_names_it(line, recipe):
 
 
 def test_a_worse_model_is_kept_out_but_an_admin_can_insist(line, recipe):
+    add_gold(line, "validation", 60, 70, 80)
     recipe.next_skill = 20
-    model = run_round(line)
+    model = train(line)
     assert (model["was_promoted"], get(line, "learning/")["active"]) == (False, 0)
-    assert "PN-ACC 0.333" in model["decision"]
+    assert (model["decision_code"], "won 0 and lost 4" in model["decision"]) == ("worse", True)
     post(line, "models/1/activate/")
     work()
     assert (get(line, "learning/")["active"], get(line, "models/1/")["was_chosen"]) == (1, True)
 
 
-def test_test_gold_has_no_say(line, recipe):
-    add_gold(line, "test", 90, 91, 92, 93)
-    recipe.next_skill = 60
-    model = run_round(line)
-    starter = get(line, "models/0/")
-    assert model["scores"]["test"]["metrics"]["PN-ACC"] < starter["scores"]["test"]["metrics"]["PN-ACC"]
-    assert model["was_promoted"]
+def test_test_gold_has_no_say_once_there_is_enough_validation_gold(cast, recipe):
+    add_gold(cast, "train", 10)
+    add_gold(cast, "validation", *range(19))
+    add_gold(cast, "test", 190, 191, 192, 193)
+    first = train(cast)
+    assert (first["was_promoted"], first["comparison"]["test_gold_had_a_say"]) == (True, True)
+
+    add_gold(cast, "validation", 19)
+    add_gold(cast, "test", 240, 241, 242, 243)
+    recipe.next_skill = 255
+    model, rival = train(cast), get(cast, "models/1/")
+    assert model["scores"]["test"]["metrics"]["PN-ACC"] > rival["scores"]["test"]["metrics"]["PN-ACC"]
+    assert (model["was_promoted"], model["comparison"]["test_gold_had_a_say"]) == (False, False)
 
 
-def test_routing_is_calibrated_even_when_the_round_loses_and_follows_the_target(line, recipe):
+def test_routing_is_calibrated_even_when_the_run_loses_and_follows_the_target(line, recipe):
     add_gold(line, "validation", *range(60, 77))
     easy, hard = add_pool(line, 70, 140)
     recipe.next_skill = 0
-    run_round(line)
+    train(line)
     assert get(line, "models/0/")["threshold"] == 76 / 256
     assert [sample.predictions.get().is_confident for sample in (easy, hard)] == [True, False]
     state = line.client("admin").patch(f"{line.url}/learning/", {"confident_target": 0.99}).json()
@@ -171,16 +155,16 @@ def test_routing_is_calibrated_even_when_the_round_loses_and_follows_the_target(
 def test_gold_gets_a_second_opinion_only_from_a_model_that_never_trained_on_it(line, recipe):
     [wrong_test] = add_gold(line, "test", 10, shapes=plates(8))
     [wrong_train] = add_gold(line, "train", 10, shapes=plates(7))
-    run_round(line)
-    run_round(line)
+    train(line)
+    train(line)
     doubted = SecondOpinion.objects.filter(faults__gt=0, uncertainty__lt=0.1)
     assert set(doubted.values_list("label__sample", "model__number", "faults")) == {
-        (wrong_test.pk, 2, 4),
+        (wrong_test.pk, 1, 4),
         (wrong_train.pk, 0, 2),
     }
 
 
-def test_a_killed_round_resumes_from_its_checkpoint_on_another_disk(line, recipe, tmp_path, monkeypatch):
+def test_a_killed_run_resumes_from_its_checkpoint_on_another_disk(line, recipe, tmp_path, monkeypatch):
     def die(step):
         if step == 4:
             raise Killed
@@ -201,7 +185,7 @@ def test_a_killed_round_resumes_from_its_checkpoint_on_another_disk(line, recipe
     assert not default_storage.exists(checkpoint)
 
 
-def test_a_cancelled_round_changes_nothing_and_leaves_nothing(line, recipe, monkeypatch):
+def test_a_cancelled_run_changes_nothing_and_leaves_nothing(line, recipe, monkeypatch):
     monkeypatch.setattr("annotation.jobs.run.PROGRESS_EVERY_SECONDS", 0)
     job = post(line, "models/")["job"]
     assert post(line, "models/", 409)["code"] == "model_busy"
@@ -214,54 +198,54 @@ def test_a_cancelled_round_changes_nothing_and_leaves_nothing(line, recipe, monk
     assert post(line, "models/1/activate/", 409)["code"] == "model_unfinished"
 
 
-def rounds_after_a_tick(cast):
-    training.start_due_rounds()
+def runs_after_a_tick(cast):
+    training.start_due_training()
     work()
     return cast.project.trained_models.filter(origin="trained").count()
 
 
-def test_scheduled_rounds_wait_for_enough_new_training_gold(line, recipe):
-    configure(line.project, min_new_gold=8)
-    assert rounds_after_a_tick(line) == 0
+def test_scheduled_runs_wait_for_enough_new_training_gold(line, recipe):
+    configure(line.project, min_new_gold=11)
+    assert runs_after_a_tick(line) == 0
     add_gold(line, "train", 30)
-    assert rounds_after_a_tick(line) == rounds_after_a_tick(line) == 1
+    assert runs_after_a_tick(line) == runs_after_a_tick(line) == 1
     configure(line.project, min_new_gold=1)
     add_gold(line, "test", 30)
-    assert rounds_after_a_tick(line) == 1
+    assert runs_after_a_tick(line) == 1
     add_gold(line, "train", 30)
     configure(line.project, is_automatic=False)
-    assert rounds_after_a_tick(line) == 1
+    assert runs_after_a_tick(line) == 1
     configure(line.project, is_automatic=True)
-    assert rounds_after_a_tick(line) == 2
+    assert runs_after_a_tick(line) == 2
 
 
-def test_scheduled_rounds_pause_when_validation_stops_improving(line, recipe):
+def test_scheduled_runs_pause_when_validation_stops_improving(line, recipe):
     configure(line.project, min_new_gold=1)
     add_gold(line, "validation", *range(17))
     counts = []
     for _ in range(4):
         add_gold(line, "train", 30)
-        counts.append(rounds_after_a_tick(line))
+        counts.append(runs_after_a_tick(line))
     assert (counts, get(line, "learning/")["is_paused"]) == ([1, 2, 3, 3], True)
     post(line, "learning/resume/", 200)
-    assert rounds_after_a_tick(line) == 4
+    assert runs_after_a_tick(line) == 4
 
 
-def test_a_scheduled_round_waits_until_imported_gold_is_searched_for_copies(line, recipe):
+def test_a_scheduled_run_waits_until_imported_gold_is_searched_for_copies(line, recipe):
     configure(line.project, min_new_gold=1)
     screening = table.enqueue("screen", line.project)
-    assert rounds_after_a_tick(line) == 0
+    assert runs_after_a_tick(line) == 0
     table.cancel(screening)
-    assert rounds_after_a_tick(line) == 1
+    assert runs_after_a_tick(line) == 1
 
 
-def test_a_copy_of_training_gold_that_is_found_during_a_round_is_not_scored(line, recipe):
+def test_a_copy_of_training_gold_that_is_found_during_a_run_is_not_scored(line, recipe):
     twin, copy = (line.project.samples.filter(split=split).first() for split in ("train", "validation"))
     recipe.after_step = lambda step: Sample.objects.filter(pk=copy.pk).update(duplicate_of=twin)
-    assert run_round(line)["scores"]["validation"]["images"] == 2
+    assert train(line)["scores"]["validation"]["images"] == 5
 
 
-def test_a_round_outlasts_more_restarts_than_other_jobs(line, recipe):
+def test_a_run_outlasts_more_restarts_than_other_jobs(line, recipe):
     job = post(line, "models/")["job"]
     for _ in range(5):
         table.retry(table.claim(job["id"]), "its worker was stopped.")
@@ -269,7 +253,7 @@ def test_a_round_outlasts_more_restarts_than_other_jobs(line, recipe):
     assert get(line, "models/1/")["was_promoted"]
 
 
-def test_a_round_without_enough_gold_is_refused_with_the_reason(cast):
+def test_a_run_without_enough_gold_is_refused_with_the_reason(cast):
     cast.gold()
     assert "1 gold image" in post(cast, "models/", 400)["detail"]
     assert not cast.project.trained_models.exists()
@@ -301,8 +285,18 @@ def test_a_save_over_settings_that_changed_meanwhile_is_refused_with_the_newer_v
     assert get(cast, "learning/")["settings"]["min_new_gold"] == 50
 
 
+def test_changes_of_settings_and_limits_are_audited_apart(cast):
+    change = {"patience": 3, "min_new_gold": 50, "limits": {"anodes": 30, "ignored_rules": ["stray_mark"]}}
+    cast.client("admin").patch(f"{cast.url}/learning/", change)
+    entries = AuditEntry.objects.filter(user__username="admin").order_by("id")
+    assert list(entries.values_list("action", "before", "after")) == [
+        ("learning_changed", {"patience": 2}, {"patience": 3}),
+        ("limits_changed", {"anodes": None, "ignored_rules": []}, change["limits"]),
+    ]
+
+
 def test_models_are_for_admins(line):
-    run_round(line)
+    train(line)
     reviewer = line.client("reviewer1")
     paths = ("learning/", "models/", "models/1/", "models/1/file/", "models/1/labels/")
     assert {reviewer.get(f"{line.url}/{path}").status_code for path in paths} == {403}

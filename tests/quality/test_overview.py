@@ -151,7 +151,7 @@ def test_background_work_that_is_stuck(cast):
     cast.sample(state="screening")
     cast.project.jobs.create(kind="train", status="failed", error="No gold.", finished_at=now)
     cast.project.jobs.create(kind="predict", created_at=now - timedelta(minutes=5))
-    learning.configure(cast.project, stalled_rounds=2)
+    learning.configure(cast.project, stalled_runs=2)
     assert causes(read) == [
         ("no_worker", 1, ""),
         ("unscreened", 1, ""),

@@ -1,16 +1,19 @@
-"""A recipe whose models are exactly as good as a test says, so that the rules of rounds can be checked.
+"""A recipe whose models are exactly as good as a test says, so that the rules of training can be checked.
 
 Every image holds `plates()`, and its first pixel is its difficulty, from 0 to 255. A model's file holds its
-skill: on harder images than that it misses an anode. Its uncertainty is the difficulty.
+skill: on harder images than that it misses an anode. Its uncertainty is the difficulty. Its anodes
+are too long by its bias, in pixels.
 """
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 
 from annotation.jobs import table
 from annotation.jobs.execution import call_handler
 from annotation.models import Job
+from labeling.imaging.decoding import read_image
 from labeling.prediction import Prediction
 from labeling.shapes import from_json
 from mlworker.recipe import Step
@@ -42,15 +45,34 @@ def add_pool(cast, *difficulties):
     return [cast.sample(image(difficulty, first + n)) for n, difficulty in enumerate(difficulties)]
 
 
+def get(cast, path):
+    response = cast.client("admin").get(f"{cast.url}/{path}")
+    assert response.status_code == 200, response.content
+    return response.json()
+
+
+def post(cast, path, status=202, **body):
+    response = cast.client("admin").post(f"{cast.url}/{path}", body)
+    assert response.status_code == status, response.content
+    return response.json()
+
+
+def train(cast):
+    number = post(cast, "models/")["number"]
+    work()
+    return get(cast, f"models/{number}/")
+
+
 class ScriptedPredictor:
-    def __init__(self, skill):
-        self.skill = skill
+    def __init__(self, skill, bias=0, defects_found=10):
+        self.skill, self.bias, self.defects_found = skill, bias, defects_found
 
     def predict(self, images):
         return [self._one(int(pixels[0, 0])) for pixels in images]
 
     def _one(self, difficulty):
         shapes = from_json(plates())
+        shapes["anode"] += [self.bias, 0]
         if difficulty > self.skill:
             shapes["anode"] = shapes["anode"][:-1]
         scores = {key: np.ones(len(rows)) for key, rows in shapes.items()}
@@ -62,7 +84,7 @@ class ScriptedRecipe:
         monkeypatch.setattr("mlworker.mdcnext.recipe.RECIPE", self)
         self.starter = folder / "starter.safetensors"
         self.starter.write_text(json.dumps({"skill": 100}))
-        self.next_skill = 200
+        self.next_skill, self.next_traits = 200, {}
         self.plans, self.steps_taken = [], []
         self.after_step = lambda step: None
 
@@ -75,7 +97,14 @@ class ScriptedRecipe:
             on_step(Step(step, STEPS, 1 / step))
             self.after_step(step)
         out.parent.mkdir(exist_ok=True)
-        out.write_text(json.dumps({"skill": self.next_skill}))
+        out.write_text(json.dumps({"skill": self.next_skill, **self.next_traits}))
 
     def load(self, path, options=None):
-        return ScriptedPredictor(json.loads(path.read_text())["skill"])
+        return ScriptedPredictor(**json.loads(path.read_text()))
+
+    def self_check(self, path, frames, options=None):
+        model, self.checked = self.load(path), frames
+        return SimpleNamespace(
+            stable=[read_image(frame.path)[0, 0] <= model.skill for frame in frames],
+            defects_found=[number < model.defects_found for number in range(10)],
+        )

@@ -14,13 +14,16 @@ from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.api.stale import refuse_if_stale, was_field
 from annotation.jobs.api import JobSerializer
-from annotation.learning.queries.learning import MODEL_JOBS, learning_of, new_gold, pool_routes
+from annotation.learning.queries.gold import new_gold
+from annotation.learning.queries.learning import MODEL_JOBS, has_newer_starter, learning_of
+from annotation.learning.queries.pool import pool_routes
 from annotation.learning.services.learning import MAX_STEPS, configure
 from annotation.learning.services.predictions import request_predictions
 from annotation.models import Project, Role, Sample
 from annotation.projects.services import projects
+from labeling.inspection.limits import UNITS
 from labeling.inspection.reasons import RULES
-from labeling.inspection.verdict import INSPECTORS, UNITS
+from labeling.inspection.verdict import INSPECTORS
 from labeling.kinds.networks import NETWORKS
 
 
@@ -40,10 +43,10 @@ class LearningSettingsSerializer(serializers.Serializer):
     uses_starter = serializers.BooleanField(
         help_text="Pre-label with the shipped model, and train on from it."
     )
-    is_automatic = serializers.BooleanField(help_text="Start rounds on schedule.")
+    is_automatic = serializers.BooleanField(help_text="Start training runs on schedule.")
     min_new_gold = serializers.IntegerField(min_value=1, max_value=10**6)
     patience = serializers.IntegerField(
-        min_value=1, max_value=100, help_text="Rounds without gain before a pause."
+        min_value=1, max_value=100, help_text="Runs without gain before a pause."
     )
     confident_target = NumberField(min_value=0.5, max_value=1)
     preset = serializers.CharField()
@@ -75,8 +78,9 @@ class LearningSerializer(serializers.Serializer):
     network = NetworkSerializer()
     active = serializers.IntegerField(allow_null=True, help_text="The number of the model in use.")
     is_paused = serializers.BooleanField()
+    has_newer_starter = serializers.BooleanField(help_text="Than the project's own copy.")
     gold = serializers.IntegerField()
-    new_gold = serializers.IntegerField(help_text="Since the last round started.")
+    new_gold = serializers.IntegerField(help_text="Since the last training run started.")
     pool = serializers.DictField(
         child=serializers.IntegerField(), help_text="confident, uncertain, unpredicted"
     )
@@ -98,16 +102,16 @@ class LearningView(View):
             refuse_if_stale(
                 change.pop("was", {}), LearningSettingsSerializer(learning_of(project)).data, change
             )
-            configure(project, **change)
+            configure(project, user=self.user, **change)
         return Response(_described(project))
 
 
 class ResumeLearningView(View):
     @extend_schema(request=None, responses=LearningSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Let scheduled rounds start again after a pause."""
+        """Let scheduled training start again after a pause."""
         project = access_project(self.user, slug, Role.ADMIN)
-        configure(project, stalled_rounds=0)
+        configure(project, user=self.user, stalled_runs=0)
         return Response(_described(project))
 
 
@@ -137,6 +141,7 @@ def _described(project: Project) -> dict[str, Any]:
         },
         "active": learning.active and learning.active.number,
         "is_paused": learning.is_paused,
+        "has_newer_starter": has_newer_starter(project),
         "gold": project.samples.filter(state=Sample.State.GOLD).count(),
         "new_gold": new_gold(project).count(),
         "pool": pool_routes(project),

@@ -1,4 +1,6 @@
-"""A project's models, and the rounds that train them."""
+"""A project's models, and the runs that train them."""
+
+from typing import cast
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
@@ -15,41 +17,70 @@ from annotation.api.base import View
 from annotation.jobs.api import JobSerializer
 from annotation.learning.services import learning, training
 from annotation.models import Role, TrainedModel, User
+from labeling.evaluation.comparison import Comparison
+from labeling.evaluation.holdout import Breakdown, Scores
+from labeling.messages import code_of
 
 LABELS_A_PAGE = 200
+
+
+SUMMARY_FIELDS = (
+    "number", "name", "origin", "preset", "created_at", "job", "is_finished", "gold_count", "train_count",
+    "unlabeled_count", "was_promoted", "was_chosen", "decision", "decision_code", "scores", "threshold",
+    "has_skill", "missing_classes",
+)  # fmt: skip
+DETAIL_FIELDS = ("options", "losses", "calibration", "breakdown", "comparison")
 
 
 class ModelSummarySerializer(serializers.ModelSerializer):
     job = JobSerializer(allow_null=True)
     name = serializers.CharField()
     is_finished = serializers.BooleanField()
+    unlabeled_count = serializers.SerializerMethodField(help_text="Pool images that it trained on.")
+    decision_code = serializers.SerializerMethodField(
+        help_text="Such as better, worse or not_enough_evidence."
+    )
+    scores = serializers.SerializerMethodField(help_text="By split.")
     has_skill = serializers.BooleanField(help_text="If not, every verdict that it gives is RECHECK.")
     missing_classes = serializers.ListField(child=serializers.CharField())
 
     class Meta:
         model = TrainedModel
-        fields = [
-            "number", "name", "origin", "preset", "created_at", "job", "is_finished", "gold_count",
-            "train_count", "was_promoted", "decision", "scores", "threshold", "was_chosen", "has_skill",
-            "missing_classes",
-        ]  # fmt: skip
+        fields: tuple[str, ...] = SUMMARY_FIELDS
+        read_only_fields = fields
+
+    def get_unlabeled_count(self, model: TrainedModel) -> int:
+        return len(model.unlabeled)
+
+    def get_decision_code(self, model: TrainedModel) -> str:
+        return code_of(model.decision)
+
+    def get_scores(self, model: TrainedModel) -> dict[str, Scores]:
+        return dict(model.scores)
 
 
 class ModelDetailSerializer(ModelSummarySerializer):
     parent = serializers.IntegerField(source="continued_from.number", allow_null=True)  # type: ignore[assignment]
+    options = serializers.DictField()
+    losses = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()), help_text="[step, loss]"
+    )
+    calibration = serializers.ListField(child=serializers.ListField(), help_text="[uncertainty, correct]")
+    breakdown = serializers.SerializerMethodField()
+    comparison = serializers.SerializerMethodField()
 
     class Meta(ModelSummarySerializer.Meta):
-        fields = [
-            *ModelSummarySerializer.Meta.fields,
-            "parent",
-            "options",
-            "losses",
-            "calibration",
-            "breakdown",
-        ]
+        fields = (*SUMMARY_FIELDS, *DETAIL_FIELDS, "parent")
+        read_only_fields = fields
+
+    def get_breakdown(self, model: TrainedModel) -> Breakdown:
+        return cast(Breakdown, model.breakdown)
+
+    def get_comparison(self, model: TrainedModel) -> Comparison | None:
+        return cast(Comparison | None, model.comparison)
 
 
-class NewRoundSerializer(serializers.Serializer):
+class NewTrainingRunSerializer(serializers.Serializer):
     preset = serializers.CharField(default=None, help_text="By default, the project's.")
     steps = serializers.IntegerField(min_value=1, max_value=learning.MAX_STEPS, default=None)
 
@@ -77,14 +108,14 @@ class ModelsView(View):
     def get(self, request: Request, slug: str) -> Response:
         """Newest first."""
         models = access_project(self.user, slug, Role.ADMIN).trained_models.select_related("job")
-        listed = models.defer("losses", "calibration", "breakdown").order_by("-number")
+        listed = models.filter(deleted_at=None).defer(*DETAIL_FIELDS).order_by("-number")
         return Response(ModelSummarySerializer(listed, many=True).data)
 
-    @extend_schema(request=NewRoundSerializer, responses={202: ModelSummarySerializer})
+    @extend_schema(request=NewTrainingRunSerializer, responses={202: ModelSummarySerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Start a training round. Cancel it through its job."""
+        """Start a training run. Cancel it through its job."""
         project = access_project(self.user, slug, Role.ADMIN)
-        model = training.start_round(project, self.user, **self.body(NewRoundSerializer))
+        model = training.start_training(project, self.user, **self.body(NewTrainingRunSerializer))
         return Response(ModelSummarySerializer(model).data, status=202)
 
 
@@ -101,6 +132,14 @@ class ModelUploadView(View):
         )
 
 
+class NewStarterView(View):
+    @extend_schema(request=None, responses={202: ModelSummarySerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Put the starter of this version in use. The project's other models stay as they are."""
+        model = learning.move_to_new_starter(access_project(self.user, slug, Role.ADMIN), self.user)
+        return Response(ModelSummarySerializer(model).data, status=202)
+
+
 class ModelView(View):
     @extend_schema(responses=ModelDetailSerializer)
     def get(self, request: Request, slug: str, number: int) -> Response:
@@ -112,6 +151,14 @@ class ActivateModelView(View):
     def post(self, request: Request, slug: str, number: int) -> Response:
         """Calibrate this model on today's validation gold and put it in use, whatever it scores."""
         job = learning.activate(_access_model(self.user, slug, number), self.user)
+        return Response(JobSerializer(job).data, status=202)
+
+
+class CompareModelView(View):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Compare it with the model in use, or with its predecessor, on today's gold and limits."""
+        job = learning.compare_again(_access_model(self.user, slug, number), self.user)
         return Response(JobSerializer(job).data, status=202)
 
 
@@ -137,4 +184,6 @@ class TrainingLabelsView(View):
 
 
 def _access_model(user: User, slug: str, number: int) -> TrainedModel:
-    return get_object_or_404(access_project(user, slug, Role.ADMIN).trained_models, number=number)
+    return get_object_or_404(
+        access_project(user, slug, Role.ADMIN).trained_models, number=number, deleted_at=None
+    )

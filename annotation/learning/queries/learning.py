@@ -1,8 +1,14 @@
-"""Reads about a project's models and the gold that they learn from."""
+"""A project's learning settings and its models."""
 
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+from functools import cache
+from importlib import resources
+from pathlib import PurePosixPath
 
-from annotation.models import Job, Label, Learning, Prediction, Project, Sample, TrainedModel
+from django.db.models import Max
+
+from annotation.files import storage
+from annotation.models import Job, Learning, Project, TrainedModel
+from labeling.kinds.networks import NETWORKS
 
 # The jobs that may change the active model. A project runs one at a time.
 MODEL_JOBS = ("train", "assess_model")
@@ -11,6 +17,8 @@ MODEL_JOBS = ("train", "assess_model")
 def learning_of(project: Project) -> Learning:
     """The project's settings and state, or the defaults if they have never been saved."""
     saved = Learning.objects.select_related("active").filter(project=project).first()
+    if saved:
+        saved.project = project
     return saved or Learning(project=project, preset=project.kind.presets[0])
 
 
@@ -18,36 +26,27 @@ def model_job(project: Project) -> Job | None:
     return project.jobs.filter(kind__in=MODEL_JOBS, status__in=Job.ACTIVE).first()
 
 
-def gold_labels(project: Project) -> QuerySet[Label]:
-    return Label.objects.filter(sample__project=project, sample__state=Sample.State.GOLD, superseded_at=None)
+def next_number(project: Project) -> int:
+    return int(project.trained_models.aggregate(last=Max("number", default=0))["last"]) + 1
 
 
-def new_gold(project: Project) -> QuerySet[Sample]:
-    """Gold made since the last round started, however that round ended."""
-    newest = project.trained_models.aggregate(newest=Max("newest_label_id", default=0))["newest"]
-    return project.samples.filter(state=Sample.State.GOLD, label_id__gt=newest)
-
-
-def unseen_gold(project: Project, by: TrainedModel) -> QuerySet[Label]:
-    """Gold on images that neither this model nor any that it may descend from has trained on."""
-    ancestors = project.trained_models.filter(number__lte=by.number).exclude(file="")
-    seen = TrainedModel.labels.through.objects.filter(
-        trainedmodel__in=ancestors, label__sample=OuterRef("sample")
+def newest_starter(project: Project) -> TrainedModel | None:
+    starters = project.trained_models.filter(origin=TrainedModel.Origin.STARTER, deleted_at=None).exclude(
+        file=""
     )
-    return gold_labels(project).filter(~Exists(seen))
+    return starters.order_by("number").last()
 
 
-def pool_routes(project: Project) -> dict[str, int]:
-    """How the images that wait in the pool would be routed."""
-    pool = project.samples.filter(state=Sample.State.POOL)
-    # No join: a prediction's row is wide, and the pool may be large.
-    confident = pool.filter(prediction__in=Prediction.objects.filter(is_confident=True)).count()
-    counts = pool.aggregate(all=Count("id"), predicted=Count("prediction"))
-    return {
-        "confident": confident,
-        "uncertain": counts["predicted"] - confident,
-        "unpredicted": counts["all"] - counts["predicted"],
-    }
+def has_newer_starter(project: Project) -> bool:
+    """Whether this version ships another starter than the project's own copy."""
+    own, shipped = newest_starter(project), NETWORKS[project.kind_name].starter
+    return bool(own and shipped and PurePosixPath(own.file).stem != _sha256_of_shipped(shipped))
+
+
+@cache
+def _sha256_of_shipped(name: str) -> str:
+    with (resources.files("mlworker") / name).open("rb") as file:
+        return storage.sha256_of(file)
 
 
 def current_classes(project: Project) -> dict[str, str]:

@@ -7,10 +7,10 @@ import numpy as np
 from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from annotation.bulk import create_rows, update_rows
+from annotation.bulk import BATCH_SIZE
 from annotation.files import storage
 from annotation.jobs.table import enqueue
-from annotation.learning.queries.learning import learning_of
+from annotation.learning.queries.learning import learning_of, newest_starter, next_number
 from annotation.models import Job, Learning, Prediction, Project, Sample, TrainedModel
 from annotation.workflow.models.samples import UNRANKED
 from annotation.workflow.queries.tasks import pool_of
@@ -21,6 +21,7 @@ from labeling.shapes import to_json
 from labeling.workflow import routing
 
 RANK_STEPS = 10**8
+RANKS_A_STATEMENT = 100
 
 
 def lock_learning(project: Project) -> Learning:
@@ -62,7 +63,9 @@ def active_model(project: Project, starter: Path | None) -> TrainedModel | None:
     with transaction.atomic():
         learning = lock_learning(project)
         if learning.uses_starter and not learning.active:
-            learning.active = project.trained_models.get_or_create(number=0, defaults=copy)[0]
+            # A copy that was deleted keeps its number.
+            number = next_number(project) if project.trained_models.filter(number=0).exists() else 0
+            learning.active = newest_starter(project) or project.trained_models.create(number=number, **copy)
             learning.save(update_fields=["active"])
         return learning.active
 
@@ -80,7 +83,7 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
     waiting = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
     for sample in waiting:
         sample.rank = _plain_rank(predicted[sample.pk].uncertainty)
-    update_rows(waiting, ["rank"])
+    Sample.objects.bulk_update(waiting, ["rank"], RANKS_A_STATEMENT)
     attach(waiting, [_row(active, sample, predicted[sample.pk]) for sample in waiting])
     return len(waiting)
 
@@ -88,7 +91,7 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
 def attach(waiting: Sequence[Sample], rows: Sequence[Prediction]) -> None:
     """Give each sample its new pre-label. The caller holds the learning lock and the samples' locks."""
     replaced = [sample.prediction_id for sample in waiting if sample.prediction_id]
-    create_rows(rows)
+    Prediction.objects.bulk_create(rows, BATCH_SIZE)
     newest = Prediction.objects.filter(sample=OuterRef("pk")).order_by("-id")[:1]
     Sample.objects.filter(pk__in=[sample.pk for sample in waiting]).update(
         prediction=Subquery(newest.values("id")), uncertainty=Subquery(newest.values("uncertainty"))
@@ -103,14 +106,15 @@ def rerank(model: TrainedModel) -> None:
     rows = pool.order_by("-uncertainty", "id").values_list("id", "uncertainty", "prediction__features")
     candidates = list(rows[: routing.CANDIDATES])
     features = [np.frombuffer(stored or b"", np.float32) for *_, stored in candidates]
-    comparable = len({len(row) for row in features}) == 1
-    order = routing.opening_order([row[1] or 0 for row in candidates], features if comparable else None)
+    order = routing.opening_order([row[1] or 0 for row in candidates], features)
     with transaction.atomic():
         earlier = pool.filter(rank__lt=routing.VARIED_PLACES).values_list("id", "uncertainty")
         ranks = {pk: _plain_rank(uncertainty or 0) for pk, uncertainty in earlier}
         ranks |= {candidates[index][0]: rank for rank, index in enumerate(order[: routing.VARIED_PLACES])}
         samples.lock(Sample.objects.filter(pk__in=ranks).only("id"))
-        update_rows([Sample(pk=pk, rank=rank) for pk, rank in ranks.items()], ["rank"])
+        Sample.objects.bulk_update(
+            [Sample(pk=pk, rank=rank) for pk, rank in ranks.items()], ["rank"], RANKS_A_STATEMENT
+        )
 
 
 def recalibrate(model: TrainedModel, target: float) -> None:

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.learning.queries.learning import learning_of, model_job, new_gold, pool_routes
-from annotation.learning.services.training import start_round
+from annotation.learning.queries.gold import new_gold
+from annotation.learning.queries.learning import learning_of, model_job
+from annotation.learning.queries.pool import pool_routes
+from annotation.learning.services.training import start_training
 from annotation.management import base
 from annotation.models import Project, TrainedModel
 
@@ -17,7 +19,7 @@ class Command(base.Command):
 
     def handle(self, *, slug: str, preset: str | None, steps: int | None, **options: Any) -> None:
         project = self.project_named(slug)
-        model = self._under_way(project, preset, steps) or start_round(project, preset=preset, steps=steps)
+        model = self._under_way(project, preset, steps) or start_training(project, preset=preset, steps=steps)
         assert model.job
         self.wait(model.job, "predict")
         model.refresh_from_db()
@@ -27,6 +29,7 @@ class Command(base.Command):
             "promoted": model.was_promoted,
             "decision": model.decision,
             "trained_on": model.train_count,
+            "unlabeled": len(model.unlabeled),
             "scores": model.scores,
             "threshold": active and active.threshold,
             "pool": pool,
@@ -36,7 +39,7 @@ class Command(base.Command):
         self.emit(row, f"{model.name} {outcome}. {model.decision}\nThe pool: {routes}.")
 
     def _under_way(self, project: Project, preset: str | None, steps: int | None) -> TrainedModel | None:
-        """An interrupted or scheduled round, if it is the one asked for. Any other is seen through first."""
+        """An interrupted or scheduled run, if it is the one asked for. Any other is seen through first."""
         if not (job := model_job(project)):
             return None
         model = project.trained_models.get(number=job.params["model"])

@@ -42,7 +42,7 @@ class Blocker(TypedDict):
 def blockers(project: Project, stages: Mapping[str, int]) -> list[Blocker]:
     found = [*_rounds(project), *_checks(project), *_jobs(project, stages[Sample.State.SCREENING])]
     if (learning := learning_of(project)).is_automatic and learning.is_paused:
-        found.append(("learning_paused", learning.stalled_rounds, ""))
+        found.append(("learning_paused", learning.stalled_runs, ""))
     return [{"cause": cause, "count": count, "detail": detail} for cause, count, detail in found if count]
 
 

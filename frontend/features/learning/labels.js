@@ -1,12 +1,12 @@
 /** The labels that a model was trained on. */
 
-import { counted } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { useResource } from "../../lib/resource.js";
 import { Card, Loaded } from "../../ui/layout.js";
 import { useState } from "../../vendor/hooks.js";
 
-/** @typedef {{id: number, sample: number, name: string, superseded_at: string | null}} TrainingLabel */
+/** @typedef {import("./types.js").Schemas["TrainingLabel"]} TrainingLabel */
 
 const PAGE_SIZE = 200;
 
@@ -16,21 +16,24 @@ export function TrainingLabels({ path, slug, count }) {
   const [starts, setStarts] = useState([0]);
   const labels = useResource(`${path}labels/?after=${starts.at(-1)}`);
   const turn = html`<button disabled=${starts.length < 2} onClick=${() => setStarts(starts.slice(0, -1))}>
-      Previous
+      ${t("Previous")}
     </button>
     <button
       disabled=${starts.length * PAGE_SIZE >= count || !(labels.data?.[0]?.id > Number(starts.at(-1)))}
       onClick=${() => setStarts([...starts, labels.data.at(-1).id])}
     >
-      Next
+      ${t("Next")}
     </button>`;
   /** @param {TrainingLabel} label */
   const item = ({ id, sample, name, superseded_at }) =>
     html`<li key=${id} class="truncate">
-      ${superseded_at && html`<span class="badge warn">Superseded</span> `}
-      <a href="/p/${slug}/images/${sample}" title="${name} (label ${id})">${name}</a>
+      ${superseded_at && html`<span class="badge warn">${t("Superseded")}</span> `}
+      <a href="/p/${slug}/images/${sample}" title=${t("{name} (label {id})", { name, id })}>${name}</a>
     </li>`;
-  return html`<${Card} title="Trained on ${counted(count, "label")}" actions=${count > PAGE_SIZE && turn}>
+  return html`<${Card}
+    title=${tn("Trained on {count} label", "Trained on {count} labels", count)}
+    actions=${count > PAGE_SIZE && turn}
+  >
     <${Loaded} resource=${labels}>
       ${(/** @type {TrainingLabel[]} */ list) =>
         html`<ul class="label-list">

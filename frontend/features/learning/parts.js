@@ -1,11 +1,15 @@
 /** Small pieces that the list of models and a model's page share. */
 
-import { words } from "../../lib/format.js";
+import { listed } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { Chart } from "../../ui/chart.js";
 import { isActive } from "../../ui/job.js";
 
 export const BUSY_POLL_MS = 1000;
+
+/** @type {Record<string, string>} */
+export const SPLIT_NAMES = { validation: t("Validation"), test: t("Test") };
 
 /** @param {import("./types.js").Learning} learning */
 export const isBusy = ({ job }) => job !== null && isActive(job);
@@ -16,10 +20,11 @@ export const tookOver = (model) => model.was_promoted || model.was_chosen || mod
 /** @param {{model: import("./types.js").ModelSummary, active: number | null}} props */
 export function Standing({ model, active }) {
   const { number, job } = model;
-  if (number === active) return html`<span class="badge good">In use</span>`;
-  if (job && isActive(job)) return html`<span class="badge warn">Under way</span>`;
-  if (job && job.status !== "done") return html`<span class="badge bad">${words(job.status)}</span>`;
-  return html`<span class="badge">${tookOver(model) ? "Replaced" : "Not promoted"}</span>`;
+  if (number === active) return html`<span class="badge good">${t("In use")}</span>`;
+  if (job && isActive(job)) return html`<span class="badge warn">${t("Under way")}</span>`;
+  if (job && job.status !== "done")
+    return html`<span class="badge bad">${job.status === "failed" ? t("Failed") : t("Cancelled")}</span>`;
+  return html`<span class="badge">${tookOver(model) ? t("Replaced") : t("Not promoted")}</span>`;
 }
 
 /**
@@ -30,19 +35,24 @@ export const Shortcomings = ({ model: { name, is_finished, has_skill, missing_cl
   is_finished &&
   html`${missing_classes.length > 0 &&
   html`<p class="notice warn">
-    ${name} cannot find ${missing_classes.join(", ")}. Parts with only these defects pass.
+    ${t("{name} cannot find {classes}. Parts with only these defects pass.", {
+      name,
+      classes: listed(missing_classes),
+    })}
   </p>`}
   ${!has_skill &&
   html`<p class="notice warn">
-    ${name} has not shown skill on validation gold, so every verdict that it gives is RECHECK.
+    ${t("{name} has not shown skill on validation gold, so every verdict that it gives is RECHECK.", {
+      name,
+    })}
   </p>`}`;
 
-/** @param {{losses: [number, number][]}} props */
+/** @param {{losses: number[][]}} props */
 export const LossCurve = ({ losses }) =>
   losses.length > 1 &&
   html`<${Chart}
-    label="Training loss by step"
+    label=${t("Training loss by step")}
     x=${losses.map(([step]) => step)}
-    xLabel="Step"
-    series=${[{ label: "Loss", values: losses.map(([, loss]) => loss) }]}
+    xLabel=${t("Step")}
+    series=${[{ label: t("Loss"), values: losses.map(([, loss]) => loss) }]}
   />`;

@@ -1,8 +1,10 @@
 /** A model's metrics, whole and by group. */
 
-import { number, words } from "../../lib/format.js";
+import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { Card } from "../../ui/layout.js";
+import { SPLIT_NAMES } from "./parts.js";
 
 /** @typedef {import("./types.js").Scores & {name: string}} Row */
 
@@ -11,6 +13,8 @@ const ORDER = [
   ...["AL-MAE", "CL-MAE", "OH-MAE"].flatMap((name) => [name, `${name}-PX`]),
   ...["mAP50", "mAP50-95", "precision", "recall"],
 ];
+/** @type {Record<string, string>} */
+const GRADES = { regular: t("Regular"), difficult: t("Difficult"), tough: t("Tough") };
 const PER_CLASS = "AP50/";
 // Fewer images than this give a figure that one image can move by five points or more.
 const FEW_IMAGES = 20;
@@ -20,37 +24,45 @@ const shown = (value) => (value && Math.abs(value) < 0.001 ? value.toExponential
 
 /** @param {{model: import("./types.js").Model, project: import("../../lib/types.js").Project}} props */
 export function ScoreCards({ model: { scores, breakdown }, project }) {
-  const splits = Object.entries(scores).map(([name, own]) => ({ name, ...own }));
-  const main = splits.find(({ name }) => name === breakdown.split);
+  const splits = Object.entries(SPLIT_NAMES).map(([key, name]) => ({ name, ...scores[key] }));
+  const main = scores[breakdown.split ?? ""];
+  const split = SPLIT_NAMES[breakdown.split ?? ""];
   if (!main?.images) return null;
   const columns = ORDER.filter((name) => name in main.metrics);
   const byClass = project.classes.filter(({ key }) => PER_CLASS + key in main.metrics);
   /** @type {[string, Row[] | undefined][]} */
   const groups = [
-    ["By split", splits.filter(({ images }) => images).sort((a, b) => a.name.localeCompare(b.name))],
-    [`By difficulty, on ${main.name} gold`, breakdown.difficulty],
-    [`By attribute, on ${main.name} gold`, breakdown.attribute],
+    [t("By split"), splits.filter(({ images }) => images)],
+    [
+      t("{split} gold by difficulty", { split }),
+      breakdown.difficulty?.map((row) => ({ ...row, name: GRADES[row.name] })),
+    ],
+    [t("{split} gold by attribute", { split }), breakdown.attribute],
+    [t("{split} gold by tag", { split }), breakdown.tag],
   ];
 
   /** @param {Row} row */
   const line = ({ name, images, faults, metrics }) =>
     html`<tr class=${images < FEW_IMAGES ? "muted" : ""}>
-      <th scope="row">${words(name)}</th>
+      <th scope="row">${name}</th>
       <td class="number">${number(images)}</td>
       <td class="number">${number(faults, 2)}</td>
       ${columns.map((metric) => html`<td class="number">${shown(metrics[metric])}</td>`)}
     </tr>`;
 
   return html`<${Card}
-      title="Scores"
-      lead="Grey rows rest on fewer than ${FEW_IMAGES} images. Faults are the marks that a person would have to add, delete or move, on an average image."
+      title=${t("Scores")}
+      lead=${t(
+        "Grey rows rest on fewer than {few} images. Faults are the marks that a person would have to add, delete or move, on an average image.",
+        { few: FEW_IMAGES },
+      )}
     >
-      <div class="score-table" tabindex="0" role="region" aria-label="Table of scores">
+      <div class="score-table" tabindex="0" role="region" aria-label=${t("Table of scores")}>
         <table>
           <thead>
             <tr>
-              <th>Gold</th>
-              ${["Images", "Faults", ...columns].map(
+              <th>${t("Gold")}</th>
+              ${[t("Images"), t("Faults"), ...columns].map(
                 (name) => html`<th class="number">${name.replace("-PX", " px")}</th>`,
               )}
             </tr>
@@ -69,12 +81,12 @@ export function ScoreCards({ model: { scores, breakdown }, project }) {
       </div>
     <//>
     <${Strip}
-      title="AP50 by class"
+      title=${t("AP50 by class")}
       values=${byClass.map(({ key, name }) => [name, main.metrics[PER_CLASS + key]])}
     />
     <${Strip}
-      title="Mask metrics"
-      lead="Gold and predicted endpoints, both drawn as the paper's discs."
+      title=${t("Mask metrics")}
+      lead=${t("Gold and predicted endpoints, both drawn as the paper's discs.")}
       values=${breakdown.masks ?? []}
     />`;
 }

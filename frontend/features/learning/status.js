@@ -1,12 +1,14 @@
 /** What the project's model is doing now. */
 
 import { api } from "../../lib/api.js";
-import { counted, number, percent } from "../../lib/format.js";
+import { number, percent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { useAction, useResource } from "../../lib/resource.js";
 import { JobProgress } from "../../ui/job.js";
 import { Card, ErrorNotice, Figure } from "../../ui/layout.js";
 import { BUSY_POLL_MS, isBusy, LossCurve, Shortcomings } from "./parts.js";
+import { NewStarter } from "./starter.js";
 
 /** @typedef {{base: string, learning: import("./types.js").Learning, models: import("./types.js").ModelSummary[], reload: () => void}} Props */
 
@@ -25,58 +27,67 @@ export function Status({ base, learning, models, reload }) {
   const hasStarter = settings.uses_starter && network.has_starter;
   const isBehind = predicting?.status === "failed" || predicting?.status === "cancelled";
 
-  return html`<${Card} title="Now">
+  return html`<${Card} title=${t("Now")}>
     <div class="even">
       <${Figure}
-        label="In use"
-        value=${active?.name ?? (hasStarter ? "Starter" : "No model")}
+        label=${t("In use")}
+        value=${active?.name ?? (hasStarter ? t("Starter") : t("No model"))}
         note=${active?.preset ??
-        (hasStarter ? "It pre-labels the first upload" : "Images are labeled from nothing")}
+        (hasStarter ? t("It pre-labels the first upload") : t("Images are labeled from nothing"))}
       />
       <${Figure}
-        label="${network.headline_metric} on test gold"
+        label=${t("{metric} on test gold", { metric: network.headline_metric })}
         value=${number(test?.metrics[network.headline_metric], 3)}
-        note=${test?.images ? `On ${counted(test.images, "image")}` : "Scored at each round"}
+        note=${test?.images
+          ? tn("On {count} image", "On {count} images", test.images)
+          : t("Scored at each training run")}
       />
       <${Figure}
-        label="Confident in the pool"
-        value="${number(pool.confident)} of ${number(pool.confident + pool.uncertain + pool.unpredicted)}"
+        label=${t("Confident in the pool")}
+        value=${t("{part} of {whole}", {
+          part: number(pool.confident),
+          whole: number(pool.confident + pool.uncertain + pool.unpredicted),
+        })}
         note=${active?.threshold == null
-          ? `None until validation gold shows ${percent(settings.confident_target)} right`
-          : `Uncertainty up to ${number(active.threshold, 3)}`}
+          ? t("None until validation gold shows {share} right", { share: percent(settings.confident_target) })
+          : t("Uncertainty up to {threshold}", { threshold: number(active.threshold, 3) })}
       />
-      <${Figure} label="New gold" value=${number(learning.new_gold)} note=${nextRound(learning)} />
+      <${Figure} label=${t("New gold")} value=${number(learning.new_gold)} note=${nextRun(learning)} />
     </div>
     ${settings.is_automatic &&
     learning.is_paused &&
     html`<p class="notice warn row spread">
-      Scheduled rounds are paused: validation stopped improving.
-      <button disabled=${resume.busy} onClick=${resume.run}>Resume</button>
+      ${t("Automatic training is paused, because the last runs brought no gain.")}
+      <button disabled=${resume.busy} onClick=${resume.run}>${t("Resume")}</button>
     </p>`}
+    ${learning.has_newer_starter &&
+    html`<${NewStarter} base=${base} disabled=${isBusy(learning)} reload=${reload} />`}
     ${active && html`<${Shortcomings} model=${active} />`}
     <div role="status">
       ${made?.decision &&
       html`<p class="notice ${made.was_promoted ? "good" : ""}">
-        ${made.name} ${made.was_promoted ? "took over" : "was not promoted"}. ${made.decision}
+        ${made.was_promoted
+          ? t("{name} took over. {reason}", { name: made.name, reason: made.decision })
+          : t("{name} was not promoted. {reason}", { name: made.name, reason: made.decision })}
       </p>`}
     </div>
     <${ErrorNotice} error=${resume.error ?? predict.error} />
-    <${JobProgress} job=${job} label=${made?.name ?? "Calibration"} />
+    <${JobProgress} job=${job} label=${made?.name ?? t("Calibration")} />
     ${training.data && html`<${LossCurve} losses=${training.data.losses} />`}
-    <${JobProgress} job=${predicting} label="Pre-labeling" />
+    <${JobProgress} job=${predicting} label=${t("Pre-labeling")} />
     ${isBehind &&
-    html`<p><button disabled=${predict.busy} onClick=${predict.run}>Pre-label the rest</button></p>`}
+    html`<p><button disabled=${predict.busy} onClick=${predict.run}>${t("Pre-label the rest")}</button></p>`}
     ${unreadable.length > 0 &&
     html`<p class="notice warn">
-      Some images could not be pre-labeled. ${unreadable.slice(0, 3).join(" ")}
+      ${t("Some images could not be pre-labeled. {causes}", { causes: unreadable.slice(0, 3).join(" ") })}
     </p>`}
   <//>`;
 }
 
 /** @param {import("./types.js").Learning} learning */
-function nextRound({ settings, is_paused }) {
-  if (!settings.is_automatic) return "Rounds start by hand";
+function nextRun({ settings, is_paused }) {
+  if (!settings.is_automatic) return t("Training starts by hand");
   return is_paused
-    ? "Scheduled rounds are paused"
-    : `A round starts by itself at ${number(settings.min_new_gold)}`;
+    ? t("Automatic training is paused")
+    : t("Training starts by itself at {count}", { count: number(settings.min_new_gold) });
 }

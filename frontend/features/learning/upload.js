@@ -1,5 +1,6 @@
 import { upload } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
+import { t } from "../../lib/i18n.js";
 import { Dialog } from "../../ui/dialog.js";
 import { Field, Form } from "../../ui/forms.js";
 import { useState } from "../../vendor/hooks.js";
@@ -17,15 +18,21 @@ export function UploadDialog({ base, published, onClose }) {
     ).finally(() => setSent(0));
     onClose();
   }
-  return html`<${Dialog} title="Upload a model" onClose=${onClose}>
-    <${Form} onSubmit=${send} submit="Upload" onCancel=${onClose}>
+  return html`<${Dialog} title=${t("Upload a model")} onClose=${onClose}>
+    <${Form} onSubmit=${send} submit=${t("Upload")} onCancel=${onClose}>
       <p class="muted">
-        A .safetensors file from another Platemark
-        project${published.length > 0 && `, or the authors' ${published.join(" and ")} together`}. It takes
-        over if it knows every class and is no worse on validation gold. No code in it is run.
+        ${published.length
+          ? t(
+              "A .safetensors file from another Platemark project, or the authors' {first} and {second} together.",
+              { first: published[0], second: published[1] },
+            )
+          : t("A .safetensors file from another Platemark project.")}
+        ${" "}${t(
+          "It takes over if it knows every class and does better on your gold. No code in it is run.",
+        )}
       </p>
-      <${Field} label="Files" name="files" type="file" accept=".safetensors,.pth" multiple required />
-      ${sent > 0 && html`<progress aria-label="Upload" value=${sent} />`}
+      <${Field} label=${t("Files")} name="files" type="file" accept=".safetensors,.pth" multiple required />
+      ${sent > 0 && html`<progress aria-label=${t("Upload")} value=${sent} />`}
     <//>
   <//>`;
 }

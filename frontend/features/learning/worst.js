@@ -1,13 +1,14 @@
 /** The held-out images on which a model is furthest from gold. */
 
-import { counted, number } from "../../lib/format.js";
+import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { Card } from "../../ui/layout.js";
 import { Picture } from "../../ui/picture.js";
 
 /** @typedef {import("./types.js").WorstImage} WorstImage */
 
-/** @param {{breakdown: Partial<import("./types.js").Breakdown>, project: import("../../lib/types.js").Project}} props */
+/** @param {{breakdown: import("./types.js").Model["breakdown"], project: import("../../lib/types.js").Project}} props */
 export function WorstImages({ breakdown: { worst, split }, project }) {
   if (!worst?.length) return null;
   /** @param {WorstImage} image */
@@ -23,12 +24,17 @@ export function WorstImages({ breakdown: { worst, split }, project }) {
       />
       <span class="truncate">${image.name}</span>
       <span class="muted small"
-        >${counted(image.faults, "fault")}, uncertainty ${number(image.uncertainty, 2)}</span
+        >${tn(
+          "{count} fault, uncertainty {uncertainty}",
+          "{count} faults, uncertainty {uncertainty}",
+          image.faults,
+          { uncertainty: number(image.uncertainty, 2) },
+        )}</span
       >
     </a>`;
   return html`<${Card}
-    title="Worst ${split} images"
-    lead="Gold is outlined in green. Red shows where the model's marks differ."
+    title=${split === "test" ? t("Worst test images") : t("Worst validation images")}
+    lead=${t("Gold is outlined in green. Red shows where the model's marks differ.")}
   >
     <div class="worst-images">${worst.map(tile)}</div>
   <//>`;

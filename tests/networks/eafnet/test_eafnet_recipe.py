@@ -65,7 +65,7 @@ def trained(examples, tmp_path_factory):
 
 
 @pytest.mark.parametrize("tta", [True, False])
-def test_a_round_learns_to_find_defects_on_new_casings(trained, tta):
+def test_a_run_learns_to_find_defects_on_new_casings(trained, tta):
     scores = scored(RECIPE.load(trained, {"tta": tta}))
     assert scores["mAP50"] > 0.7
     assert scores["recall"] > 0.5
@@ -87,14 +87,14 @@ def test_the_tuned_path_finds_what_the_plain_network_finds(trained):
         np.testing.assert_allclose(tuned.scores[key][0], plain.scores[key][0], atol=0.04)
 
 
-def test_a_later_round_keeps_what_was_learned_when_a_class_is_added(trained, plan):
+def test_a_later_run_keeps_what_was_learned_when_a_class_is_added(trained, plan):
     classes = ["holes", *reversed(CLASSES)]
     later = train(replace(plan, start=trained, classes=classes, steps=20))
     assert checkpoints.read_metadata(later)["classes"] == classes
     assert scored(RECIPE.load(later))["mAP50"] > 0.5
 
 
-def test_the_attention_can_be_switched_off_between_rounds(trained, plan):
+def test_the_attention_can_be_switched_off_between_runs(trained, plan):
     later = train(replace(plan, start=trained, options=plan.options | {"attention": False}))
     assert not checkpoints.load(later).part("attention")
     assert checkpoints.load(trained).part("attention")
@@ -110,7 +110,7 @@ def test_large_boxes_bring_collages_unless_the_feedback_is_off(plan, feedback, m
     assert bool(made) == feedback
 
 
-def test_a_round_of_only_sound_casings_gives_a_model_that_finds_nothing(plan):
+def test_a_run_of_only_sound_casings_gives_a_model_that_finds_nothing(plan):
     sound = [each for each in plan.examples if not each.shapes][:1]
     model = train(replace(plan, examples=sound))
     assert all(tensor.isfinite().all() for tensor in checkpoints.load(model).tensors.values())

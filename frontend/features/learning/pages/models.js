@@ -5,6 +5,7 @@ import { Status } from "../status.js";
 import { UploadDialog } from "../upload.js";
 import { api } from "../../../lib/api.js";
 import { html } from "../../../lib/html.js";
+import { t } from "../../../lib/i18n.js";
 import { useAction, useResource } from "../../../lib/resource.js";
 import { isActive } from "../../../ui/job.js";
 import { ErrorNotice, Loaded, Page } from "../../../ui/layout.js";
@@ -55,10 +56,14 @@ export default function Models({ project }) {
   }
 
   return html`<${Page}
-    title="Models"
-    lead="A round trains on the gold so far. Its model takes over only if it is no worse on validation gold."
-    actions=${html`<button disabled=${blocked} onClick=${() => setUploading(true)}>Upload a model</button>
-      <button class="primary" disabled=${blocked} onClick=${start.run}>Start a round</button>`}
+    title=${t("Models")}
+    lead=${t(
+      "Training learns from the gold so far. A new model takes over only when there is evidence that it is better.",
+    )}
+    actions=${html`<button disabled=${blocked} onClick=${() => setUploading(true)}>
+        ${t("Upload a model")}
+      </button>
+      <button class="primary" disabled=${blocked} onClick=${start.run}>${t("Start training")}</button>`}
   >
     <${ErrorNotice} error=${start.error} />
     <${Loaded} resource=${state}>${content}<//>

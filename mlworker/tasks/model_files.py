@@ -1,0 +1,43 @@
+"""Giving a model that was not trained here its file."""
+
+from annotation.jobs.run import Run
+from annotation.learning.queries.learning import current_classes
+from annotation.learning.services import predictions
+from annotation.learning.services.learning import OWN_FILE, update_model
+from annotation.models import TrainedModel
+from labeling.errors import InputError
+from mlworker import checkpoints
+from mlworker.inference import kind_of
+from mlworker.mdcnext.network import published
+from mlworker.recipe import recipe_for
+from mlworker.tasks.working_files import Workspace
+
+
+def take_in_file(run: Run, model: TrainedModel) -> None:
+    """Copy the starter, or check and store an upload."""
+    kind = run.project.kind_name
+    recipe = recipe_for(kind)
+    if model.origin == TrainedModel.Origin.STARTER and recipe.starter:
+        update_model(model, file=predictions.store_model_file(recipe.starter))
+        return
+    with Workspace.of(model) as workspace:
+        path = workspace.folder / OWN_FILE
+        if not path.exists():
+            published.convert(workspace.folder / published.POINTS_FILE, path)
+        if (theirs := kind_of(path)) != kind:
+            raise InputError(
+                "model_of_another_kind",
+                "This model is for {theirs} projects, not for {ours}.",
+                theirs=theirs,
+                ours=kind,
+            )
+        recipe.load(path, model.options)
+        about = checkpoints.read_metadata(path)
+        classes = about.get("classes", [])
+        if classes and not set(classes) & set(current_classes(run.project)):
+            raise InputError(
+                "no_shared_class",
+                "This model finds {classes}; the project has none of these classes.",
+                classes=classes,
+            )
+        update_model(model, file=predictions.store_model_file(path), preset=about["preset"], classes=classes)
