@@ -4,6 +4,7 @@ import { api, ApiError, upload } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { t } from "../../lib/i18n.js";
 import { useAction } from "../../lib/resource.js";
+import { Confirm } from "../../ui/confirm.js";
 import { Form } from "../../ui/forms.js";
 import { Card, ErrorNotice } from "../../ui/layout.js";
 import { useEffect, useRef, useState } from "../../vendor/hooks.js";
@@ -33,7 +34,7 @@ export function GuidelinesEditor({ project, saved, onClose }) {
   const [first] = useState(saved.text);
   const [draft, setDraft] = useState(keptDraft(project.slug) ?? { text: saved.text, version: saved.version });
   const [theirs, setTheirs] = useState(/** @type {string | null} */ (null));
-  const [picking, setPicking] = useState(/** @type {"gold" | "version" | null} */ (null));
+  const [dialog, setDialog] = useState(/** @type {"gold" | "version" | "discard" | null} */ (null));
   const area = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const fileInput = useRef(/** @type {HTMLInputElement | null} */ (null));
   const preview = usePreview(path, draft.text, saved);
@@ -100,7 +101,7 @@ export function GuidelinesEditor({ project, saved, onClose }) {
     }
   }
 
-  const stopPicking = () => setPicking(null);
+  const closeDialog = () => setDialog(null);
   return html`<div class="columns guidelines-editor">
     <${Card}
       title=${t("Text")}
@@ -110,12 +111,12 @@ export function GuidelinesEditor({ project, saved, onClose }) {
         <button disabled=${addPictures.busy} onClick=${() => fileInput.current?.click()}>
           ${t("Add a picture")}
         </button>
-        <button onClick=${() => setPicking("gold")}>${t("Pin a gold image")}</button>
-        <button onClick=${() => setPicking("version")}>${t("Earlier versions")}</button>
+        <button onClick=${() => setDialog("gold")}>${t("Pin a gold image")}</button>
+        <button onClick=${() => setDialog("version")}>${t("Earlier versions")}</button>
         <input ref=${fileInput} type="file" accept="image/*" multiple hidden onChange=${chooseFiles} />
       </div>
       <${ErrorNotice} error=${addPictures.error} />
-      <${Form} onSubmit=${save} submit=${t("Save")} onCancel=${close}>
+      <${Form} onSubmit=${save} submit=${t("Save")} onCancel=${() => (draft.text === first ? close() : setDialog("discard"))}>
         <textarea
           ref=${area}
           rows="20"
@@ -137,16 +138,20 @@ export function GuidelinesEditor({ project, saved, onClose }) {
       <//>
     <//>
     <${Card} title=${t("Preview")}><${Rendered} project=${project} rendered=${preview} /><//>
-    ${picking === "gold" &&
+    ${dialog === "discard" &&
+    html`<${Confirm} title=${t("Discard your changes?")} confirm=${t("Discard")} danger onConfirm=${close} onClose=${closeDialog}>
+      ${t("The guidelines stay as they were last saved.")}
+    <//>`}
+    ${dialog === "gold" &&
     html`<${GoldPicker}
       project=${project}
-      onClose=${stopPicking}
+      onClose=${closeDialog}
       onPick=${(/** @type {number} */ id) => setTimeout(insert, 0, `gold:${id}`)}
     />`}
-    ${picking === "version" &&
+    ${dialog === "version" &&
     html`<${VersionPicker}
       path=${path}
-      onClose=${stopPicking}
+      onClose=${closeDialog}
       onPick=${(/** @type {string} */ text) => edit({ text })}
     />`}
   </div>`;
