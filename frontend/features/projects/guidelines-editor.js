@@ -116,7 +116,11 @@ export function GuidelinesEditor({ project, saved, onClose }) {
         <input ref=${fileInput} type="file" accept="image/*" multiple hidden onChange=${chooseFiles} />
       </div>
       <${ErrorNotice} error=${addPictures.error} />
-      <${Form} onSubmit=${save} submit=${t("Save")} onCancel=${() => (draft.text === first ? close() : setDialog("discard"))}>
+      <${Form}
+        onSubmit=${save}
+        submit=${t("Save")}
+        onCancel=${() => (draft.text === first ? close() : setDialog("discard"))}
+      >
         <textarea
           ref=${area}
           rows="20"
@@ -139,7 +143,13 @@ export function GuidelinesEditor({ project, saved, onClose }) {
     <//>
     <${Card} title=${t("Preview")}><${Rendered} project=${project} rendered=${preview} /><//>
     ${dialog === "discard" &&
-    html`<${Confirm} title=${t("Discard your changes?")} confirm=${t("Discard")} danger onConfirm=${close} onClose=${closeDialog}>
+    html`<${Confirm}
+      title=${t("Discard your changes?")}
+      confirm=${t("Discard")}
+      danger
+      onConfirm=${close}
+      onClose=${closeDialog}
+    >
       ${t("The guidelines stay as they were last saved.")}
     <//>`}
     ${dialog === "gold" &&
