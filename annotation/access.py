@@ -4,9 +4,9 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from annotation.errors import Forbidden
-from annotation.models import Job, Membership, Project, Role, Sample, Seat, User
-from labeling.messages import phrase
+from annotation.errors import Conflict, Forbidden
+from annotation.models import Deletion, Job, Membership, Project, Role, Sample, Seat, User
+from labeling.messages import Message, phrase
 
 ROLE_FOR_TASK: dict[str, Role] = {
     Seat.Task.LABEL: Role.ANNOTATOR,
@@ -18,6 +18,7 @@ ROLE_NAMES = {
     Role.REVIEWER: phrase("reviewer"),
     Role.ADMIN: phrase("admin"),
 }
+ARCHIVED = Message("archived", "This project is archived, so nothing in it can be changed.")
 
 
 def role_in(user: User, project: Project) -> Role | None:
@@ -60,6 +61,11 @@ def access_seat(user: User, seat_id: int) -> Seat:
     seat = get_object_or_404(seats, pk=seat_id, user=user)
     seat.user = user
     _check_role(user, seat.project, seat.role, ROLE_FOR_TASK[seat.task])
+    # One that was still held answers for itself, so that the editor can say what became of its marks.
+    if seat.round.sample.state == Sample.State.TRASHED and seat.status == Seat.Status.ANSWERED:
+        raise Http404
+    if seat.project.archived_at:
+        raise Conflict(ARCHIVED)
     return seat
 
 
@@ -69,10 +75,22 @@ def access_job(user: User, job_id: int) -> Job:
     return job
 
 
+def access_deletion(user: User, deletion_id: int) -> Deletion:
+    """The one way to a deleted project. What is in its own trash waits until it is restored."""
+    deletion = get_object_or_404(Deletion.objects.select_related("project", "model"), pk=deletion_id)
+    if deletion.kind != Deletion.Kind.PROJECT:
+        require_role(user, deletion.project, Role.ADMIN)
+        if deletion.project.archived_at:
+            raise Conflict(ARCHIVED)
+    elif role_in(user, deletion.project) != Role.ADMIN:
+        raise Http404
+    return deletion
+
+
 def _check_role(user: User, project: Project, held: str | None, needed: Role) -> None:
     """To outsiders, a project and all that is in it do not exist."""
     role = Role.ADMIN if user.is_site_admin else Role(held) if held else None
-    if role is None:
+    if role is None or project.deleted_at:
         raise Http404
     if not role.includes(needed):
         raise Forbidden(

@@ -12,6 +12,7 @@ from annotation.line import urls as line
 from annotation.projects import urls as projects
 from annotation.quality import urls as quality
 from annotation.runtime import urls as runtime
+from annotation.trash import urls as trash
 from annotation.workflow import urls as workflow
 
 api_patterns = [
@@ -23,6 +24,7 @@ api_patterns = [
     *exchange.urlpatterns,
     *learning.urlpatterns,
     *line.urlpatterns,
+    *trash.urlpatterns,
     *audit.urlpatterns,
     *jobs.urlpatterns,
     *files.urlpatterns,

@@ -1,11 +1,13 @@
 import * as accounts from "./features/accounts/routes.js";
 import * as audit from "./features/audit/routes.js";
 import * as exchange from "./features/exchange/routes.js";
+import * as files from "./features/files/routes.js";
 import * as intake from "./features/intake/routes.js";
 import * as learning from "./features/learning/routes.js";
 import * as line from "./features/line/routes.js";
 import * as projects from "./features/projects/routes.js";
 import * as quality from "./features/quality/routes.js";
+import * as trash from "./features/trash/routes.js";
 import * as workflow from "./features/workflow/routes.js";
 import * as workbench from "./workbench/routes.js";
 
@@ -25,7 +27,13 @@ import * as workbench from "./workbench/routes.js";
  */
 
 /** @type {Route[]} */
-export const SITE_ROUTES = [...projects.SITE_ROUTES, ...accounts.SITE_ROUTES, ...audit.SITE_ROUTES];
+export const SITE_ROUTES = [
+  ...projects.SITE_ROUTES,
+  ...accounts.SITE_ROUTES,
+  ...audit.SITE_ROUTES,
+  ...files.SITE_ROUTES,
+  ...trash.SITE_ROUTES,
+];
 
 /**
  * Under /p/SLUG.
@@ -41,6 +49,7 @@ export const PROJECT_ROUTES = [
   ...line.PROJECT_ROUTES,
   ...projects.PROJECT_ROUTES,
   ...audit.PROJECT_ROUTES,
+  ...trash.PROJECT_ROUTES,
 ];
 
 const ROLES = ["annotator", "reviewer", "admin"];

@@ -7,9 +7,11 @@ from django.urls.converters import IntConverter
 from rest_framework import serializers
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from annotation.api.permissions import NotArchived
 from annotation.models import User
 from labeling.messages import Message
 
@@ -32,6 +34,7 @@ class AnyAccept(DefaultContentNegotiation):
 
 class View(APIView):
     content_negotiation_class = AnyAccept
+    permission_classes = [IsAuthenticated, NotArchived]
 
     def perform_authentication(self, request: Request) -> None:
         """A browser's tabs share one cookie, so each names the account that it shows."""

@@ -15,9 +15,9 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotation.accounts.directories.identity import DirectoryUnavailable
 from annotation.errors import Busy, Conflict, Forbidden, TooManyAttempts, Unavailable
 from annotation.locale.translation import word
+from annotation.models import Project, Round, Sample, Seat
 from labeling.errors import InputError
 from labeling.messages import Message, code_of
 
@@ -42,8 +42,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return _reply(403, error.message, code="permission_denied")
         case Conflict():
             return Response({"code": error.code, "detail": error.message, **error.details}, status=409)
-        case DirectoryUnavailable():
-            return _reply(503, error.message)
+        case Project.DoesNotExist() | Sample.DoesNotExist() | Round.DoesNotExist() | Seat.DoesNotExist():
+            # It was deleted while the request waited for its lock.
+            return _reply(404, NOT_FOUND)
         case Busy() | Unavailable():
             response = _reply(429 if isinstance(error, Busy) else 503, error.message)
             response["Retry-After"] = 1

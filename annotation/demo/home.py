@@ -10,7 +10,6 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 
 from annotation.runtime.home import chosen_home, prepare_home
-from labeling.errors import InputError
 
 # Marks a folder as the demo's. It stays empty until the demo is whole.
 MARKER = "demo-state"
@@ -40,7 +39,7 @@ def switch_to_demo_home() -> None:
 def whole_demo(home: Path) -> Iterator[bool]:
     """Says whether the demo is built. If it is not, the home is emptied, and the block must build it."""
     if not (home / MARKER).exists():
-        raise InputError(f"{home} is not the demo's home. Start the demo with `platemark demo`.")
+        raise ImproperlyConfigured(f"{home} is not the demo's home. Start it with `platemark demo`.")
     with (home / MARKER).open("r+") as marker:
         # A second start waits here, and does not empty what the first is building.
         fcntl.flock(marker, fcntl.LOCK_EX)

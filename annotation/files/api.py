@@ -1,15 +1,18 @@
-"""A sample's picture, for any member of its project."""
+"""A sample's picture, for any member of its project, and the use of storage, for site admins."""
 
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
+from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
+from rest_framework.response import Response
 
-from annotation.access import access_sample
+from annotation.access import access_sample, require_site_admin
 from annotation.api.base import View
 from annotation.files import renditions
+from annotation.files.usage import SiteUsage, site_usage
 
 JPEG = "image/jpeg"
 BYTES = "application/octet-stream"
@@ -64,3 +67,11 @@ class PixelsView(ImageView):
         if response.streaming:
             response["Content-Encoding"] = "gzip"
         return response
+
+
+class StorageView(View):
+    @extend_schema(responses={200: resolve_type_hint(SiteUsage)})
+    def get(self, request: Request) -> Response:
+        """What takes the room. It reads the list of all stored files, so do not poll it."""
+        require_site_admin(self.user)
+        return Response(site_usage())

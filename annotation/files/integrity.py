@@ -2,12 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from annotation.files import storage
-from annotation.models import Job, Label, LabelUpload, Round, Sample, Seat, TrainedModel
+from annotation.files.references import awaited_files, stored_files
+from annotation.models import (
+    Deletion,
+    Label,
+    Project,
+    Release,
+    Round,
+    Sample,
+    Seat,
+    TrainedModel,
+    TrashedImage,
+)
 from labeling.workflow.decision import Source
 
 
@@ -15,32 +27,6 @@ from labeling.workflow.decision import Source
 class Fault:
     subject: str
     problem: str
-
-
-def stored_files() -> list[str]:
-    """Every file that a row names for good. Each is named after its SHA-256."""
-    columns = ((Sample, "file"), (TrainedModel, "file"), (TrainedModel, "station_file"))
-    named = (model.objects.exclude(**{field: ""}).values_list(field, flat=True) for model, field in columns)
-    return sorted({name for names in named for name in names})
-
-
-def awaited_files() -> list[str]:
-    """Uploads that were acknowledged and that no job has taken in yet."""
-    active = Job.objects.filter(status__in=Job.ACTIVE)
-    bundles = active.filter(kind="ingest").values_list("params__bundle", flat=True)
-    labels = LabelUpload.objects.values_list("files", flat=True)
-    models = TrainedModel.objects.filter(job__in=active, origin=TrainedModel.Origin.UPLOADED, file="")
-    return [
-        *bundles,
-        *(file["file"] for files in labels for file in files),
-        *chain.from_iterable(models.values_list("working_files", flat=True)),
-    ]
-
-
-def checkpoint_files() -> list[str]:
-    """Those of training runs under way. A run that lacks them starts again, so none is ever a fault."""
-    models = TrainedModel.objects.filter(job__status__in=Job.ACTIVE, origin=TrainedModel.Origin.TRAINED)
-    return list(chain.from_iterable(models.values_list("working_files", flat=True)))
 
 
 def file_faults(names: Iterable[str]) -> Iterator[Fault]:
@@ -52,7 +38,7 @@ def file_faults(names: Iterable[str]) -> Iterator[Fault]:
 
 def file_fault(name: str, damage: storage.Damage) -> Fault:
     problem = "The file is missing" if damage is storage.Damage.MISSING else "The file's content has changed"
-    if sample := Sample.objects.filter(file=name).select_related("project").first():
+    if sample := Sample.with_trashed.filter(file=name).select_related("project").first():
         return Fault(name, f"{problem}: {sample.name} in {sample.project.slug}.")
     if (
         model := TrainedModel.objects.filter(Q(file=name) | Q(station_file=name))
@@ -71,10 +57,10 @@ def workflow_faults() -> Iterator[Fault]:
 
 
 def _broken_rules() -> dict[str, QuerySet]:
-    samples, open_rounds = Sample.objects.all(), Round.objects.filter(closed_at=None)
+    samples, open_rounds = Sample.with_trashed.all(), Round.objects.filter(closed_at=None)
     has_open_round = Exists(open_rounds.filter(sample=OuterRef("pk"), reference=None))
     waiting = Seat.objects.filter(status__in=(Seat.Status.OPEN, Seat.Status.HELD))
-    may_have_label = Q(state__in=(Sample.State.GOLD, Sample.State.SET_ASIDE))
+    may_have_label = Q(state__in=(Sample.State.GOLD, Sample.State.SET_ASIDE, Sample.State.TRASHED))
     current_labels = Label.objects.filter(superseded_at=None)
     return {
         "It is gold, but has no label.": samples.filter(state=Sample.State.GOLD, label=None),
@@ -105,6 +91,22 @@ def _broken_rules() -> dict[str, QuerySet]:
         "It has lost the answer that was given in it.": Seat.objects.filter(
             answered_at__isnull=False
         ).exclude(status__in=(Seat.Status.HELD, Seat.Status.ANSWERED)),
+        "It is deleted, but has no entry in the trash.": samples.filter(
+            state=Sample.State.TRASHED, trashed=None
+        ),
+        "It has an entry in the trash, but is not deleted.": TrashedImage.objects.exclude(
+            sample__state=Sample.State.TRASHED
+        ),
+        "It is open on a deleted image.": open_rounds.filter(sample__state=Sample.State.TRASHED),
+        "It is deleted, but cannot be restored or purged.": Project.with_trashed.exclude(
+            deleted_at=None
+        ).exclude(deletions__kind=Deletion.Kind.PROJECT),
+        "It is deleted, but is in use.": TrainedModel.objects.filter(
+            deleted_at__isnull=False, project__learning__active=F("pk")
+        ),
+        "It has lost images, but is not withdrawn.": Release.objects.annotate(held=Count("items")).filter(
+            withdrawn_at=None, project__deleted_at=None, held__lt=Cast(KT("facts__images"), IntegerField())
+        ),
         "It is answered, but has no shapes.": Seat.objects.filter(
             task=Seat.Task.LABEL, status=Seat.Status.ANSWERED, shapes__isnull=True
         ),

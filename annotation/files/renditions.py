@@ -10,6 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from threading import Condition, Lock, Thread
 
+from annotation.errors import Unavailable
 from annotation.files import cache, storage
 from annotation.files.originals import read_original
 from annotation.models import Sample
@@ -71,6 +72,10 @@ class _Rendering(Thread):
                     self._add(self.path.read_bytes())
                 except FileNotFoundError:
                     self._render()
+        except TimeoutError:
+            self.error = Unavailable(
+                "busy_decoding", "The server is busy with other large images. Try again."
+            )
         except Exception as error:  # the requests raise it
             self.error = error
         with _starting, self.changed:

@@ -40,6 +40,9 @@ HANDLERS = {
     "remove_old_inspections": Handler(
         "annotation.line.services.retention.remove_old_inspections", exclusive=True
     ),
+    "delete_images": Handler("annotation.trash.services.images.delete_job"),
+    "restore_images": Handler("annotation.trash.services.images.restore_job"),
+    "purge": Handler("annotation.trash.services.purging.purge_job", exclusive=True),
     "curate": Handler("annotation.quality.services.curation.curate", exclusive=True),
     # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
@@ -68,5 +71,8 @@ CHORES = [
     Chore("annotation.line.services.picks.judge_by_gold", 30),
     Chore("annotation.line.services.webhooks.remove_old_deliveries", 300),
     Chore("annotation.line.services.retention.queue_removals", 3600),
+    Chore("annotation.trash.services.purging.purge_expired", 600),
+    Chore("annotation.files.pruning.prune", 600),
+    Chore("annotation.files.pruning.remove_leftovers", 6 * 3600),
     Chore("annotation.jobs.table.remove_old_jobs", 3600),
 ]

@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import QuerySet
 from tqdm import tqdm
 
+from annotation.access import ARCHIVED
 from annotation.cli import COMMANDS
 from annotation.errors import Conflict
 from annotation.jobs.waiting import wait_for
@@ -22,6 +23,8 @@ from annotation.management.progress import bar
 from annotation.models import Job, Project
 from annotation.runtime import health
 from labeling.errors import InputError
+
+CHANGE_A_PROJECT = ("ingest", "import", "release", "train")
 
 
 class Command(BaseCommand):
@@ -42,7 +45,7 @@ class Command(BaseCommand):
     as_json = False
 
     def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
-        self.help = COMMANDS[subcommand]
+        self.name, self.help = subcommand, COMMANDS[subcommand]
         parser = super().create_parser(prog_name, subcommand, **options)
         add_json_option(parser)
         return parser
@@ -80,12 +83,15 @@ class Command(BaseCommand):
         if not self.needs_database:
             prepare_database()
         try:
-            return Project.objects.get(slug=slug)
+            project = Project.objects.get(slug=slug)
         except Project.DoesNotExist:
             # The slug or the home is as likely to be mistyped as the project is to be missing.
             others = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
             known = f"The projects are: {others}." if others else no_projects()
             raise InputError(f"There is no project {slug}. {known}") from None
+        if project.archived_at and self.name in CHANGE_A_PROJECT:
+            raise Conflict(ARCHIVED)
+        return project
 
     def wait(self, job: Job, *followers: str) -> Job:
         """See a job through, and then the project's jobs of the kinds that it leads to."""

@@ -37,6 +37,7 @@ from annotation.projects.models import (
     Role,
 )
 from annotation.quality.models import Confirmation, DayTally, PersonDay, RouteDay, ScoredAnswer
+from annotation.trash.models import Deletion, TrashedImage
 from annotation.workflow.models.rounds import Flag, Round, Seat
 from annotation.workflow.models.samples import Event, Label, Prediction, Sample
 
@@ -49,6 +50,7 @@ __all__ = [
     "Confirmation",
     "Criteria",
     "DayTally",
+    "Deletion",
     "Delivery",
     "DirectoryLink",
     "DiscardedFile",
@@ -92,6 +94,7 @@ __all__ = [
     "SplitShares",
     "Station",
     "TrainedModel",
+    "TrashedImage",
     "User",
     "Watch",
     "WatchedFile",

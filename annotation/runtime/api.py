@@ -57,7 +57,8 @@ class WorkGauges(Collector):
         images = GaugeMetricFamily("platemark_images", "Images by state", labels=["project", "state"])
         slugs = dict(Project.objects.values_list("id", "slug"))
         for project, state, count in Sample.objects.values_list("project", "state").annotate(Count("id")):
-            images.add_metric([slugs.get(project, ""), state], count)
+            if project in slugs:
+                images.add_metric([slugs[project], state], count)
         yield images
         jobs = GaugeMetricFamily("platemark_jobs", "Jobs by status", labels=["kind", "status"])
         for status, kind, count in Job.objects.values_list("status", "kind").annotate(Count("id")):

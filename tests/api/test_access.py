@@ -8,9 +8,11 @@ from django.db import transaction
 from rest_framework.test import APIClient
 
 from annotation.accounts.services import people
-from annotation.exchange.services import exports
+from annotation.exchange.services import exports, releases
+from annotation.jobs.execution import run_job
 from annotation.models import Role, Watch
 from annotation.projects.services import projects
+from annotation.trash.services.images import delete_images
 from annotation.urls import api_patterns
 from tests.support.cast import PASSWORD, plates
 
@@ -21,6 +23,7 @@ LEAST = {
     "outsider": [
         "GET projects/",
         "GET policy-presets/",
+        "GET trash/",
         "GET notices/",
         "POST notices/read/",
         "* preferences/",
@@ -56,6 +59,7 @@ LEAST = {
         "* projects/<slug>/webhooks/<webhook_id>/",
         "* projects/<slug>/webhooks/<webhook_id>/deliveries/",
         "* projects/<slug>/webhooks/<webhook_id>/retry/",
+        "GET storage/",
         "GET audit/",
         "GET audit/download/",
         "POST projects/<slug>/watches/",
@@ -83,14 +87,18 @@ def ids(cast):
     projects.set_role(projects.create_project("other"), cast.user("outsider"), Role.ADMIN)
     gold = cast.gold(plates())
     cast.sample()
-    release = project.releases.create(name="one", classes=[], facts={"images": 0}, card="")
+    run_job(releases.start_release(project, "one").pk)
+    release = project.releases.get()
+    deleted = cast.sample()
     station = project.stations.create(name="X-ray")
     return {
         "station_id": station.pk,
         "alert_id": station.alerts.create(usual=0, recent=1, margin=1).pk,
         "product_id": project.products.create(name="Small").pk,
-        "webhook_id": project.webhooks.create(events=[]).pk,
+        "webhook_id": project.webhooks.create(events=["work.blocked"]).pk,
         "result_id": uuid4(),
+        "image_id": deleted.pk,
+        "deletion_id": delete_images(project, [deleted.pk], admin).pk,
         "slug": project.slug,
         "picture_id": project.guidelines_pictures.create(file=gold.file).pk,
         "example": "plain",

@@ -1,5 +1,6 @@
 """Which files a backup holds, when storage is damaged or changes under it."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from zipfile import ZipFile
@@ -10,8 +11,8 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from annotation.files import integrity, storage
-from annotation.files.backups import writing
+from annotation.files import references, storage
+from annotation.files.backups import SHARED_FOLDER, writing
 from annotation.intake.services import uploads
 from annotation.jobs.execution import run_job
 from labeling.messages import Message
@@ -75,7 +76,7 @@ def test_an_upload_that_still_waits_is_in_the_backup(cast, tmp_path):
 
 
 def test_an_upload_that_is_taken_in_during_the_snapshot_is_in_the_backup(cast, tmp_path, monkeypatch):
-    job, awaited_files = upload(cast, 0), integrity.awaited_files
+    job, awaited_files = upload(cast, 0), references.awaited_files
 
     def ingest_elsewhere():
         run_job(job.pk)
@@ -87,8 +88,48 @@ def test_an_upload_that_is_taken_in_during_the_snapshot_is_in_the_backup(cast, t
             other.submit(ingest_elsewhere).result()
         return names
 
-    monkeypatch.setattr(integrity, "awaited_files", overtaken)
+    monkeypatch.setattr(references, "awaited_files", overtaken)
     assert writing.write_backup(tmp_path / "backup.zip").faults == []
     assert files_in(tmp_path / "backup.zip") == [cast.project.samples.get().file]
     with ZipFile(tmp_path / "backup.zip") as archive:
         assert b"cell.png" in archive.read("tables/sample.jsonl")
+
+
+def test_backups_in_one_folder_copy_each_image_once_and_each_restores_whole(cast, tmp_path, monkeypatch):
+    folder, first, opened = tmp_path / "backups", cast.sample(), []
+    folder.mkdir()
+    os.utime(storage.local_path(first.file), (0, 0))
+    writing.write_into_folder(folder / "1.zip")
+    second, open_stored = cast.sample(), default_storage.open
+    with monkeypatch.context() as patched:
+        patched.setattr(default_storage, "open", lambda name: opened.append(name) or open_stored(name))
+        writing.write_into_folder(folder / "2.zip")
+    assert opened == [second.file]
+
+    (folder / "1.zip").unlink()
+    restored = Installation(tmp_path / "home")
+    (folder / "2.zip").rename(tmp_path / "2.zip")
+    with pytest.raises(RuntimeError, match="needs its images"):
+        restored.run("restore", tmp_path / "2.zip")
+    assert restored.run("restore", (tmp_path / "2.zip").rename(folder / "2.zip"))[0]["files"] == 2
+
+
+def test_a_later_backup_mends_a_shared_copy_names_a_damaged_original_and_drops_what_none_needs(
+    cast, tmp_path
+):
+    spoiled_copy, spoiled_original, purged = (cast.sample() for _ in range(3))
+    shared = tmp_path / SHARED_FOLDER
+    writing.write_into_folder(tmp_path / "1.zip")
+    copy = shared / spoiled_copy.file
+    sound = copy.read_bytes()
+    copy.write_bytes(sound[::-1])
+    storage.put(spoiled_original.file, BytesIO(b"cut"))
+    purged.delete()
+
+    outcome = writing.write_into_folder(tmp_path / "2.zip")
+    assert ([fault.subject for fault in outcome.faults], outcome.files) == ([spoiled_original.file], 2)
+    assert copy.read_bytes() == sound
+    assert (shared / purged.file).exists()
+    (tmp_path / "1.zip").unlink()
+    writing.write_into_folder(tmp_path / "3.zip")
+    assert not (shared / purged.file).exists()

@@ -2,7 +2,7 @@ from io import BytesIO
 
 from django.core.files.storage import default_storage
 
-from annotation.files import integrity, storage
+from annotation.files import integrity, references, storage
 from annotation.models import Sample, Seat
 
 
@@ -10,7 +10,7 @@ def test_changed_and_missing_files_are_named(cast):
     sound, changed, missing = (cast.sample() for _ in range(3))
     storage.put(changed.file, BytesIO(b"other"))
     default_storage.delete(missing.file)
-    faults = {fault.subject: fault for fault in integrity.file_faults(integrity.stored_files())}
+    faults = {fault.subject: fault for fault in integrity.file_faults(references.stored_files())}
     assert sound.file not in faults
     assert faults[changed.file].problem == "The file's content has changed: cell-1.png in line."
     assert faults[missing.file].problem == "The file is missing: cell-2.png in line."

@@ -11,7 +11,6 @@ import requests
 from django.core.exceptions import ImproperlyConfigured
 
 from annotation.demo.home import switch_to_demo_home, whole_demo
-from labeling.errors import InputError
 from tests.support.installation import Installation, kill_tree
 from tests.support.paths import ROOT
 
@@ -70,7 +69,7 @@ def test_the_demo_takes_no_folder_that_is_not_its_own(environment, tmp_path):
     (tmp_path / "demo" / "platemark.sqlite3").touch()
     with pytest.raises(ImproperlyConfigured, match="holds other files"):
         switch_to_demo_home()
-    with pytest.raises(InputError, match="not the demo's home"), whole_demo(tmp_path / "demo"):
+    with pytest.raises(ImproperlyConfigured, match="not the demo's home"), whole_demo(tmp_path / "demo"):
         pass
 
 

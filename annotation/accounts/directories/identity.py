@@ -1,7 +1,7 @@
 import logging
 from dataclasses import dataclass
 
-from labeling.errors import Refusal
+from annotation.errors import Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ class Identity:
     refresh_token: str = ""
 
 
-class DirectoryUnavailable(Refusal):
+class DirectoryUnavailable(Unavailable):
     def __init__(self, cause: object) -> None:
         logger.error("The company's directory cannot be used: %s", cause)
         super().__init__(

@@ -1,5 +1,6 @@
 """The one way that files become samples. Doing it again, or after an interruption, makes no doubles."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation.bulk import batched, in_turns
-from annotation.files import storage
+from annotation.files import sharing, storage
 from annotation.intake.services import batches, names
 from annotation.jobs.table import enqueue
 from annotation.models import Batch, BatchFile, Event, Job, Project, Sample
@@ -35,6 +36,8 @@ class StoredImage:
     page: int
     width: int
     height: int
+    # It keeps a purge from removing the file before the image is registered.
+    claim: int
 
 
 @dataclass
@@ -88,12 +91,8 @@ def store(entry: Entry) -> list[StoredImage]:
         sizes = page_sizes(file)
         digest = storage.sha256_of(file)
         stored = f"images/{digest[:2]}/{digest}{SUFFIXES[str(image_format(file))][0]}"
-        # Taking an original in again mends a stored copy that was lost or damaged.
-        if storage.damage_to(stored):
-            for _ in read_pages(file):
-                pass
-            storage.put(stored, file)
-    return [StoredImage(entry.name, stored, digest, page, *size) for page, size in enumerate(sizes)]
+        claim = sharing.claim(stored, file, check=lambda: deque(read_pages(file), maxlen=0))
+    return [StoredImage(entry.name, stored, digest, page, *size, claim) for page, size in enumerate(sizes)]
 
 
 @transaction.atomic
@@ -127,12 +126,14 @@ def _register(
     for image in images:
         key = (image.sha256, image.page)
         if is_new := key not in known:
-            known[key] = Sample(project=project, batch=batch, **vars(image))
+            columns = {name: value for name, value in vars(image).items() if name != "claim"}
+            known[key] = Sample(project=project, batch=batch, **columns)
             # A slow pattern is no reason to lose the image.
             with suppress(InputError):
                 known[key].serial = names.serial_in(image.name, patterns.expression)
         registered.append((known[key], is_new))
     created = Sample.objects.bulk_create(sample for sample, is_new in registered if is_new)
+    sharing.release({image.claim for image in images})
     user_id = batch.user_id if batch else None
     Event.objects.bulk_create(Event(sample=sample, state=sample.state, user_id=user_id) for sample in created)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from annotation.files import integrity
+from annotation.files import integrity, references
 from annotation.management import base
 from annotation.management.progress import bar
 from annotation.models import Project
@@ -15,7 +15,7 @@ HOW_TO_MEND = "To mend an image's file, ingest or upload its original again."
 
 class Command(base.Command):
     def handle(self, **options: Any) -> None:
-        files = [*integrity.stored_files(), *integrity.awaited_files()]
+        files = [*references.stored_files(), *references.awaited_files()]
         fail_on(self, [*integrity.workflow_faults(), *integrity.file_faults(bar(files))])
         sound = f"The workflow is consistent, and the hashes of {counted(len(files), 'file')} match."
         self.say(sound if Project.objects.exists() else base.no_projects())

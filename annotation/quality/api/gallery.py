@@ -37,7 +37,7 @@ class DayField(serializers.DateField):
 
 class ImageFilterSerializer(serializers.Serializer):
     state = serializers.ListField(
-        child=serializers.ChoiceField(Sample.State.values),
+        child=serializers.ChoiceField(Sample.VISIBLE_STATES),
         min_length=1,
         max_length=10,
         required=False,

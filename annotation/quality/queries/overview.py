@@ -68,7 +68,7 @@ def overview(project: Project, days: int | None) -> Overview:
 
 def stage_counts(project: Project) -> dict[str, int]:
     counted = project.samples.values_list("state").annotate(images=Count("*"))
-    return dict.fromkeys(Sample.State.values, 0) | dict(counted)
+    return dict.fromkeys(Sample.VISIBLE_STATES, 0) | dict(counted)
 
 
 def _merged(routes: dict[str, pipeline.Dated]) -> pipeline.Dated:

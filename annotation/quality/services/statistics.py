@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Prefetch
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.utils import timezone
 
 from annotation.jobs.run import Run
@@ -44,19 +44,11 @@ def request_scoring() -> None:
 def score_rounds(run: Run) -> dict[str, int]:
     """The job is exclusive, and a batch is counted and marked in one transaction: each round counts once."""
     waiting, scored = unscored_rounds(run.project), 0
-    answered = Seat.objects.filter(status=Seat.Status.ANSWERED).defer("draft", "assists").order_by("id")
-    whole = waiting.select_related("prediction", "reference")
-    whole = whole.prefetch_related(Prefetch("seats", answered), "labels")
     due = waiting.count()
-    while scored < due and (rounds := list(whole.order_by("closed_at")[:ROUNDS_A_BATCH])):
-        by_sample = defaultdict(list)
-        attempts = Round.objects.filter(sample__in={round.sample_id for round in rounds}, reference=None)
-        for attempt in attempts.order_by("id"):
-            by_sample[attempt.sample_id].append(attempt)
-        ledger = Ledger(run.project)
-        for round in rounds:
-            ledger.enter(round, [other for other in by_sample[round.sample_id] if other.pk < round.pk])
+    while scored < due and (rounds := list(_with_answers(waiting).order_by("closed_at")[:ROUNDS_A_BATCH])):
+        ledger = _ledger_of(run.project, rounds)
         with run.transaction():
+            lock_tallies(run.project)
             _mark_as_scored(rounds)
             ledger.save()
         scored += len(rounds)
@@ -64,9 +56,44 @@ def score_rounds(run: Run) -> dict[str, int]:
     return {"rounds": scored}
 
 
+def lock_tallies(project: Project) -> None:
+    """It is the project's lock, which a purge needs even while the project is in the trash."""
+    Project.with_trashed.select_for_update(no_key=True).only("id").get(pk=project.pk)
+
+
+def forget_images(project: Project, purged: Sequence[Sample]) -> None:
+    """Take their rounds out of the tallies. The caller holds the tallies' lock and the samples' locks."""
+    rounds = Round.objects.filter(sample__in=purged)
+    # Version 0.1 kept no record of what a round added, so that is worked out again.
+    unrecorded = list(_with_answers(rounds.filter(is_scored=True, tallies__isnull=True)))
+    _ledger_of(project, unrecorded)
+    ledger = Ledger(project)
+    for tallies in (*rounds.values_list("tallies", flat=True), *(round.tallies for round in unrecorded)):
+        ledger.take_out(tallies)
+    ledger.save()
+
+
+def _with_answers(rounds: QuerySet[Round]) -> QuerySet[Round]:
+    answered = Seat.objects.filter(status=Seat.Status.ANSWERED).defer("draft", "assists").order_by("id")
+    return rounds.select_related("prediction", "reference").prefetch_related(
+        Prefetch("seats", answered), "labels"
+    )
+
+
+def _ledger_of(project: Project, rounds: Sequence[Round]) -> "Ledger":
+    by_sample = defaultdict(list)
+    attempts = Round.objects.filter(sample__in={round.sample_id for round in rounds}, reference=None)
+    for attempt in attempts.order_by("id"):
+        by_sample[attempt.sample_id].append(attempt)
+    ledger = Ledger(project)
+    for round in rounds:
+        ledger.enter(round, [other for other in by_sample[round.sample_id] if other.pk < round.pk])
+    return ledger
+
+
 def _mark_as_scored(rounds: Sequence[Round]) -> None:
     """One that was reopened since it was read stays due, and keeps the record of what it has just added."""
-    samples.lock(Sample._base_manager.filter(pk__in=[round.sample_id for round in rounds]).only("id"))
+    samples.lock(Sample.with_trashed.filter(pk__in=[round.sample_id for round in rounds]).only("id"))
     stored = dict(Round.objects.filter(pk__in=[round.pk for round in rounds]).values_list("id", "closed_at"))
     for round in rounds:
         round.is_scored = stored.get(round.pk) == round.closed_at
@@ -86,14 +113,17 @@ class Ledger:
 
         What the round added before it was reopened is taken out, and `round.tallies` is what it adds now.
         """
-        for column, subject, when, tally in round.tallies or ():
-            self.entries.append(Entry(column, subject, when, {name: -value for name, value in tally.items()}))
+        self.take_out(round.tallies)
         first = len(self.entries)
         seats, day = list(round.seats.all()), timezone.localdate(round.closed_at)
         closed = self._closed(round, seats)
         self._enter_people(round, closed, seats, day)
         self._enter_routes(round, closed, seats, day, () if round.reference_id else earlier)
         round.tallies = [list(entry) for entry in self.entries[first:]]
+
+    def take_out(self, tallies: list[list[Any]] | None) -> None:
+        for column, subject, when, tally in tallies or ():
+            self.entries.append(Entry(column, subject, when, {name: -value for name, value in tally.items()}))
 
     def save(self) -> None:
         self._add(RouteDay, "route")

@@ -9,6 +9,12 @@ from labeling.workflow.decision import Source
 UNRANKED = 2**30
 
 
+class SampleManager(models.Manager["Sample"]):
+    def get_queryset(self) -> "models.QuerySet[Sample]":
+        """An image in the trash does not exist for anything but the trash. Joins from other tables see it."""
+        return super().get_queryset().exclude(state=Sample.State.TRASHED)
+
+
 class Sample(models.Model):
     """One image in one project. Its row is the lock for everything about it."""
 
@@ -20,7 +26,9 @@ class Sample(models.Model):
         ADJUDICATION = "adjudication"
         GOLD = "gold"
         SET_ASIDE = "set_aside"
+        TRASHED = "trashed"
 
+    VISIBLE_STATES = [state for state in State.values if state != "trashed"]
     IN_ROUND = (State.LABELING, State.VOTING, State.ADJUDICATION)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="samples", db_index=False)
@@ -61,11 +69,20 @@ class Sample(models.Model):
     attribute_bits = models.IntegerField(default=0)
     is_odd = models.BooleanField(default=False)
 
+    objects = SampleManager()
+    with_trashed = models.Manager["Sample"]()
+
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "sha256", "page"], name="one_sample_per_image")
+            models.UniqueConstraint(
+                fields=["project", "sha256", "page"],
+                condition=~models.Q(state="trashed"),
+                name="one_sample_per_image",
+            )
         ]
         indexes = [
+            # The hash first, since a purge asks whether any project still has a file.
+            models.Index(fields=["sha256", "project"], name="sample_content"),
             models.Index(fields=["project", "state", "-priority", "rank", "id"], name="sample_queue"),
             # All that the gallery filters and sorts by, so that neither it nor the analysis reads the table.
             models.Index(

@@ -50,7 +50,7 @@ def move(
 ) -> None:
     """The caller holds the samples' locks."""
     for batch in batched([sample.pk for sample in samples]):
-        Sample.objects.filter(pk__in=batch).update(state=state, **fields)
+        Sample.with_trashed.filter(pk__in=batch).update(state=state, **fields)
     for sample in samples:
         sample.state = state
     _record(samples, state, note, user)

@@ -1,0 +1,1 @@
+"""Deleting images, models and projects: the trash, restoring from it, purging it, and archiving."""
