@@ -49,10 +49,14 @@ def release(claims: Collection[int]) -> None:
 
 @contextmanager
 def claimed(name: str, file: IO[bytes]) -> Iterator[str]:
-    """For one file, whose row is written inside the block."""
+    """For one file, whose row is written inside the block. If none is, the file is removed later."""
     held = claim(name, file)
-    yield name
-    release([held])
+    try:
+        yield name
+    finally:
+        with transaction.atomic():
+            discard([name])
+            release([held])
 
 
 def discard(names: Iterable[str]) -> None:

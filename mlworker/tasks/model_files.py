@@ -18,7 +18,8 @@ def take_in_file(run: Run, model: TrainedModel) -> None:
     kind = run.project.kind_name
     recipe = recipe_for(kind)
     if model.origin == TrainedModel.Origin.STARTER and recipe.starter:
-        update_model(model, file=predictions.store_model_file(recipe.starter))
+        with predictions.stored_model_file(recipe.starter) as file:
+            update_model(model, file=file)
         return
     with Workspace.of(model) as workspace:
         path = workspace.folder / OWN_FILE
@@ -40,4 +41,5 @@ def take_in_file(run: Run, model: TrainedModel) -> None:
                 "This model finds {classes}; the project has none of these classes.",
                 classes=classes,
             )
-        update_model(model, file=predictions.store_model_file(path), preset=about["preset"], classes=classes)
+        with predictions.stored_model_file(path) as file:
+            update_model(model, file=file, preset=about["preset"], classes=classes)

@@ -57,9 +57,8 @@ def _fit(run: Run, model: TrainedModel) -> None:
             recipe_for(run.project.kind_name).train(plan, out, on_step)
         except Diverged as error:
             raise InputError("diverged", "Training failed: the loss stopped being a number.") from error
-        file = predictions.store_model_file(out)
-    with run.transaction():
-        update_model(model, file=file, losses=curve.points)
+        with predictions.stored_model_file(out) as file, run.transaction():
+            update_model(model, file=file, losses=curve.points)
 
 
 def _examples(run: Run, model: TrainedModel) -> list[Example]:

@@ -40,6 +40,7 @@ def test_deleted_images_vanish_and_come_back_as_they_were(cast, trash):
     trash.restore(entry)
     assert states(cast) == {gold.pk: "gold", voting.pk: "pool", labeling.pk: "pool", aside.pk: "set_aside"}
     assert trash.listed() == []
+    trash.run_jobs()
     assert cast.next("annotator2")
     assert list(integrity.workflow_faults()) == []
     logged = cast.project.audit_entries.filter(action__in=("deleted", "undeleted")).order_by("id")

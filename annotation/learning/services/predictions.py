@@ -1,6 +1,7 @@
 """Pre-labels for the pool: storing them, routing them and putting them in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from annotation.bulk import BATCH_SIZE
-from annotation.files import storage
+from annotation.files import sharing, storage
 from annotation.jobs.table import enqueue
 from annotation.learning.queries.learning import learning_of, newest_starter, next_number
 from annotation.models import Job, Learning, Prediction, Project, Sample, TrainedModel
@@ -45,9 +46,14 @@ def unpredicted(project: Project, model: TrainedModel | None) -> QuerySet[Sample
     return pool.exclude(prediction__model=model) if model else pool
 
 
-def store_model_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return storage.put(f"models/{storage.sha256_of(file)}.safetensors", path)
+@contextmanager
+def stored_model_file(path: Path) -> Iterator[str]:
+    """Its name in storage. Write the row that names it inside the block."""
+    with (
+        path.open("rb") as file,
+        sharing.claimed(f"models/{storage.sha256_of(file)}.safetensors", file) as name,
+    ):
+        yield name
 
 
 def active_model(project: Project, starter: Path | None) -> TrainedModel | None:
@@ -55,12 +61,8 @@ def active_model(project: Project, starter: Path | None) -> TrainedModel | None:
     learning = learning_of(project)
     if learning.active or not (starter and learning.uses_starter):
         return learning.active
-    copy = {
-        "origin": TrainedModel.Origin.STARTER,
-        "preset": project.kind.presets[0],
-        "file": store_model_file(starter),
-    }
-    with transaction.atomic():
+    with stored_model_file(starter) as file, transaction.atomic():
+        copy = {"origin": TrainedModel.Origin.STARTER, "preset": project.kind.presets[0], "file": file}
         learning = lock_learning(project)
         if learning.uses_starter and not learning.active:
             # A copy that was deleted keeps its number.

@@ -7,7 +7,7 @@ from typing import IO
 from django.db import transaction
 
 from annotation.errors import Conflict
-from annotation.files import storage
+from annotation.files import sharing, storage
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.line.queries.setups import setup_with
@@ -26,9 +26,11 @@ def request(model: TrainedModel, user: User | None = None) -> Job | None:
 
 
 def keep(run: Run, model: TrainedModel, exported: Path) -> None:
-    with exported.open("rb") as file:
-        name = storage.put(f"station/{storage.sha256_of(file)}.zip", file)
-    with run.transaction():
+    with (
+        exported.open("rb") as file,
+        sharing.claimed(f"station/{storage.sha256_of(file)}.zip", file) as name,
+        run.transaction(),
+    ):
         # A model that was purged meanwhile keeps no file.
         TrainedModel.objects.filter(pk=model.pk, station_file="").exclude(file="").update(station_file=name)
 

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from annotation.audit import services as audit
 from annotation.errors import Conflict
-from annotation.files import storage
+from annotation.files import sharing, storage
 from annotation.models import Action, GuidelinesPicture, PinnedExample, Project, User
 from annotation.projects.queries.guidelines import MAX_ILLUSTRATIONS, gold_named_in
 from annotation.projects.queries.markdown import named_in
@@ -53,10 +53,9 @@ def add_picture(project: Project, upload: IO[bytes]) -> GuidelinesPicture:
     """It is encoded afresh, so that nothing but its pixels is stored and served."""
     file = BytesIO()
     _decoded(upload).save(file, "WEBP", quality=92)
-    name = storage.put(f"guidelines/{storage.sha256_of(file)}.webp", file)
-    return project.guidelines_pictures.filter(file=name).first() or project.guidelines_pictures.create(
-        file=name
-    )
+    pictures = project.guidelines_pictures
+    with sharing.claimed(f"guidelines/{storage.sha256_of(file)}.webp", file) as name:
+        return pictures.filter(file=name).first() or pictures.create(file=name)
 
 
 def _decoded(upload: IO[bytes]) -> Image.Image:

@@ -35,6 +35,7 @@ export default function ModelPage({ project, params }) {
   const station = useStationFile(path);
   const blocked = activate.busy || compare.busy || !learning || isBusy(learning);
   const isInUse = learning?.active === model?.number;
+  const mayDelete = model && !blocked && !isInUse && model.origin !== "starter";
 
   const actions =
     model?.is_finished &&
@@ -94,7 +95,7 @@ export default function ModelPage({ project, params }) {
   return html`<${Page}
     title=${model?.name ?? t("Model")}
     lead=${html`<a href=${list}>${t("All models")}</a>`}
-    actions=${actions}
+    actions=${html`${actions} ${mayDelete && html`<${DeleteModel} project=${project} model=${model} />`}`}
   >
     <${ErrorNotice} error=${activate.error ?? compare.error} />
     ${station.progress}
