@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from annotation.bulk import update_rows
 from annotation.demo.images import Simulated, casing_images, cell_images, spoiled_versions
 from annotation.demo.line import run_for_a_day
 from annotation.demo.team import ScriptedTeam
@@ -64,7 +63,7 @@ def build(demo: Demo, wait: Callable[[Job], object]) -> None:
         registered = ingest.register(project, stored)
         for sample, image in zip(registered, images, strict=True):
             sample.region = image.region
-        update_rows(registered, ["region"])
+            sample.save(update_fields=["region"])
         samples.admit(project.samples.all())
         team = ScriptedTeam(
             project, {sample.pk: image for sample, image in zip(registered, images, strict=True)}

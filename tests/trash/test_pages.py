@@ -51,3 +51,12 @@ def test_a_project_is_archived_deleted_seen_in_storage_and_restored(cast, visit,
     page.get_by_role("button", name="Restore").click()
     expect(page.get_by_text("The trash is empty.")).to_be_visible()
     assert Project.objects.get().archived_at
+
+
+def test_a_model_is_deleted_from_its_page(cast, trash, visit):
+    model = trash.model(1)
+    page = visit("admin", "/p/line/models/1")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Move to the trash").click()
+    expect(page.get_by_text("Model 1 was moved to the trash.")).to_be_visible()
+    assert cast.project.deletions.get().model == model

@@ -4,6 +4,7 @@ import { BUSY_POLL_MS, isBusy, LossCurve, Shortcomings, Standing } from "../part
 import { ScoreCards } from "../scores.js";
 import { WorstImages } from "../worst.js";
 import { useStationFile } from "../../line/station-file.js";
+import { DeleteModel } from "../../trash/buttons.js";
 import { api } from "../../../lib/api.js";
 import { listed, moment, number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
