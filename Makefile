@@ -4,7 +4,7 @@ READERS := .venv-readers/bin
 # Only the browser's type check and accessibility tests need Node.
 NODE_TOOLS := $(if $(shell command -v npm),node_modules/.installed)
 
-.PHONY: demo serve install test check format
+.PHONY: demo serve install station test check format
 
 demo: install
 	$(BIN)/platemark demo $(ARGS)
@@ -13,6 +13,9 @@ serve: install
 	$(BIN)/platemark serve $(ARGS)
 
 install: .venv/.installed
+
+station: .venv/.dev-installed
+	$(BIN)/python -m platemark_station.wheel dist
 
 test: .venv/.dev-installed .venv-readers/.installed $(NODE_TOOLS)
 	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)

@@ -44,7 +44,7 @@ def defects_weights(tmp_path):
         for _ in range(20):
             network(torch.randint(256, (4, 64, 96, 3), dtype=torch.uint8))
         network.class_head.output.weight.normal_(std=0.1)
-        network.class_head.output.bias.fill_(-1)
+        network.class_head.output.bias.fill_(0.5)
     config = DetectorConfig(["a", "b"], Canvas(96, 64))
     Model(network.eval(), "tiny", config, True).save(tmp_path / "defects.safetensors")
     return tmp_path / "defects.safetensors"

@@ -1,0 +1,3 @@
+from platemark_station.cli import main
+
+main()
