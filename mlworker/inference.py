@@ -10,10 +10,12 @@ from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.sources import Entry, pages_of
 from labeling.inspection.limits import Setup
+from labeling.prediction import Prediction
+from labeling.shapes import Region
 from mlworker import checkpoints
 from mlworker.device import default_device
 from mlworker.pipeline import Batching, Item, Outcome, inspect_pages, inspect_pixels, predict_in_batches
-from mlworker.recipe import KIND_PACKAGES, Predictor, recipe_for
+from mlworker.recipe import KIND_PACKAGES, Predictor, RegionPredictor, recipe_for
 
 BATCH_SIZES = {"cpu": 4, "cuda": 16}
 DECODING_THREADS = {"cpu": 1, "cuda": 4}
@@ -47,6 +49,14 @@ def inspect_entries(setup: Setup, entries: Iterable[Entry], overlay: bool) -> It
 def inspect_file(setup: Setup, path: Path, page: int, overlay: bool) -> dict[str, Any]:
     """What the web process asks of its inspection process."""
     return inspect_pixels(setup, predictor_for(setup), read_image(path, page), overlay)
+
+
+def predict_in_file(setup: Setup, path: Path, page: int, region: Region) -> Prediction:
+    """What the web process asks for a box that someone has dragged."""
+    predictor = predictor_for(setup)
+    if not isinstance(predictor, RegionPredictor):
+        raise InputError("no_points_in_box", "The model in use cannot find points in a box.")
+    return predictor.predict_in(read_image(path, page), region)
 
 
 @lru_cache(maxsize=2)

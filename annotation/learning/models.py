@@ -156,3 +156,14 @@ class SecondOpinion(models.Model):
                 fields=["project", "uncertainty"], condition=models.Q(faults__gt=0), name="doubted_gold"
             )
         ]
+
+
+class MeasuredBias(models.Model):
+    """How far a model's marks lay outwards of gold that was made without them. See `offsets.bias_on`."""
+
+    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="+", db_index=False)
+    label = models.ForeignKey(Label, models.CASCADE, related_name="+")
+    bias = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "label"], name="one_bias_per_label")]

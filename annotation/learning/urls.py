@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.learning.api import learning, trained_models
+from annotation.learning.api import learning, suggestions, trained_models
 
 urlpatterns = [
     path("projects/<slug:slug>/learning/", learning.LearningView.as_view()),
@@ -14,4 +14,6 @@ urlpatterns = [
     path("projects/<slug:slug>/models/<id:number>/activate/", trained_models.ActivateModelView.as_view()),
     path("projects/<slug:slug>/models/<id:number>/file/", trained_models.ModelFileView.as_view()),
     path("projects/<slug:slug>/models/<id:number>/labels/", trained_models.TrainingLabelsView.as_view()),
+    path("seats/<id:seat_id>/suggest/", suggestions.SeatSuggestionView.as_view()),
+    path("samples/<id:sample_id>/suggest/", suggestions.SampleSuggestionView.as_view()),
 ]

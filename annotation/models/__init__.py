@@ -12,7 +12,7 @@ from annotation.intake.models import (
     WatchedFile,
 )
 from annotation.jobs.models import Job
-from annotation.learning.models import Learning, SecondOpinion, TrainedModel
+from annotation.learning.models import Learning, MeasuredBias, SecondOpinion, TrainedModel
 from annotation.line.models import (
     Criteria,
     Delivery,
@@ -70,6 +70,7 @@ __all__ = [
     "Learning",
     "Line",
     "LineHour",
+    "MeasuredBias",
     "Membership",
     "Notice",
     "Onboarding",

@@ -22,8 +22,9 @@ class WarmProcess:
         self._child = ExitStack()
         self._pipe: Connection | None = None
 
-    def call(self, *arguments: Any) -> Any:
-        """Raises `TimeoutError`, and ends the child, if it takes too long."""
+    def call(self, *arguments: Any, function: str | None = None) -> Any:
+        """Raises `TimeoutError`, and ends the child, if it takes too long. Other functions can share it."""
+        arguments = (function or self._function, *arguments)
         with self._lock:
             try:
                 result = self._exchange(arguments)
@@ -52,20 +53,20 @@ class WarmProcess:
         ours, theirs = Pipe()
         self._child.enter_context(ours)
         with theirs:
-            arguments = map(str, (theirs.fileno(), self._function, self._idle_seconds))
+            arguments = map(str, (theirs.fileno(), self._idle_seconds))
             self._child.enter_context(child_process(__name__, *arguments, sharing=[theirs.fileno()]))
         return ours
 
 
-def _serve(descriptor: str, function: str, idle_seconds: str) -> None:
+def _serve(descriptor: str, idle_seconds: str) -> None:
     die_with_parent()
     os.nice(NICENESS)
     with Connection(int(descriptor)) as pipe, suppress(EOFError, ConnectionError):
         while pipe.poll(float(idle_seconds)):
-            pipe.send(_outcome(function, pipe.recv()))
+            pipe.send(_outcome(*pipe.recv()))
 
 
-def _outcome(function: str, arguments: tuple[Any, ...]) -> Any:
+def _outcome(function: str, *arguments: Any) -> Any:
     try:
         return pkgutil.resolve_name(function)(*arguments)
     except InputError as error:

@@ -28,6 +28,8 @@ class Network:
     least_skill: Mapping[str, float]
     # The files that its authors published, if they can be uploaded.
     published_files: Sequence[str] = ()
+    # Whether the sound parts of one product all have the same number of marks.
+    has_usual_count: bool = False
     mask_metrics: Callable[[Sequence[Case]], dict[str, float | None]] | None = None
 
     @property
@@ -62,6 +64,7 @@ NETWORKS = {
         ),
         least_skill={"PN-ACC": 0.1},
         published_files=("MDCNeXt.pth", "PBD5K_Crop.pth"),
+        has_usual_count=True,
         mask_metrics=masks.score,
     ),
     "defects": Network(

@@ -1,6 +1,6 @@
 """Which predictions can be trusted, and which images are worth labeling first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,8 @@ DEFAULT_TARGET = 0.95
 VARIED_PLACES = 500
 # They are chosen from this many of the most uncertain.
 CANDIDATES = 5000
+# A count is usual if this share of a pool has it. The usual counts must cover most of a pool of some size.
+USUAL_SHARE, USUAL_COVER, LEAST_POOL = 0.1, 0.7, 20
 
 
 def calibrate(uncertainties: ArrayLike, correct: ArrayLike, target: float = DEFAULT_TARGET) -> float | None:
@@ -29,6 +31,19 @@ def calibrate(uncertainties: ArrayLike, correct: ArrayLike, target: float = DEFA
 
 def is_confident(uncertainty: float, threshold: float | None) -> bool:
     return threshold is not None and uncertainty <= threshold
+
+
+def usual_counts(images_by_count: Mapping[int, int]) -> set[int]:
+    """One for each product in a pool. There are none if the pool is small, or too mixed to tell."""
+    total = sum(images_by_count.values())
+    usual = {count for count, images in images_by_count.items() if count and images >= USUAL_SHARE * total}
+    covered = sum(images_by_count[count] for count in usual)
+    return usual if total >= LEAST_POOL and covered >= USUAL_COVER * total else set()
+
+
+def doubted(uncertainty: float) -> float:
+    """The uncertainty of a prediction whose count is not a usual one."""
+    return (1 + uncertainty) / 2
 
 
 def opening_order(

@@ -8,7 +8,7 @@ from annotation.jobs.run import Run
 from annotation.learning.queries.gold import gold_by_sample, unseen_gold
 from annotation.learning.queries.learning import learning_of
 from annotation.learning.queries.pool import frames_to_check_on
-from annotation.learning.services import predictions, promotion, training
+from annotation.learning.services import bias, predictions, promotion, training
 from annotation.line.queries.setups import setup_with
 from annotation.models import Sample, TrainedModel
 from labeling.errors import InputError
@@ -96,6 +96,7 @@ def judge(run: Run, model: TrainedModel, rival: TrainedModel | None) -> None:
     for each in scored:
         if each.model == in_use:
             promotion.record_opinions(each.model, each.held_out)
+            bias.measure_on_trials(each.model, each.held_out)
     training.remove_working_files()
 
 

@@ -10,7 +10,7 @@ from annotation.files import storage
 from annotation.files.originals import read_original
 from annotation.jobs.run import Run
 from annotation.learning.queries.learning import current_classes
-from annotation.learning.services import predictions
+from annotation.learning.services import predictions, usual_counts
 from annotation.models import Sample, TrainedModel
 from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
@@ -37,6 +37,7 @@ def predict_pool(run: Run) -> dict[str, Any]:
         if stored is None:
             break  # whatever replaced the model has queued its own job
         predicted += stored
+    usual_counts.weigh(model)
     predictions.rerank(model)
     return {"model": model.number, "predicted": predicted, "unreadable": unreadable[:100]}
 

@@ -76,7 +76,13 @@ class ScriptedPredictor:
         if difficulty > self.skill:
             shapes["anode"] = shapes["anode"][:-1]
         scores = {key: np.ones(len(rows)) for key, rows in shapes.items()}
-        return Prediction(shapes, scores, difficulty / 256, features=np.float32([difficulty, 1]))
+        return Prediction(
+            shapes,
+            scores,
+            difficulty / 256,
+            features=np.float32([difficulty, 1]),
+            attributes=frozenset(["P", "clear"]),
+        )
 
 
 class ScriptedRecipe:

@@ -18,7 +18,7 @@ from annotation.workflow.queries.tasks import pool_of
 from annotation.workflow.services import samples
 from labeling import prediction as ml
 from labeling.kinds.networks import NETWORKS
-from labeling.shapes import to_json
+from labeling.shapes import count, to_json
 from labeling.workflow import routing
 
 RANK_STEPS = 10**8
@@ -80,11 +80,12 @@ def record(model: TrainedModel, predicted: Mapping[int, ml.Prediction]) -> int |
     active = lock_learning(model.project).active
     if active is None or active != model:
         return None
+    active.project = model.project
     # Locked first and filtered afterwards, to see a pre-label that was imported a moment ago.
     samples.lock(Sample.objects.filter(pk__in=predicted).only("id"))
     waiting = list(unpredicted(model.project, model).filter(pk__in=predicted).only("prediction"))
     for sample in waiting:
-        sample.rank = _plain_rank(predicted[sample.pk].uncertainty)
+        sample.rank = plain_rank(predicted[sample.pk].uncertainty)
     Sample.objects.bulk_update(waiting, ["rank"], RANKS_A_STATEMENT)
     attach(waiting, [_row(active, sample, predicted[sample.pk]) for sample in waiting])
     return len(waiting)
@@ -111,7 +112,7 @@ def rerank(model: TrainedModel) -> None:
     order = routing.opening_order([row[1] or 0 for row in candidates], features)
     with transaction.atomic():
         earlier = pool.filter(rank__lt=routing.VARIED_PLACES).values_list("id", "uncertainty")
-        ranks = {pk: _plain_rank(uncertainty or 0) for pk, uncertainty in earlier}
+        ranks = {pk: plain_rank(uncertainty or 0) for pk, uncertainty in earlier}
         ranks |= {candidates[index][0]: rank for rank, index in enumerate(order[: routing.VARIED_PLACES])}
         samples.lock(Sample.objects.filter(pk__in=ranks).only("id"))
         Sample.objects.bulk_update(
@@ -127,7 +128,7 @@ def recalibrate(model: TrainedModel, target: float) -> None:
     uncertainties, correct = np.reshape(model.calibration, (-1, 2)).T
     model.threshold = routing.calibrate(uncertainties, correct, target)
     model.save(update_fields=["threshold"])
-    within = Q(uncertainty__lte=-1 if model.threshold is None else model.threshold)
+    within = Q(uncertainty__lte=-1 if model.threshold is None else model.threshold, is_unusual=False)
     waiting = model.predictions.filter(sample__state=Sample.State.POOL)
     waiting.filter(within, is_confident=False).update(is_confident=True)
     waiting.filter(~within, is_confident=True).update(is_confident=False)
@@ -139,12 +140,13 @@ def withdraw(model: TrainedModel) -> None:
     samples.update(own, prediction=None, uncertainty=None, rank=UNRANKED)
 
 
-def _plain_rank(uncertainty: float) -> int:
+def plain_rank(uncertainty: float) -> int:
     """A place behind the varied ones, by uncertainty alone."""
     return routing.VARIED_PLACES + round((1 - uncertainty) * RANK_STEPS)
 
 
 def _row(model: TrainedModel, sample: Sample, predicted: ml.Prediction) -> Prediction:
+    kind = model.project.kind
     return Prediction(
         sample=sample,
         model=model,
@@ -155,6 +157,8 @@ def _row(model: TrainedModel, sample: Sample, predicted: ml.Prediction) -> Predi
             for key, scores in predicted.scores.items()
             if len(scores)
         },
+        attributes=[attribute.key for attribute in kind.attributes if attribute.key in predicted.attributes],
+        count=count(predicted.shapes) if NETWORKS[kind.name].has_usual_count else None,
         region=predicted.region and [float(side) for side in predicted.region],
         uncertainty=float(predicted.uncertainty),
         signals={name: float(value) for name, value in predicted.signals.items()},

@@ -40,6 +40,14 @@ def turn() -> Iterator[None]:
         _turns.release()
 
 
+def ask_model(*arguments: Any, function: str | None = None) -> Any:
+    """Inspect, or call another function, in the process that holds the model. The caller has a `turn`."""
+    try:
+        return _inspector.call(*arguments, function=function)
+    except TimeoutError:
+        raise Unavailable("too_slow", "The model took too long to answer. Try again shortly.") from None
+
+
 def inspect_upload(
     setup: Setup, name: str, file: BinaryIO, page: int | None, overlay: bool
 ) -> dict[str, Any]:
@@ -56,11 +64,9 @@ def inspect_upload(
             # One page's OK must not pass for the whole file's.
             if (page is None and pages > 1) or row["page"] > pages:
                 raise InputError("no_such_page", "Choose a page from 1 to {pages}.", pages=pages)
-            return row | _inspector.call(setup, path, row["page"] - 1, overlay)
+            return row | ask_model(setup, path, row["page"] - 1, overlay)
         except InputError as error:
             return row | {"error": error.message}
-        except TimeoutError:
-            raise Unavailable("too_slow", "The model took too long to answer. Try again shortly.") from None
 
 
 def record_upload(

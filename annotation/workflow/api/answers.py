@@ -14,7 +14,7 @@ from annotation.workflow.services import answers, flags, leases
 from labeling.errors import InputError
 from labeling.shapes import MAX_SHAPES
 
-ASSISTS = ("", "snap", "stroke")
+ASSISTS = ("", "snap", "stroke", "model")
 WEEK_SECONDS = 7 * 24 * 3600
 
 

@@ -72,6 +72,7 @@ class TaskSerializer(serializers.Serializer):
     lease_until = serializers.DateTimeField(allow_null=True)
     image = TaskImageSerializer()
     prelabel = PrelabelSerializer(allow_null=True)
+    can_suggest = serializers.BooleanField(help_text="Whether `suggest/` may be asked for points.")
     draft = WorkSerializer(allow_null=True)
     draft_version = serializers.IntegerField()
     review = ReviewSerializer(allow_null=True, help_text="For votes and adjudication.")
@@ -159,7 +160,9 @@ def described(seat: Seat) -> dict[str, Any]:
             "height": sample.height,
             "region": sample.region or (shown.region if shown else None),
         },
-        "prelabel": shown and {"shapes": shown.shapes, "scores": shown.scores},
+        "prelabel": shown
+        and {"shapes": shown.shapes, "scores": shown.scores, "attributes": shown.attributes},
+        "can_suggest": seat.can_suggest,
         "draft": seat.work_so_far,
         "draft_version": seat.draft_version,
         "review": _review(seat) if seat.task != Seat.Task.LABEL and seat.status == Seat.Status.HELD else None,

@@ -104,7 +104,11 @@ class Prediction(models.Model):
     source = models.CharField(max_length=10, default="model")
     shapes = NumbersField()
     scores = NumbersField(default=dict)
+    attributes = models.JSONField(default=list)
     region = models.JSONField(null=True)
+    # The number of marks, for kinds that have a usual one, and whether that number is rare in the pool.
+    count = models.PositiveIntegerField(null=True)
+    is_unusual = models.BooleanField(default=False)
     uncertainty = models.FloatField(null=True)
     signals = models.JSONField(default=dict)
     features = models.BinaryField(null=True)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from annotation.bulk import in_turns
 from annotation.jobs.run import Run
+from annotation.learning.services import bias
 from annotation.models import Label, Prediction, Project, Round, Sample, Seat, User
 from annotation.projects.services.notices import notify
 from annotation.workflow.queries.rounds import answers_among, people_left, progress_of, seats_of
@@ -32,7 +33,7 @@ from labeling.workflow.decision import (
 
 
 def draw_route(project: Project, prediction: Prediction | None) -> Route:
-    if prediction is None or random.random() < project.policy.audit_share:
+    if prediction is None or random.random() < bias.audit_share(project, prediction):
         return Route.BLIND
     return Route.CONFIDENT if prediction.is_confident else Route.UNCERTAIN
 
@@ -53,6 +54,8 @@ def open_round(
     """
     round = Round(project=project, sample=sample, route=route, attempt=attempt, start_label=start_label)
     round.prediction = None if start_label else sample.prediction
+    if round.prediction and route != Route.BLIND:
+        bias.correct(project, sample)
     round.save()
     samples.move([sample], Sample.State.LABELING, note or notes.ROUTES[route], user)
     return _add_seats(round, Seat.Task.LABEL, 0, range(panel_size(project.policy, route)))[0]
@@ -129,7 +132,9 @@ def close_as_gold(
 ) -> Label:
     close(round, Round.Outcome.GOLD, seats)
     gold = samples.NewGold(round.sample, shapes, attributes, round, [seat.pk for seat in made_of])
-    return samples.make_gold(round.project, [gold], source, author)[0]
+    [label] = samples.make_gold(round.project, [gold], source, author)
+    bias.measure_on_round(round, label)
+    return label
 
 
 def relabel(round: Round, note: str, user: User | None = None) -> None:
