@@ -4,7 +4,7 @@ READERS := .venv-readers/bin
 # Only the browser's type check and accessibility tests need Node.
 NODE_TOOLS := $(if $(shell command -v npm),node_modules/.installed)
 
-.PHONY: demo serve install station test check format
+.PHONY: demo serve install station test test-postgres check format
 
 demo: install
 	$(BIN)/platemark demo $(ARGS)
@@ -19,6 +19,9 @@ station: .venv/.dev-installed
 
 test: .venv/.dev-installed .venv-readers/.installed $(NODE_TOOLS)
 	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-postgres: .venv/.dev-installed
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.on_postgres -m api -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 check: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff check

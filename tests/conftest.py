@@ -73,6 +73,20 @@ def installation(request, tmp_path):
         yield installation
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "api: uses Django's database in this process, without a browser")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        has_database = item.get_closest_marker("django_db") or {"db", "transactional_db"} & {
+            *item.fixturenames
+        }
+        if has_database and not {"browser", "installation"} & {*item.fixturenames}:
+            item.add_marker("api")
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):

@@ -1,5 +1,6 @@
 """Inserting a million rows without making a million model instances."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.management.color import no_style
@@ -7,7 +8,7 @@ from django.db import connection
 from django.db.models import Max, Model
 from django.utils import timezone
 
-from annotation.bulk import BATCH_SIZE, insert_rows
+from annotation.bulk import BATCH_SIZE, batched
 
 
 class Table:
@@ -21,7 +22,7 @@ class Table:
         self.rows: list[list[Any]] = []
 
     def flush(self) -> None:
-        insert_rows(self.model, list(self.defaults), self.rows)
+        _insert_rows(self.model, list(self.defaults), self.rows)
         self.rows = []
 
 
@@ -58,3 +59,15 @@ class Tables:
         if model not in self._tables:
             self._tables[model] = Table(model)
         return self._tables[model]
+
+
+def _insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Insert values as the database takes them. `bulk_create` spends most of its time on model instances."""
+    quote = connection.ops.quote_name
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
+    places = f"({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        for batch in batched(rows):
+            cursor.execute(
+                start + ", ".join([places] * len(batch)), [value for row in batch for value in row]
+            )
