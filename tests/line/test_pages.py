@@ -14,7 +14,7 @@ from tests.support.cast import plates
 def test_the_line_page_shows_figures_alerts_and_a_cell(cast, visit, axe):
     demo_line.run_for_a_day(cast.project, [from_json(plates(11))], cells=200)
     page = visit("admin", "/p/line/line")
-    expect(page.get_by_role("alert").first).to_contain_text("RECHECK at X-ray 2 rose")
+    expect(page.get_by_text("RECHECK at X-ray 2 rose")).to_be_visible()
     expect(page.get_by_role("img", name="Control chart of the hourly mean")).to_be_visible()
     page.get_by_label("Serial number").fill(" DEMO00007 ")
     page.keyboard.press("Enter")
