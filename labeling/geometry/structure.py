@@ -18,8 +18,10 @@ RULES = ("missing_anode", "missing_cathode", "outer_cathode", "doubled_plate", "
 
 # Two marks nearer than this are on one plate.
 DOUBLED = 0.2
-# A mark this far beyond the end of its row, or from the row's line, is on no plate.
+# A mark this far from its row's line or its neighbours may be on no plate.
 STRAY = 4.0
+# An outer mark is on no plate if it is this far from the next along the row, and this far in all.
+ADRIFT_STEP, ADRIFT = 1.5, 6.0
 # Spare room in a row that shows a missing plate whatever the counts. Only cathode ends keep their pitch.
 PLAIN_GAP = {"missing_anode": 0.85, "missing_cathode": 0.7}
 # Outer plates lie loose, so their steps must be this much longer to be plain,
@@ -74,7 +76,7 @@ class _Row:
             if math.dist(plates[n][:2], plates[n - 1][:2]) < DOUBLED:
                 self.remove(n)
         for end, inner in ((0, 1), (-1, -2)):
-            while len(self.plates) > 3 and abs(self.plates[end].x - self.plates[inner].x) > 2 * STRAY:
+            while len(self.plates) > 3 and _is_adrift(self.plates[end], self.plates[inner]):
                 self.remove(end % len(self.plates))
         lasting = [self.lasting_room(n) for n in range(len(self.plates) - 1)]
         for n, room in reversed(list(enumerate(self.room()))):
@@ -145,6 +147,10 @@ class _Row:
         added = [Plate(end.x + way * n, end.y) for n in range(1, count + 1)]
         self.plates = sorted(self.plates + added, key=lambda plate: plate.x)
         self.faults += [Fault(rule, plate.x, plate.y) for plate in added[:1]]
+
+
+def _is_adrift(outer: Plate, inner: Plate) -> bool:
+    return abs(outer.x - inner.x) > ADRIFT_STEP and math.dist(outer[:2], inner[:2]) > ADRIFT
 
 
 def _balance(anodes: _Row, cathodes: _Row) -> None:

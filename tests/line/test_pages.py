@@ -19,6 +19,8 @@ def test_the_line_page_shows_figures_alerts_and_a_cell(cast, visit, axe):
     page.get_by_label("Serial number").fill(" DEMO00007 ")
     page.keyboard.press("Enter")
     expect(page.get_by_role("region", name="The cell's inspections").locator("tbody tr")).to_have_count(2)
+    page.keyboard.type("DEMO9\n")
+    expect(page.get_by_text("No inspection has the serial number DEMO9.")).to_be_visible()
     assert axe(page) == []
     with page.expect_download() as download:
         page.get_by_role("link", name="Download all as CSV").click()

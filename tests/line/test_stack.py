@@ -86,6 +86,12 @@ def test_a_stray_mark_is_one_oddity_and_has_no_overhang():
     assert np.nanmin(Stack.of(from_json(shapes)).overhangs()) == pytest.approx(40)
 
 
+def test_a_stray_mark_past_the_end_of_a_row_is_no_run_of_missing_plates():
+    shapes = plates(11)
+    shapes["anode"].append([-20.0, -40.0])
+    assert oddities(shapes) == [("stray_mark", pytest.approx((-20, -40)))]
+
+
 def counts(shapes):
     return [(len(stack.anodes), len(stack.cathodes)) for stack in stacks_of(shapes)]
 

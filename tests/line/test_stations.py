@@ -49,10 +49,12 @@ def test_stations_take_a_published_model_once_it_is_ready_and_can_go_back(cast, 
 
     assert (publish(1)["is_ready"], served()) == (False, (None, None))
     models.filter(number=1).update(station_file=f"station/{'1' * 64}.zip")
-    assert (publish(2), served()) == ({"model": 2, "previous": 1, "is_ready": False}, (1, 0.1))
+    assert (publish(2), served()) == ({"model": 2, "previous": 1, "is_ready": False, "error": ""}, (1, 0.1))
+    cast.project.jobs.update(status="failed", error="Out of memory.")
+    assert cast.client("admin").get(f"{cast.url}/line/model/").json()["error"] == "Out of memory."
     models.filter(number=2).update(station_file=f"station/{'2' * 64}.zip")
     assert served() == (2, 0.2)
-    assert (publish(1), served()) == ({"model": 1, "previous": 2, "is_ready": True}, (1, 0.1))
+    assert (publish(1), served()) == ({"model": 1, "previous": 2, "is_ready": True, "error": ""}, (1, 0.1))
 
 
 def test_products_reach_the_station_and_a_stale_change_is_refused(cast, station):

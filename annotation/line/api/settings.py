@@ -62,13 +62,15 @@ class PublicationSerializer(serializers.Serializer):
     is_ready = serializers.BooleanField(
         read_only=True, help_text="Whether its file for stations has been made."
     )
+    error = serializers.CharField(read_only=True, allow_blank=True, help_text="Why that file could not be made.")
 
 
 def _publication(settings: Line) -> Response:
     published, previous = (model and model.number for model in (settings.published, settings.previous))
-    return Response(
-        {"model": published, "previous": previous, "is_ready": served_model(settings) == settings.published}
-    )
+    is_ready = served_model(settings) == settings.published
+    exports = settings.project.jobs.filter(kind="export_model", params__model=settings.published_id)
+    error = None if is_ready else exports.order_by("id").values_list("error", flat=True).last()
+    return Response({"model": published, "previous": previous, "is_ready": is_ready, "error": error or ""})
 
 
 class PublicationView(View):

@@ -27,7 +27,7 @@ JUDGED_AT_ONCE = 100
 
 def choose(line: Line, offered: Sequence[Inspection]) -> None:
     """Pick among new inspections whose frames were kept. The caller holds the line's lock."""
-    if not offered:
+    if not offered or offered[0].project.archived_at:
         return
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
     today = DaysPicks(line.daily_cap)

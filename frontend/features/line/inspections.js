@@ -8,7 +8,7 @@ import { useResource } from "../../lib/resource.js";
 import { useQuery } from "../../lib/router.js";
 import { Choice } from "../../ui/forms.js";
 import { Card, ErrorNotice, Loaded } from "../../ui/layout.js";
-import { useState } from "../../vendor/hooks.js";
+import { useLayoutEffect, useRef, useState } from "../../vendor/hooks.js";
 import { reasonTitle, Verdict } from "./verdicts.js";
 
 /**
@@ -24,22 +24,26 @@ export function CellSearch({ project }) {
   const { data, error, reload } = useResource(serial ? path : null);
   const cell = data?.serial === serial ? data : null;
   const isUnknown = error instanceof ApiError && error.status === 404;
+  const input = useRef(/** @type {HTMLInputElement | null} */ (null));
+  // The number stays selected, so that a barcode reader types the next one over it.
+  useLayoutEffect(() => {
+    if (!input.current) return;
+    input.current.value = serial;
+    input.current.select();
+  }, [serial]);
 
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   function find(event) {
     event.preventDefault();
     change({ serial: String(new FormData(event.currentTarget).get("serial")).trim() });
     reload();
-    // A barcode reader types the next number over this one.
-    event.currentTarget.querySelector("input")?.select();
+    input.current?.select();
   }
   return html`<form class="row" role="search" onSubmit=${find}>
       <input
-        key=${serial}
+        ref=${input}
         name="serial"
         type="search"
-        defaultValue=${serial}
-        autofocus
         aria-label=${t("Serial number")}
         placeholder=${t("Serial number")}
       />

@@ -86,7 +86,7 @@ export function PublishedModel({ project }) {
     return html`<${ErrorNotice} error=${publication.error ?? models.error} />`;
 
   /** @type {Schemas["Publication"]} */
-  const { model, previous, is_ready } = publication.data;
+  const { model, previous, is_ready, error } = publication.data;
   /** @type {{number: number, name: string, is_finished: boolean}[]} */
   const all = models.data;
   const names = {
@@ -110,6 +110,7 @@ export function PublishedModel({ project }) {
         ? t("Published: {model}", named(model))
         : t("{model} is being prepared. Until then, stations keep the model that they have.", named(model))}
     </p>
+    ${error && html`<p class="notice bad" role="alert">${t("Its file for the stations could not be made: {error} Publish it again to try once more.", { error })}</p>`}
     <${Form}
       onSubmit=${(/** @type {{model: string}} */ { model }) =>
         setChoice({ model: model ? Number(model) : null })}

@@ -11,6 +11,7 @@ import { clamp } from "./plane.js";
 import { median, range, steps } from "./series.js";
 
 const [DOUBLED, STRAY] = [0.2, 4];
+const [ADRIFT_STEP, ADRIFT] = [1.5, 6];
 const PLAIN_GAP = { missing_anode: 0.85, missing_cathode: 0.7 };
 const LOOSE_END = 1;
 const [LOOSE_EVIDENCE, LOOSE_CAP, PINCH] = [0.6, 0.7, 0.5];
@@ -43,6 +44,7 @@ class Row {
    * @param {"missing_anode" | "missing_cathode"} gapRule
    */
   constructor(plates, gapRule) {
+    /** @type {Plate[]} */
     this.plates = [...plates];
     this.gapRule = gapRule;
     /** @type {Fault[]} */
@@ -135,7 +137,9 @@ class Row {
 
   /** @param {number} step */
   #isCutAdrift(step) {
-    return this.plates.length > 3 && this.plates[step + 1].x - this.plates[step].x > 2 * STRAY;
+    if (this.plates.length <= 3) return false;
+    const [before, after] = this.plates.slice(step, step + 2);
+    return after.x - before.x > ADRIFT_STEP && apart(before, after) > ADRIFT;
   }
 }
 
