@@ -56,7 +56,7 @@ def build(demo: Demo, wait: Callable[[Job], object]) -> None:
     images = demo.simulate(demo.size)
     stored = [page for image in images for page in ingest.store(image.entry())]
     with transaction.atomic():
-        project = projects.create_project(demo.slug, demo.kind, with_guidelines=True)
+        project = projects.create_project(demo.slug, demo.kind, demo.name, with_guidelines=True)
         if not project.guidelines:
             guidelines.save(project, GUIDELINES + demo.advice, None)
         learning.configure(project, is_automatic=False)
