@@ -20,6 +20,8 @@ STRAY = 6
 ROW_LINK, SHORTEST_ROW = 3.4, 3
 # Fewer marks than this are strays, and no stack of their own.
 SMALLEST_STACK = 5
+# Marks in more rows than this are scattered, and are not worth the time that sorting them would take.
+MOST_ROWS = 40
 # Stacks side by side leave at least this many pitches free in both rows.
 STACK_GAP = 2.5
 # Plates are long, so a step beside a row counts this many times a step along its plates.
@@ -99,9 +101,11 @@ def stacks_of(shapes: Shapes) -> list[Stack]:
     Every point is in exactly one, so a stray mark joins the nearest. No points make one empty stack.
     """
     anodes, cathodes = rows_of(shapes, ANODE), rows_of(shapes, CATHODE)
-    anode_rows = _rows(anodes)
+    anode_rows, cathode_rows = _rows(anodes), _rows(cathodes)
+    if len(anode_rows) + len(cathode_rows) > MOST_ROWS:
+        return [Stack.of(shapes)]
     # Cathode rows lead: they keep their pitch, and stay apart where the anodes of two cells nearly touch.
-    seeds = [cathodes[row] for row in _rows(cathodes)]
+    seeds = [cathodes[row] for row in cathode_rows]
     seeds += [anodes[row] for row in anode_rows if not any(_faces(anodes[row], seed) for seed in seeds)]
     if len(seeds) < 2:
         return [Stack.of(shapes)]

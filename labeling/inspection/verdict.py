@@ -8,7 +8,6 @@ import numpy as np
 
 from labeling.geometry.stack import ANODE, CATHODE, Stack, stacks_of
 from labeling.imaging.pixels import Pixels
-from labeling.inspection.limits import UNITS as UNITS
 from labeling.inspection.limits import Limits, Setup
 from labeling.inspection.reasons import PLAIN_DOUBTS, Reason, in_stack, structure_fault, verdict_of
 from labeling.inspection.slant import row_shift

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labeling.evaluation.metrics.endpoints import score
+from labeling.evaluation.metrics.endpoints import miscount, score
 from labeling.geometry.stack import ANODE, CATHODE, Oddity, Stack, nearest_stacks, stacks_of
 from labeling.kinds.base import Attribute, Case, Gauge, Kind, Summary
 from labeling.messages import phrase
@@ -108,9 +108,7 @@ class Endpoints(Kind):
         return score(cases)
 
     def miscount(self, case: Case) -> int:
-        return sum(
-            abs(len(rows_of(case.truth, key)) - len(rows_of(case.predicted, key))) for key in (ANODE, CATHODE)
-        )
+        return miscount(case)
 
     def position_errors(self, gold: Shapes, offsets: Shapes) -> Coordinates:
         """The error of each overhang."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from labeling.geometry.stack import Stack
+from labeling.geometry.stack import nearest_stacks, stacks_of
 from labeling.kinds.base import Kind
 from labeling.shapes import Coordinates, Shapes, centres, count, rows_of
 from labeling.workflow.consensus import align, compare
@@ -19,16 +19,17 @@ from labeling.workflow.voting import Choice
 Tally = dict[str, float]
 
 
-def _beyond_the_tips(offsets: Coordinates, answer: Shapes) -> Coordinates:
-    return offsets @ Stack.of(answer).along
+def _beyond_the_tips(marks: Coordinates, offsets: Coordinates, answer: Shapes) -> Coordinates:
+    stacks = stacks_of(answer)
+    return (offsets * np.array([stack.along for stack in stacks])[nearest_stacks(marks, stacks)]).sum(1)
 
 
-def _beyond_the_edges(offsets: Coordinates, answer: Shapes) -> Coordinates:
+def _beyond_the_edges(marks: Coordinates, offsets: Coordinates, answer: Shapes) -> Coordinates:
     return offsets @ np.array([-1, -1, 1, 1]) / 4
 
 
 # By geometry: how far outwards each mark lies from the other people's.
-REACH: dict[str, Callable[[Coordinates, Shapes], Coordinates]] = {
+REACH: dict[str, Callable[[Coordinates, Coordinates, Shapes], Coordinates]] = {
     "point": _beyond_the_tips,
     "box": _beyond_the_edges,
 }
@@ -111,17 +112,17 @@ class ClosedRound:
     def _distance_tally(self, answer: Shapes, others: Sequence[Shapes]) -> Tally:
         """Each mark against the mean of the others' marks on the same object."""
         gauge, width = self.kind.gauge(others, self.policy), self.kind.row_width
-        by_class = [np.empty((0, width))]
+        by_class = [np.empty((0, len(others) + 1, width))]
         for key in answer:
             marks = align(gauge, [rows_of(shapes, key, width) for shapes in (*others, answer)])
             present = ~np.isnan(marks[..., 0])
-            shared = marks[present[:, -1] & present[:, :-1].any(1)]
-            by_class.append(shared[:, -1] - np.nanmean(shared[:, :-1], axis=1))
-        offsets = np.concatenate(by_class)
+            by_class.append(marks[present[:, -1] & present[:, :-1].any(1)])
+        shared = np.concatenate(by_class)
+        offsets = shared[:, -1] - np.nanmean(shared[:, :-1], axis=1)
         if not len(offsets):
             return {}
         rightward, downward = centres(offsets).mean(0)
-        outward = REACH[self.kind.geometry](offsets, max(others, key=count)).mean()
+        outward = REACH[self.kind.geometry](shared[:, -1], offsets, max(others, key=count)).mean()
         # A box is as far off as its two corners are.
         tally = {"compared": 1, "distance": float(np.linalg.norm(offsets.reshape(-1, 2), axis=1).mean())}
         for name, pixels in (("outward", outward), ("rightward", rightward), ("downward", downward)):

@@ -19,24 +19,11 @@ from annotation.learning.queries.learning import MODEL_JOBS, has_newer_starter, 
 from annotation.learning.queries.pool import pool_routes
 from annotation.learning.services.learning import MAX_STEPS, configure
 from annotation.learning.services.predictions import request_predictions
+from annotation.line.api.fields import LimitsSerializer
 from annotation.models import Project, Role, Sample
 from annotation.projects.services import projects
-from labeling.inspection.limits import UNITS
-from labeling.inspection.reasons import RULES
 from labeling.inspection.verdict import INSPECTORS
 from labeling.kinds.networks import NETWORKS
-
-
-class LimitsSerializer(serializers.Serializer):
-    mm_per_pixel = NumberField(allow_null=True)
-    anodes = serializers.IntegerField(
-        allow_null=True, max_value=2000, help_text="The number that a cell must have."
-    )
-    min_overhang = NumberField()
-    max_overhang = NumberField(allow_null=True)
-    overhang_unit = serializers.ChoiceField(UNITS)
-    max_defects = serializers.IntegerField(max_value=2000)
-    ignored_rules = serializers.ListField(child=serializers.ChoiceField(RULES), max_length=50)
 
 
 class LearningSettingsSerializer(serializers.Serializer):

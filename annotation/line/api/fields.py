@@ -47,5 +47,5 @@ class ProductLimitsSerializer(serializers.Serializer):
     max_defects = serializers.IntegerField(max_value=2000, required=False)
 
 
-class AppliedLimitsSerializer(ProductLimitsSerializer):
+class LimitsSerializer(ProductLimitsSerializer):
     ignored_rules = serializers.ListField(child=serializers.ChoiceField(RULES), max_length=50, required=False)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
-from annotation.line.api.fields import AppliedLimitsSerializer, FrameUploadSerializer, RecordSerializer
+from annotation.line.api.fields import FrameUploadSerializer, LimitsSerializer, RecordSerializer
 from annotation.line.queries.setups import setup_for
 from annotation.line.services.inspection import inspect_upload, record_upload, turn
 from annotation.line.services.picks import send_to_labeling
@@ -87,7 +87,7 @@ class InspectionSerializer(StackSerializer):
     )
     model = serializers.CharField()
     product = serializers.CharField(allow_blank=True)
-    limits = AppliedLimitsSerializer()
+    limits = LimitsSerializer()
     region = serializers.ListField(child=serializers.FloatField(), required=False, allow_null=True)
     stacks = StackSerializer(many=True, required=False)
     boxes = FoundBoxSerializer(many=True, required=False)

@@ -62,7 +62,9 @@ class PublicationSerializer(serializers.Serializer):
     is_ready = serializers.BooleanField(
         read_only=True, help_text="Whether its file for stations has been made."
     )
-    error = serializers.CharField(read_only=True, allow_blank=True, help_text="Why that file could not be made.")
+    error = serializers.CharField(
+        read_only=True, allow_blank=True, help_text="Why that file could not be made."
+    )
 
 
 def _publication(settings: Line) -> Response:

@@ -22,9 +22,9 @@ from annotation.api.base import View
 from annotation.api.fields import NumberField
 from annotation.files import storage
 from annotation.line.api.fields import (
-    AppliedLimitsSerializer,
     ClippedField,
     FrameUploadSerializer,
+    LimitsSerializer,
     RecordSerializer,
 )
 from annotation.line.queries.setups import line_of, served_model, setup_with
@@ -141,7 +141,7 @@ class StationResultSerializer(RecordSerializer):
         required=False,
     )
     model = ClippedField(200, required=False)
-    limits = AppliedLimitsSerializer(required=False)
+    limits = LimitsSerializer(required=False)
     has_frame = serializers.BooleanField(default=False, help_text="The station has kept the frame.")
 
     def validate(self, result: dict[str, Any]) -> dict[str, Any]:

@@ -110,7 +110,12 @@ export function PublishedModel({ project }) {
         ? t("Published: {model}", named(model))
         : t("{model} is being prepared. Until then, stations keep the model that they have.", named(model))}
     </p>
-    ${error && html`<p class="notice bad" role="alert">${t("Its file for the stations could not be made: {error} Publish it again to try once more.", { error })}</p>`}
+    ${error &&
+    html`<p class="notice bad" role="alert">
+      ${t("Its file for the stations could not be made: {error} Publish it again to try once more.", {
+        error,
+      })}
+    </p>`}
     <${Form}
       onSubmit=${(/** @type {{model: string}} */ { model }) =>
         setChoice({ model: model ? Number(model) : null })}

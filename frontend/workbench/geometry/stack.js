@@ -105,6 +105,8 @@ function centred(row) {
 const [ROW_LINK, SHORTEST_ROW] = [3.4, 3];
 // Fewer marks than this are strays, and no stack of their own.
 const SMALLEST_STACK = 5;
+// Marks in more rows than this are scattered, and are not worth the time that sorting them would take.
+const MOST_ROWS = 40;
 // Stacks side by side leave at least this many pitches free in both rows.
 const STACK_GAP = 2.5;
 // Plates are long, so a step beside a row counts this many times a step along its plates.
@@ -118,8 +120,9 @@ const FAN = 2.5;
  * @type {(anodes: Point[], cathodes: Point[]) => Stack[]}
  */
 export function stacksOf(anodes, cathodes) {
-  const anodeRows = rowsOf(anodes);
-  const cathodeSeeds = rowsOf(cathodes).map((row) => new Seed(row));
+  const [anodeRows, cathodeRows] = [anodes, cathodes].map(rowsOf);
+  if (anodeRows.length + cathodeRows.length > MOST_ROWS) return [new Stack(anodes, cathodes)];
+  const cathodeSeeds = cathodeRows.map((row) => new Seed(row));
   const loneRows = anodeRows.filter((row) => !cathodeSeeds.some((seed) => seed.faces(row)));
   const seeds = [...cathodeSeeds, ...loneRows.map((row) => new Seed(row))];
   if (seeds.length < 2) return [new Stack(anodes, cathodes)];

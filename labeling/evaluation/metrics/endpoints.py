@@ -26,6 +26,12 @@ def score(cases: Sequence[Case]) -> dict[str, float | None]:
     return {name: float(np.mean(found)) if found else None for name, found in values.items()}
 
 
+def miscount(case: Case) -> int:
+    """The plates too many or too few, in each stack and polarity."""
+    scores = _score_image(case)
+    return int(scores["AN-MAE"] + scores["CN-MAE"])
+
+
 def _score_image(case: Case) -> dict[str, float]:
     stacks = stacks_of(case.truth)
     predicted = {key: rows_of(case.predicted, key) for key in (ANODE, CATHODE)}
