@@ -10,7 +10,7 @@ from labeling.messages import SEPARATORS
 
 PYTHON_PACKAGES = ("annotation", "labeling", "mlworker")
 # Commands speak English only, so their own refusals may be plain text.
-COMMAND_FOLDERS = ("management", "starter", "command.py")
+COMMAND_PLACES = ("management", "backups", "demo", "starter", "command.py", "server.py")
 
 _STRING = r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _BROWSER_CALL = re.compile(rf"(?<![\w.$])(?<!function )(t|tn|tc|rich)\(\s*(?:{_STRING}(?:,\s*{_STRING})?)?")
@@ -42,7 +42,7 @@ def extract(root: Path) -> Findings:
         for package in PYTHON_PACKAGES
         for path in sorted((root / package).rglob("*.py"))
     }
-    refusals = _subclasses("Refusal", list(trees.values()))
+    refusals = _refusals(list(trees.values()))
     for file, tree in trees.items():
         _extract_python(file, tree, refusals, findings)
     for path in sorted((root / "frontend").rglob("*.js")):
@@ -51,8 +51,12 @@ def extract(root: Path) -> Findings:
     return findings
 
 
-def _extract_python(file: str, tree: ast.Module, refusals: set[str], findings: Findings) -> None:
-    is_command = any(folder in file.split("/") for folder in COMMAND_FOLDERS)
+def _extract_python(file: str, tree: ast.Module, refusals: list[ast.ClassDef], findings: Findings) -> None:
+    names = {refusal.name for refusal in refusals if _takes_a_template(refusal)}
+    within_wrappers = {
+        node for refusal in refusals if refusal.name not in names for node in ast.walk(refusal)
+    }
+    is_command = any(place in file.split("/") for place in COMMAND_PLACES)
     for call in ast.walk(tree):
         if not isinstance(call, ast.Call) or file == "labeling/messages.py":
             continue
@@ -60,9 +64,11 @@ def _extract_python(file: str, tree: ast.Module, refusals: set[str], findings: F
         match call.args:
             case [template] if name == "phrase":
                 pass
-            case [_, template] if name == "Message" or name in refusals:
+            case [_, template] if (
+                name == "Message" or name in names or (name == "__init__" and call in within_wrappers)
+            ):
                 pass
-            case [ast.Constant(str()) | ast.JoinedStr()] if name in refusals and not is_command:
+            case [ast.Constant(str()) | ast.JoinedStr()] if name in names and not is_command:
                 findings.faults.append(f"{where}: give this {name} a code and a template")
                 continue
             case _:
@@ -104,12 +110,20 @@ def _unquoted(literal: str | None) -> str:
     return str(ast.literal_eval(literal)) if literal else ""
 
 
-def _subclasses(base: str, trees: list[ast.Module]) -> set[str]:
+def _refusals(trees: list[ast.Module]) -> list[ast.ClassDef]:
     classes = [node for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
-    found = {base}
-    while more := {node.name for node in classes if found & set(map(_name_of, node.bases))} - found:
-        found |= more
-    return found
+    names = {"Refusal"}
+    while more := {node.name for node in classes if names & set(map(_name_of, node.bases))} - names:
+        names |= more
+    return [node for node in classes if node.name in names]
+
+
+def _takes_a_template(refusal: ast.ClassDef) -> bool:
+    """Others take arguments of their own, and hand a template to their base class."""
+    constructors = (
+        node for node in refusal.body if isinstance(node, ast.FunctionDef) and node.name == "__init__"
+    )
+    return all("template" in {argument.arg for argument in node.args.posonlyargs} for node in constructors)
 
 
 def _name_of(node: ast.expr) -> str:

@@ -4,13 +4,10 @@ import { ApiError } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
-import { Form, valuesOf } from "./forms.js";
+import { controlOf, Form, labelOf, valuesOf } from "./forms.js";
 import { toast } from "./toast.js";
 
 /** @typedef {Record<string, any>} Values */
-
-/** @type {(form: HTMLFormElement, name: string) => HTMLInputElement | null} */
-const controlOf = (form, name) => form.querySelector(`[name="${CSS.escape(name)}"]`);
 
 /** @type {(one: unknown, other: unknown) => boolean} */
 const isSame = (one, other) => asTyped(one) === asTyped(other);
@@ -81,11 +78,6 @@ export function EditForm({ saved, onSave, children, ...rest }) {
 
 /** @param {{form: HTMLFormElement, values: Values}} props */
 function NewerValues({ form, values }) {
-  /** @param {string} name */
-  function titleOf(name) {
-    const label = controlOf(form, name)?.labels?.[0];
-    return (label?.querySelector("span") ?? label)?.textContent ?? name;
-  }
   /** @param {unknown} value */
   const shown = (value) =>
     typeof value === "boolean" ? (value ? t("On") : t("Off")) : asTyped(value) || "–";
@@ -96,7 +88,8 @@ function NewerValues({ form, values }) {
       )}
     </p>
     ${Object.entries(values).map(
-      ([name, value]) => html`<p class="prose"><strong>${titleOf(name)}</strong>: ${shown(value)}</p>`,
+      ([name, value]) =>
+        html`<p class="prose"><strong>${labelOf(form, name) ?? name}</strong>: ${shown(value)}</p>`,
     )}
   </div>`;
 }

@@ -1,3 +1,4 @@
+import { ApiError } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
 import { useAction } from "../lib/resource.js";
@@ -23,6 +24,40 @@ export function valuesOf(form) {
 }
 
 /**
+ * The words beside a named control, if it has any.
+ * @param {HTMLFormElement} form
+ * @param {string} name
+ */
+export function labelOf(form, name) {
+  const label = controlOf(form, name)?.labels?.[0];
+  return (label?.querySelector("span") ?? label)?.textContent;
+}
+
+/** @type {(form: HTMLFormElement, name: string) => HTMLInputElement | null} */
+export const controlOf = (form, name) => form.querySelector(`[name="${CSS.escape(name)}"]`);
+
+/**
+ * The server names refused fields by their keys, which the person never sees.
+ * @param {ApiError} error
+ * @param {HTMLFormElement} form
+ */
+function withLabels(error, form) {
+  /** @type {(fields: object) => [string, string[]][]} */
+  const leaves = (fields) =>
+    Object.entries(fields).flatMap(([name, inner]) =>
+      Array.isArray(inner) ? [[name, inner]] : typeof inner === "object" ? leaves(inner) : [],
+    );
+  const refused = leaves(error.body.fields ?? {}).map(([name, causes]) => ({
+    field: labelOf(form, name),
+    cause: causes.join(" "),
+  }));
+  if (refused.length && refused.every(({ field }) => field)) {
+    error.message = refused.map((parts) => t("{field}: {cause}", parts)).join(" ");
+  }
+  return error;
+}
+
+/**
  * A form with a submit button, which shows the error that `onSubmit` throws.
  * @param {object} props
  * @param {(values: any, form: HTMLFormElement) => unknown} props.onSubmit
@@ -36,7 +71,13 @@ export function Form({ onSubmit, submit, onCancel, modal = false, formRef, child
   const ownRef = useRef(/** @type {HTMLFormElement | null} */ (null));
   const ref = formRef ?? ownRef;
   useKeyboardOwner(ref, modal, onCancel);
-  const action = useAction(onSubmit);
+  const action = useAction(async (/** @type {object} */ values, /** @type {HTMLFormElement} */ form) => {
+    try {
+      await onSubmit(values, form);
+    } catch (error) {
+      throw error instanceof ApiError ? withLabels(error, form) : error;
+    }
+  });
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   function handle(event) {
     event.preventDefault();

@@ -141,25 +141,35 @@ class Kind(ABC):
     def validate(self, data: object, classes: Collection[str], width: int, height: int) -> Shapes:
         """Shapes from untrusted input, in the order given."""
         if not isinstance(data, Mapping):
-            raise InputError("Shapes must map each class to a list of coordinates.")
+            raise InputError("shapes_malformed", "Shapes must map each class to a list of coordinates.")
         if unknown := [key for key in data if key not in classes]:
-            raise InputError(f"Unknown class {unknown[0]!r}; this project has {', '.join(classes)}.")
+            raise InputError(
+                "unknown_class",
+                "Unknown class {key!r}; this project has {classes}.",
+                key=unknown[0],
+                classes=classes,
+            )
         if not all(isinstance(rows, list | tuple | np.ndarray) for rows in data.values()):
-            raise InputError("Each class must hold a list of coordinates.")
+            raise InputError("shapes_malformed", "Each class must hold a list of coordinates.")
         if sum(len(rows) for rows in data.values()) > MAX_SHAPES:
-            raise InputError(f"An image holds at most {MAX_SHAPES} shapes.")
+            raise InputError("too_many_shapes", "An image holds at most {most} shapes.", most=MAX_SHAPES)
         return {key: self._checked_rows(key, rows, width, height) for key, rows in data.items() if len(rows)}
 
     def validate_attributes(self, keys: Collection[str]) -> list[str]:
         if unknown := set(keys) - {attribute.key for attribute in self.attributes}:
-            raise InputError(f"Unknown attribute {min(unknown)!r}.")
+            raise InputError("unknown_attribute", "Unknown attribute {key!r}.", key=min(unknown))
         chosen = [attribute for attribute in self.attributes if attribute.key in keys]
         groups = [attribute.group for attribute in chosen if attribute.group]
         if repeated := [group for group in groups if groups.count(group) > 1]:
-            raise InputError(f"Choose one {repeated[0]} only.")
+            raise InputError("attributes_clash", "Choose one {group} only.", group=repeated[0])
         for one, other in permutations(chosen, 2):
             if other.key in one.denies:
-                raise InputError(f"An image cannot be both {one.name} and {other.name}.")
+                raise InputError(
+                    "attributes_clash",
+                    "An image cannot be both {one} and {other}.",
+                    one=one.name,
+                    other=other.name,
+                )
         return [attribute.key for attribute in chosen]
 
     def without_denied(self, keys: Collection[str]) -> list[str]:
@@ -178,7 +188,13 @@ class Kind(ABC):
         ]
 
     def _checked_rows(self, key: str, raw: Sequence[object], width: int, height: int) -> Coordinates:
-        malformed = InputError(f"Each {key} {self.geometry} must be {self.row_width} finite numbers.")
+        malformed = InputError(
+            "shapes_malformed",
+            "Each {key} point must be 2 finite numbers."
+            if self.geometry == "point"
+            else "Each {key} box must be 4 finite numbers.",
+            key=key,
+        )
         try:
             rows = np.asarray(raw)
         except ValueError:
@@ -189,5 +205,14 @@ class Kind(ABC):
         outside = np.abs(rows - inside) > EDGE_SLACK
         if outside.any():
             where = rows[outside.any(1).argmax()].tolist()
-            raise InputError(f"The {key} {self.geometry} at {where} is outside the {width} × {height} image.")
+            raise InputError(
+                "outside_image",
+                "The {key} point at [{where}] is outside the {width} × {height} image."
+                if self.geometry == "point"
+                else "The {key} box at [{where}] is outside the {width} × {height} image.",
+                key=key,
+                where=where,
+                width=width,
+                height=height,
+            )
         return inside

@@ -92,8 +92,11 @@ class Defects(Kind):
         empty = (sides(boxes.round(DECIMALS)) <= 0).any(1)
         if empty.any():
             raise InputError(
-                f"The {key} box at {boxes[empty.argmax()].tolist()} has no area. "
-                "A box is left, top, right, bottom, with right beyond left and bottom below top."
+                "empty_box",
+                "The {key} box at [{where}] has no area. "
+                "A box is left, top, right, bottom, with right beyond left and bottom below top.",
+                key=key,
+                where=boxes[empty.argmax()],
             )
         return boxes
 

@@ -74,6 +74,20 @@ def test_the_server_refuses_a_request_from_a_tab_that_shows_someone_else(cast):
     assert (response.status_code, response.json()["reason"]) == (401, "other_account")
 
 
+def test_polling_goes_on_after_a_failure_of_any_kind(visit, cast):
+    cast.sample()
+    page = visit("annotator1", "/me")
+    page.route("**/queues/", lambda route: route.fulfill(status=500, body="Broken"), times=1)
+    page.goto("/p/line")
+    expect(page.get_by_role("link", name="Label 1", exact=True)).to_be_visible()
+
+
+def test_a_refused_field_is_named_by_its_label(account_page):
+    account_page.get_by_label("What it is for").fill("x" * 101)
+    account_page.get_by_role("button", name="Make a token").click()
+    expect(account_page.get_by_role("alert")).to_contain_text("What it is for: Ensure this field")
+
+
 def test_signing_out_without_a_connection_says_that_it_failed(account_page):
     account_page.context.set_offline(True)
     account_page.get_by_role("button", name="Sign out").click()

@@ -4,11 +4,14 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.migrations import RunPython
+from django.db.migrations.loader import MigrationLoader
 from PIL import Image
 from playwright.sync_api import expect
 
-from annotation.models import Role, Sample
+from annotation.models import Project, Role, Sample
 from annotation.projects.queries.markdown import to_html
 from annotation.projects.services import projects
 from annotation.workflow.queries.checks import draw_gold
@@ -153,3 +156,12 @@ def test_an_admin_pastes_a_picture_pins_gold_and_loses_nothing_to_a_reload_or_a_
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("button", name="Edit")).to_be_visible()
     assert len(read(cast)["illustrations"]) == 2
+
+
+def test_guidelines_from_before_versions_become_the_first_version(cast):
+    Project.objects.update(guidelines="Count twice.\nThen submit.")
+    migrations = MigrationLoader(None).disk_migrations.values()
+    steps = (step for one in migrations for step in one.operations if isinstance(step, RunPython))
+    next(step.code for step in steps if step.code.__name__ == "number_existing_guidelines")(apps, None)
+    assert (read(cast)["version"], read(cast)["html"]) == (1, "<p>Count twice.<br>\nThen submit.</p>\n")
+    assert cast.project.guidelines_versions.get().text == "Count twice.\nThen submit."

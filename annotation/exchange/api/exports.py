@@ -56,7 +56,11 @@ class DownloadView(View):
         if job.kind != "export":
             raise Http404
         if job.status != Job.Status.DONE or not job.result:
-            raise Conflict("not_ready", f"There is nothing to download: the export's status is {job.status}.")
+            raise Conflict(
+                "not_ready",
+                "There is nothing to download: the export's status is {status}.",
+                status=job.status,
+            )
         try:
             file = default_storage.open(exports.stored_name(job))
         except FileNotFoundError:
