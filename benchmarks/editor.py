@@ -1,15 +1,18 @@
 """The editor in headless Chromium, without a GPU, against a real server.
 
-    python -m benchmarks.editor [--images 200]
+    python -m benchmarks.editor [--images 200] [--baseline CHECKOUT]
 
 Times are medians, from the input event (or the start of navigation) to the end of the frame that shows its
 result. The image is a simulated 3000 × 4000 16-bit PNG with 151 points, and the server has never sent it
-before. A cold open also has an empty browser cache, and lasts until the exact pixels are on show.
+before. A cold open also has an empty browser cache, and lasts until the exact pixels are on show. The next
+image was fetched while the one before it was open.
+
+`--baseline` serves another checkout too, such as the last release's, and opens the two in turn.
 """
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -19,21 +22,33 @@ from typing import Any
 import numpy as np
 import psutil
 from PIL import Image
+from playwright.sync_api import Browser
 
 from labeling.geometry.stack import ANODE, Stack
 from labeling.shapes import Coordinates, to_json
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
-from tests.support.browser.chromium import chromium, session_cookie, signed_in
+from tests.support.browser.chromium import chromium, signed_in
 from tests.support.browser.strokes import loose_stroke, tips_found
 from tests.support.browser.workbench import Workbench
 from tests.support.installation import Installation
-from tests.support.paths import DATA
+from tests.support.paths import DATA, ROOT
 from tests.support.reporting import option_parser, report
 
-COLD_OPENS, REPEATS = 5, 20
+# Opens a project's labeling queue in a fresh browser.
+OpenEditor = Callable[[str], AbstractContextManager[Workbench]]
+
+REPEATS = 20
 # Memory is compared from this image on, once the browser's caches have filled.
 SETTLED_IMAGE = 10
+# This runs in the baseline too, so it uses nothing that only this checkout has.
+PRINT_COOKIE = """
+from django.test import Client
+from annotation.models import User
+client = Client()
+client.force_login(User.objects.get())
+print(client.cookies.output([], header="").partition(";")[0])
+"""
 STOPWATCH = """
 window.times = {};
 const afterFrame = (name, start) => {
@@ -59,19 +74,46 @@ SCRIPT_BYTES = """performance.getEntriesByType("resource")
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, default=25, help="how many large images to go through")
-    count = max(parser.parse_args().images, SETTLED_IMAGE + 1)
+    parser.add_argument("--opens", type=int, default=7, help="how many cold opens to time")
+    parser.add_argument("--baseline", type=Path, help="another checkout, to compare the cold open with")
+    parser.add_argument("--cold-only", action="store_true", help="time nothing but the cold open")
+    options = parser.parse_args()
+    count = max(options.images, SETTLED_IMAGE + 1)
     listed = DATA / "xray" / "anode_tips.json"
     references = json.loads(listed.read_text()) if listed.exists() else {}
     tips = {name: np.array(points) for name, points in references.items()}
 
-    with TemporaryDirectory() as folder, Installation(Path(folder) / "home") as site, chromium() as browser:
-        large = large_image(Path(folder) / "large.png")
-        plan = {f"cold-{number}": [large] * 2 for number in range(COLD_OPENS + 1)}
+    with TemporaryDirectory() as name, ExitStack() as running:
+        folder, browser = Path(name), running.enter_context(chromium())
+        large = large_image(folder / "large.png")
+        plan = {f"cold-{number}": [large] * 2 for number in range(options.opens + 1)}
         plan |= {"large": [large] * (count + 2), "real": [real_frame(*entry) for entry in tips.items()]}
-        (Path(folder) / "plan.json").write_text(json.dumps(plan))
+        (folder / "plan.json").write_text(json.dumps(plan))
+        checkouts = {"": ROOT} | ({"baseline_": options.baseline.resolve()} if options.baseline else {})
+        sites = {
+            prefix: running.enter_context(serving(checkout, folder / f"{prefix}home", folder / "plan.json", browser))
+            for prefix, checkout in checkouts.items()
+        }
+        figures = cold_opens(sites, options.opens)
+        if not options.cold_only:
+            with sites[""]("large") as bench:
+                wait_for_next_image(bench, 0)
+                figures |= editing(bench, large["shapes"]) | going_through(bench, count)
+        if tips and not options.cold_only:
+            with sites[""]("real") as bench:
+                figures |= strokes(bench, tips)
+    report({name: round(value, 3 if value < 1 else 1) for name, value in figures.items()})
+
+
+@contextmanager
+def serving(checkout: Path, home: Path, plan: Path, browser: Browser) -> Iterator[OpenEditor]:
+    """A checkout's own server, seeded by its own code."""
+    [seed] = (path for folder in ("tests", "benchmarks") for path in (checkout / folder).rglob("editor_seed.py"))
+    module = ".".join(seed.relative_to(checkout).with_suffix("").parts)
+    with Installation(home, {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}) as site:
         site.serve("--no-worker")
-        site.evaluate(f"from tests.support.seeds.editor_seed import seed; seed({folder + '/plan.json'!r})")
-        cookie = session_cookie(site, "annotator1")
+        site.evaluate(f"from {module} import seed; seed({str(plan)!r})")
+        cookie = site.evaluate(PRINT_COOKIE).strip()
 
         @contextmanager
         def editor(slug: str) -> Iterator[Workbench]:
@@ -81,21 +123,24 @@ def main() -> None:
                 page.goto(f"/p/{slug}/label")
                 yield Workbench(page)
 
-        opens = []
-        for number in range(COLD_OPENS + 1):
+        yield editor
+
+
+def cold_opens(sites: dict[str, OpenEditor], count: int) -> dict[str, float]:
+    times: dict[str, list[float]] = {prefix: [] for prefix in sites}
+    figures = {}
+    for number in range(count + 1):
+        for prefix, editor in sites.items():
             with editor(f"cold-{number}") as bench:
-                opens += timed(bench, "open", 1)
-                script_kb = bench.page.evaluate(SCRIPT_BYTES) / 1000
+                times[prefix] += timed(bench, "open", 1)
                 wait_for_next_image(bench, 0)
+                figures[f"{prefix}script_kb"] = bench.page.evaluate(SCRIPT_BYTES) / 1000
+    for prefix, (first, *later) in times.items():
         # The first one also pays for the server's start.
-        figures = {"open_ms": median(opens[1:]), "first_open_ms": opens[0], "script_kb": script_kb}
-        with editor("large") as bench:
-            wait_for_next_image(bench, 0)
-            figures |= editing(bench, large["shapes"]) | going_through(bench, count)
-        if tips:
-            with editor("real") as bench:
-                figures |= strokes(bench, tips)
-    report({name: round(value, 3 if value < 1 else 1) for name, value in figures.items()})
+        figures |= {f"{prefix}cold_open_ms": median(later), f"{prefix}first_open_ms": first}
+    if "baseline_" in sites:
+        figures["cold_open_share_of_baseline"] = figures["cold_open_ms"] / figures["baseline_cold_open_ms"]
+    return figures
 
 
 def large_image(path: Path) -> dict[str, Any]:
@@ -152,7 +197,7 @@ def going_through(bench: Workbench, count: int) -> dict[str, float]:
             held.append(bench.megabytes_held())
     half = count // 2
     return {
-        "next_image_ms": median(times),
+        "prefetched_next_image_ms": median(times),
         "images": count,
         "held_mb_early": held[0],
         "held_mb_last": held[1],

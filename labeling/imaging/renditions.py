@@ -1,11 +1,11 @@
 """An image as browsers get it: small JPEGs to look at, and its exact pixels to work on."""
 
 import struct
-import zlib
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
 import numpy as np
+from isal import isal_zlib
 from PIL import Image, ImageOps
 
 from labeling.imaging.pixels import Pixels
@@ -19,7 +19,7 @@ VERSION = 1
 STRIP_ROWS = 32
 # Keeps small differences of either sign out of the high byte.
 BIAS = 128
-_GZIP = 16 + zlib.MAX_WBITS
+_GZIP = 16 + isal_zlib.MAX_WBITS
 
 
 def jpeg(pixels: Pixels, side: int, zone: Sequence[float] | None = None) -> bytes:
@@ -39,8 +39,8 @@ def jpeg(pixels: Pixels, side: int, zone: Sequence[float] | None = None) -> byte
 
 def exact(pixels: Pixels) -> Iterator[bytes]:
     """One gzip stream, in pieces, so that a browser can inflate the first rows while the rest are packed."""
-    # Noise has no long matches to find, and looking for them is most of deflate's cost.
-    packer = zlib.compressobj(1, zlib.DEFLATED, _GZIP, strategy=zlib.Z_RLE)
+    # Someone is waiting for this, and ISA-L packs several times as fast as zlib.
+    packer = isal_zlib.compressobj(1, isal_zlib.DEFLATED, _GZIP)
     yield from filter(None, map(packer.compress, _parts(pixels)))
     yield packer.flush()
 

@@ -4,6 +4,7 @@ import { t } from "../../lib/i18n.js";
 import { whenWatched } from "../../lib/polling.js";
 import { Store } from "../../lib/store.js";
 import { toast } from "../../ui/toast.js";
+import { askForTask, takeHeadStart } from "../head-start.js";
 import { fetchPicture } from "../viewer/pixels.js";
 import { isAccessLost, Seat } from "./seat.js";
 
@@ -153,12 +154,14 @@ export class Queue extends Store {
     // The server reports each loss once. One that was seen as it happened is collected now, and not shown again.
     const seen = this.seat?.lost && this.seat.task.id;
     if (ahead && !seen && Date.now() - ahead.takenAt < FRESH_MS) return ahead;
-    const { task, preparing, lost } = await this.#ask([]);
+    /** @type {import("../head-start.js").HeadStart} */
+    const { task, preparing, lost, picture } =
+      (await takeHeadStart(this.slug, this.kind)) ?? (await askForTask(this.slug, this.kind, []));
     // This browser's copy of a draft comes first, since it is newer than the server's.
     for (const draft of [...(await strandedDrafts(task?.id)), ...lost]) {
       if (draft.id !== seen && !this.lost.some(({ id }) => id === draft.id)) this.lost.push(draft);
     }
-    if (task) return this.#take(task, ahead);
+    if (task) return this.#take(task, picture ? { task, picture } : ahead);
     const state = preparing ? "preparing" : "empty";
     this.set({ state, seat: null, picture: null });
     this.#poll(state);
@@ -175,17 +178,14 @@ export class Queue extends Store {
   async #fetchAhead(current) {
     if (this.#lifetime.signal.aborted) return;
     // Whatever fails here is tried again, and shown, when the image is due.
-    const { task } = await this.#ask([current.id]).catch(() => ({ task: null }));
+    const { task } = await askForTask(this.slug, this.kind, [current.id]).catch(() => ({ task: null }));
     if (!task) return;
     const ahead = (this.#ahead = this.#take(task, null));
     ahead.picture.catch(() => this.#ahead === ahead && (this.#ahead = null));
     if (this.#lifetime.signal.aborted) release(task);
   }
 
-  /** @type {(holding: number[]) => Promise<{task: Task | null, preparing: boolean, lost: Lost[]}>} */
-  #ask = (holding) => api.post(`projects/${this.slug}/next/`, { task: this.kind, holding });
-
-  /** @type {(task: Task, known: Taken | null) => Taken} */
+  /** @type {(task: Task, known: Omit<Taken, "takenAt"> | null) => Taken} */
   #take = (task, known) => ({
     task,
     picture:
