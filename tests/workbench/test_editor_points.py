@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from annotation.line.services import inspection
+from annotation.models import Prediction
 from labeling.imaging.decoding import read_image
 from labeling.shapes import to_json
 from labeling.simulation.products import Product
@@ -183,3 +185,20 @@ def test_each_stack_has_its_own_warnings_pitch_and_overhangs(cast, visit):
 
     bench.click(draft["anode"][-6], button="right")
     expect(bench.page.locator(".issues button")).to_have_text("Missing anode?stack 2, after anode 5")
+
+
+def test_a_box_round_a_missed_zone_gets_the_models_points(cast, visit, request):
+    request.addfinalizer(inspection._inspector.stop)
+    frame = simulate(0, Product.small())
+    sample = cast.sample(frame.pixels, prelabel={"anode": frame.shapes["anode"][4:5].tolist()})
+    Prediction.objects.filter(sample=sample).update(attributes=["clear", "P"])
+    bench = open_bench(visit)
+    expect(bench.page.get_by_text("Suggested; please check")).to_be_visible()
+    points = np.concatenate(list(frame.shapes.values()))
+    bench.press("Shift+F")
+    bench.drag(points.min(0) - 25, points.max(0) + 25)
+    expect(bench.page.locator(".class-row strong")).to_have_text(["11", "10"])
+    bench.finish()
+    [answer] = answers()
+    assert_shapes(answer.shapes, to_json(frame.shapes), within=frame.pitch)
+    assert (answer.assists["anode"], answer.attributes) == (["", *["model"] * 10], ["clear", "P"])

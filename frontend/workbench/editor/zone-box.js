@@ -10,6 +10,8 @@ import { newMark } from "./marks.js";
 /** @typedef {import("./editor.js").Editor} Editor */
 
 const SMALLEST_SIDE = 16;
+// The first request loads the model.
+const TIME_LIMIT_MS = 120_000;
 
 /**
  * @param {Editor} editor
@@ -39,8 +41,8 @@ export function zoneBox(editor, start) {
 async function suggest(editor, box) {
   editor.set({ zoneSearch: "asking" });
   try {
-    /** @type {{shapes: import("../../lib/types.js").Shapes, scores: Record<string, number[]>}} */
-    const { shapes, scores } = await api.post(`${editor.seat.path}suggest/`, { box });
+    /** @type {import("../../lib/types.js").Reply<"/api/seats/{seat_id}/suggest/", "post">} */
+    const { shapes, scores } = await api.post(`${editor.seat.path}suggest/`, { box }, { timeLimit: TIME_LIMIT_MS });
     if (editor.seat.busy) return;
     const found = Object.entries(shapes).flatMap(([key, rows]) =>
       rows.map((shape, n) => newMark(key, shape, "model", scores[key]?.[n])),

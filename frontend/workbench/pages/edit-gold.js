@@ -61,7 +61,7 @@ export default function EditGold({ project, user, reloadProject, params }) {
     if (following) tour.ahead = { id: following, picture: fetchPicture({ id: following }) };
     // It is fetched again, and the failure shown, when the image is due.
     tour.ahead?.picture.catch(() => (tour.ahead = undefined));
-    const seat = new Seat(editable, next, `samples/${id}/`);
+    const seat = new Seat({ ...editable, can_suggest: project.geometry === "point" }, next, `samples/${id}/`);
     const drafts = new BrowserDraft(
       seat,
       `${user.id}.${id}.${editable.image.name}`,
