@@ -91,7 +91,9 @@ def main() -> None:
         (folder / "plan.json").write_text(json.dumps(plan))
         checkouts = {"": ROOT} | ({"baseline_": options.baseline.resolve()} if options.baseline else {})
         sites = {
-            prefix: running.enter_context(serving(checkout, folder / f"{prefix}home", folder / "plan.json", browser))
+            prefix: running.enter_context(
+                serving(checkout, folder / f"{prefix}home", folder / "plan.json", browser)
+            )
             for prefix, checkout in checkouts.items()
         }
         figures = cold_opens(sites, options.opens)
@@ -108,7 +110,9 @@ def main() -> None:
 @contextmanager
 def serving(checkout: Path, home: Path, plan: Path, browser: Browser) -> Iterator[OpenEditor]:
     """A checkout's own server, seeded by its own code."""
-    [seed] = (path for folder in ("tests", "benchmarks") for path in (checkout / folder).rglob("editor_seed.py"))
+    [seed] = (
+        path for folder in ("tests", "benchmarks") for path in (checkout / folder).rglob("editor_seed.py")
+    )
     module = ".".join(seed.relative_to(checkout).with_suffix("").parts)
     with Installation(home, {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}) as site:
         site.serve("--no-worker")

@@ -18,14 +18,18 @@ export const askForTask = (slug, task, holding) => api.post(`projects/${slug}/ne
 
 /** @type {(slug: string, task: string) => Promise<HeadStart>} */
 async function begin(slug, task) {
-  const [next, { fetchPicture }] = await Promise.all([askForTask(slug, task, []), import("./viewer/pixels.js")]);
+  const [next, { fetchPicture }] = await Promise.all([
+    askForTask(slug, task, []),
+    import("./viewer/pixels.js"),
+  ]);
   const picture = next.task ? fetchPicture(next.task.image) : undefined;
   // The queue shows the failure, if it comes for this picture.
   picture?.catch(() => {});
   return { ...next, picture };
 }
 
-const [, openedSlug, openedTask] = location.pathname.match(/^\/p\/([\w-]+)\/(label|vote|adjudicate)\/?$/) ?? [];
+const [, openedSlug, openedTask] =
+  location.pathname.match(/^\/p\/([\w-]+)\/(label|vote|adjudicate)\/?$/) ?? [];
 let begun = openedSlug ? begin(openedSlug, openedTask) : undefined;
 begun?.catch(() => {});
 

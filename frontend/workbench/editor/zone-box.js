@@ -42,7 +42,11 @@ async function suggest(editor, box) {
   editor.set({ zoneSearch: "asking" });
   try {
     /** @type {import("../../lib/types.js").Reply<"/api/seats/{seat_id}/suggest/", "post">} */
-    const { shapes, scores } = await api.post(`${editor.seat.path}suggest/`, { box }, { timeLimit: TIME_LIMIT_MS });
+    const { shapes, scores } = await api.post(
+      `${editor.seat.path}suggest/`,
+      { box },
+      { timeLimit: TIME_LIMIT_MS },
+    );
     if (editor.seat.busy) return;
     const found = Object.entries(shapes).flatMap(([key, rows]) =>
       rows.map((shape, n) => newMark(key, shape, "model", scores[key]?.[n])),

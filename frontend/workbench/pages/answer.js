@@ -25,7 +25,7 @@ export default function PastAnswer({ project, reloadProject, params }) {
   const refresh = () => setTurn(turn + 1);
   function flagged() {
     toast(t("Your note has gone to the admins."), "good");
-    navigate(`/p/${project.slug}/my-work`);
+    navigate(`/p/${project.slug}/answers`);
   }
   async function open() {
     const task = await api.get(`seats/${params.id}/`);
@@ -69,7 +69,7 @@ function Viewing(screen) {
     hint=${gold
       ? t("The gold is drawn in green, around your marks.")
       : !has_gold && t("This image has no gold yet.")}
-    answer=${html`<a class="button" href="/p/${project.slug}/my-work">${t("All my work")}</a> ${can_reopen &&
+    answer=${html`<a class="button" href="/p/${project.slug}/answers">${t("All my work")}</a> ${can_reopen &&
       html`<button onClick=${reopen}>${t("Change my answer")}</button>`}`}
   >
     <section>
