@@ -1,12 +1,16 @@
 """One set of simulated frames taken to gold in three ways, by scripted annotators of mixed skill.
 
 `one_annotator` is a steady annotator alone. `three_from_nothing` is the paper's panel without a model.
-`full_loop` is the same panel with default settings: the starter's pre-labels, rounds, routing and the blind
+`full_loop` is the same panel with default settings: the starter's pre-labels, training, routing and the blind
 audit. An edit is a mark added, moved or deleted. No person was measured.
+
+The starter is made biased by moving the truth: the team's anode tips lie `--bias` pixels short of those that
+the starter was trained on.
 """
 
 import argparse
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -52,9 +56,14 @@ def gold_error(crew: Crew, truth: Mapping[str, Radiograph], out: Path) -> dict[s
 
 
 def anode_bias(cases: Sequence[Case]) -> float:
-    """How far gold anodes typically lie beyond the true tips. A model's lean passes into gold unnoticed."""
+    """How far gold anodes typically lie beyond the true tips. A model's bias would show here."""
     stacks = [(Stack.of(case.truth), Stack.of(case.predicted)) for case in cases if KIND.is_correct(case)]
     return median(float(px) for true, gold in stacks for px in (gold.anodes - true.anodes) @ true.along)
+
+
+def with_shorter_anodes(frame: Radiograph, pixels: float) -> Radiograph:
+    anodes = frame.shapes["anode"] - pixels * Stack.of(frame.shapes).along
+    return replace(frame, shapes=frame.shapes | {"anode": anodes})
 
 
 def campaign(
@@ -67,34 +76,36 @@ def campaign(
     policy, annotators, with_model = WAYS[way]
     installation.run("project", "create", way, "--policy", policy)
     crew = Crew(installation, way, annotators)
-    # Rounds are started here, so that they fall at the same points on any machine.
+    # Training is started here, so that it falls at the same points on any machine.
     crew.configure(uses_starter=with_model, is_automatic=False)
     crew.add_unscreened(folder / "frames")
-    rounds = []
-    for size in options.rounds if with_model else ():
+    runs = []
+    for size in options.train_at if with_model else ():
         crew.work(truth, size)
         model = crew.train(steps=options.steps)
-        rounds.append(
+        runs.append(
             {"gold": model["gold_count"], "promoted": model["was_promoted"], **crew.get("learning/")["pool"]}
         )
     crew.work(truth)
     effort = {f"{name}_per_gold_image": round(count / len(truth), 2) for name, count in crew.effort.items()}
-    return {**effort, **gold_error(crew, truth, folder / way), "rounds": rounds}
+    return {**effort, **gold_error(crew, truth, folder / way), "training_runs": runs}
 
 
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--images", type=int, default=100)
     parser.add_argument(
-        "--rounds", type=int, nargs="*", default=[40], help="images started before each round"
+        "--train-at", type=int, nargs="*", default=[40], help="images started before each training run"
     )
-    parser.add_argument("--steps", type=int, default=40, help="for each round")
+    parser.add_argument("--steps", type=int, default=40, help="for each run")
+    parser.add_argument("--bias", type=float, default=0.7, help="in pixels")
     parser.add_argument("--seed", type=int, default=7002, help="of the product")
     options = parser.parse_args()
 
     with TemporaryDirectory() as name, Installation(Path(name, "home")) as installation:
         product = Product.random(options.seed, anodes=20, pitch=10.0, shot="medium")
         truth = write_frames(Path(name, "frames"), product, range(options.images))
+        truth = {file: with_shorter_anodes(frame, options.bias) for file, frame in truth.items()}
         installation.serve()
         ways = {way: campaign(installation, way, Path(name), truth, options) for way in WAYS}
     edits = [ways[way]["edits_per_gold_image"] for way in ("full_loop", "three_from_nothing")]
