@@ -109,12 +109,12 @@ class DefectRecipe:
             return result.total
 
         optimizer = _optimizer(network, PRESETS[plan.preset].rate * (CONTINUED_RATE if earlier else 1))
-        config = TrainConfig(
+        train_config = TrainConfig(
             network, feed.batches, loss, optimizer, cosine(warmup=0.05), clip=10.0, averaging=0.998
         )
         budget = Budget(schedule.steps, plan.options.get("seconds"))
         with _replayed(network, feed.plain(0).images.to(device)):
-            train(config, budget, on_step, plan.workdir / "eafnet.safetensors")
+            train(train_config, budget, on_step, plan.workdir / "eafnet.safetensors")
         # Collages skew the norms' statistics away from those of whole photographs, so take them afresh.
         steps = range(min(NORM_BATCHES, schedule.steps))
         with mixed_precision(device):

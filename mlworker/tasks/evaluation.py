@@ -56,9 +56,9 @@ class Scored:
 def assess_model(run: Run) -> None:
     """Judge an upload or a new starter, or score a model again because an admin asked."""
     model = run.project.trained_models.get(number=run.params["model"])
-    active, is_new = model_in_use(run), model.job_id == run.job.pk
     if not model.file:
         take_in_file(run, model)
+    active, is_new = model_in_use(run), model.job_id == run.job.pk
     if run.params.get("only_compare") and active == model:
         rival = _earlier_rival(model)
     else:

@@ -23,7 +23,8 @@ export function Status({ base, learning, models, reload }) {
   });
   const resume = useAction(() => api.post(`${base}/learning/resume/`).then(reload));
   const predict = useAction(() => api.post(`${base}/learning/predict/`).then(reload));
-  const unreadable = /** @type {{unreadable?: string[]} | undefined} */ (predicting?.result)?.unreadable ?? [];
+  const unreadable =
+    /** @type {{unreadable?: string[]} | undefined} */ (predicting?.result)?.unreadable ?? [];
   const hasStarter = settings.uses_starter && network.has_starter;
   const isBehind = predicting?.status === "failed" || predicting?.status === "cancelled";
 
