@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.geometry.matching import match
+from labeling.kinds import kind_named
 from labeling.kinds.base import Gauge, Kind
 from labeling.shapes import Coordinates, Shapes, centres, coincide, rows_of
 from labeling.workflow.policy import Policy
@@ -71,7 +72,8 @@ def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison
 
     The latest results are remembered and shared, so nobody may change one.
     """
-    return _compare(kind, policy, tuple(map(_frozen, answers)))
+    # A project's own attributes make a new kind object each time, and have no part in this.
+    return _compare(kind_named(kind.name), policy, tuple(map(_frozen, answers)))
 
 
 def _frozen(answer: Shapes) -> Frozen:

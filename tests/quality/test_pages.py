@@ -1,5 +1,6 @@
 """The admin's pages on quality, as an admin uses them."""
 
+import re
 from datetime import date
 
 from playwright.sync_api import expect
@@ -178,3 +179,14 @@ def test_an_annotator_sees_their_past_work_against_the_gold(cast, visit, axe):
     assert axe(page) == []
     page.get_by_role("button", name="Keep it, and show the gold").click()
     expect(page.get_by_text("Agrees with the gold.")).to_be_visible()
+
+
+def test_images_are_deleted_from_the_gallery_and_from_their_page(cast, visit):
+    first, second, kept = (cast.gold() for _ in range(3))
+    page = visit("admin", f"/p/line/images/{first.pk}")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Move to the trash").click()
+    page.get_by_role("checkbox", name=second.name).check()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Move to the trash").click()
+    expect(page.locator(".gallery li")).to_have_text([re.compile(kept.name)])

@@ -203,3 +203,14 @@ def test_the_bell_tells_admins_of_a_flag_and_the_flagger_of_its_answer(cast):
     assert notices() == [("admin", "a.png was flagged: Two cells?")]
     cast.act("admin", cast.next("admin", "adjudicate"), "ruling", action="resume", note="Only one")
     assert notices() == [("annotator1", "Your flag on a.png. Flag dismissed: Only one")]
+
+
+def test_admins_hear_once_that_work_is_blocked(cast, django_capture_on_commit_callbacks):
+    keep_only(cast, "admin", "annotator1")
+    heard = []
+    for _ in range(2):
+        cast.sample()
+        with django_capture_on_commit_callbacks(execute=True):
+            cast.label("annotator1", plates())
+        heard += cast.project.notices.filter(key="blocked").values_list("id", flat=True)
+    assert (len(heard), len(set(heard))) == (2, 1)

@@ -17,6 +17,8 @@ from annotation.learning.services import learning
 from annotation.models import Label, PersonDay, Role, Round, Sample, Seat
 from annotation.quality.services import curation
 from annotation.quality.services.statistics import request_scoring
+from annotation.trash.services import images as trash
+from annotation.trash.services import purging
 from annotation.workflow.queries.rounds import answers_among
 from annotation.workflow.services import answers, flags, gold, leases, revisions
 from labeling.shapes import from_json
@@ -125,6 +127,20 @@ class Workflow(RuleBasedStateMachine):
                 gold.revert(sample, earlier.pk, sample.label_id, "Why", self.users["admin"])
             else:
                 gold.save(sample, answers.Work(marks), sample.label_id, "Why", self.users["admin"])
+
+    @rule(number=numbers)
+    def delete(self, number):
+        trash.delete_images(self.project, [self.images[number % len(self.images)]], self.users["admin"])
+
+    @rule(purges=st.sampled_from([False, False, True]))
+    def empty_the_trash(self, purges):
+        for deletion in self.project.deletions.all():
+            if purges:
+                purging.begin_purge(deletion, None)
+                purging.purge(deletion)
+                self.labels = {}
+            else:
+                trash.restore_images(deletion, None)
 
     @rule()
     def let_leases_run_out(self):

@@ -5,6 +5,8 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Seat
 from annotation.workflow.queries.tasks import ANSWERS_BACK
+from annotation.workflow.services import answers
+from labeling.workflow import consensus
 from tests.support.cast import ANNOTATORS, plates
 
 
@@ -34,3 +36,14 @@ def test_a_panel_reaches_gold_in_few_queries(cast):
             client.post(f"/api/seats/{task['id']}/answer/", {"shapes": plates()})
     assert cast.project.samples.get().state == "gold"
     assert sum("SAVEPOINT" not in query["sql"] for query in queries) <= 14 * len(clients)
+
+
+def test_large_answers_are_compared_before_the_lock_is_taken(cast, monkeypatch):
+    monkeypatch.setattr(answers, "SLOW_TO_COMPARE", 10)
+    sample = cast.sample(prelabel=plates())
+    depths, align = [], consensus.align
+    monkeypatch.setattr(consensus, "align", lambda *a: depths.append(len(connection.atomic_blocks)) or align(*a))
+    for name, shift in zip(ANNOTATORS, (0.111, 0.222, 0.333), strict=True):
+        cast.label(name, plates(shift=shift))
+    assert sample.labels.exists()
+    assert set(depths) == {len(connection.atomic_blocks)}

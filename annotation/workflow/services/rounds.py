@@ -12,8 +12,9 @@ from django.utils import timezone
 from annotation.bulk import in_turns
 from annotation.jobs.run import Run
 from annotation.learning.services import bias
+from annotation.line.services import webhooks
 from annotation.models import Label, Prediction, Project, Round, Sample, Seat, User
-from annotation.projects.services.notices import notify
+from annotation.projects.services.notices import notify, withdraw
 from annotation.workflow.queries.rounds import answers_among, people_left, progress_of, seats_of
 from annotation.workflow.services import samples
 from labeling.shapes import Shapes, from_json
@@ -219,6 +220,16 @@ def _enter(
     round.save(update_fields=["depth", "impasse"])
     samples.move([round.sample], state, note)
     if impasse == Impasse.TOO_FEW_PEOPLE:
-        # All rounds share this notice, so it is written once no sample is locked.
-        tell_admins = partial(notify, round.project, notes.BLOCKED, link="/overview", key="blocked")
-        transaction.on_commit(tell_admins, robust=True)
+        # All rounds share one notice, so it is written once no sample is locked.
+        transaction.on_commit(partial(_report_shortage, round), robust=True)
+
+
+@transaction.atomic
+def _report_shortage(round: Round) -> None:
+    """Only the first round to be held up is news."""
+    project = round.project
+    held_up = project.rounds.filter(is_scored=False, closed_at=None, impasse=Impasse.TOO_FEW_PEOPLE)
+    if not held_up.exclude(pk=round.pk).exists():
+        withdraw(project, "blocked")
+        notify(project, notes.BLOCKED, link="/overview", key="blocked")
+        webhooks.announce(project, "work.blocked", {"detail": notes.BLOCKED})

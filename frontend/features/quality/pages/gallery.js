@@ -1,3 +1,4 @@
+import { DeleteImages } from "../../trash/buttons.js";
 import { useActions } from "../actions.js";
 import { filterOf, Filters } from "../filters.js";
 import { imageCount, TERMS } from "../parts.js";
@@ -46,14 +47,11 @@ export default function Gallery({ project }) {
 
   const selection = useSelection(`projects/${project.slug}/samples/ids/?${search}`, images);
   const count = selection.ids.length;
-  const actions = useActions(
-    project.slug,
-    { ids: selection.ids, images: images.filter(selection.has) },
-    () => {
-      selection.clear();
-      gallery.reload();
-    },
-  );
+  function refresh() {
+    selection.clear();
+    gallery.reload();
+  }
+  const actions = useActions(project.slug, { ids: selection.ids, images: images.filter(selection.has) }, refresh);
   const marks = !query.has("bare");
 
   /** @param {number} to */
@@ -79,7 +77,7 @@ export default function Gallery({ project }) {
     </div>
     <div class="row">
       ${count
-        ? actions.buttons
+        ? html`${actions.buttons}<${DeleteImages} slug=${project.slug} ids=${selection.ids} onDeleted=${refresh} />`
         : html`<${Check}
               label=${t("Show marks")}
               checked=${marks}

@@ -1,3 +1,5 @@
+import { navigate } from "../../../lib/router.js";
+import { DeleteImages } from "../../trash/buttons.js";
 import { useActions } from "../actions.js";
 import { EarlierGold } from "../earlier-gold.js";
 import { Overlays } from "../overlays.js";
@@ -29,6 +31,9 @@ export default function ImagePage({ project, params }) {
       >${state === "gold" ? t("Edit the gold") : t("Label now")}</a
     >`;
 
+  const toGallery = () => navigate(`/p/${project.slug}/images`, { replace: true });
+  const deleteButton = state && html`<${DeleteImages} slug=${project.slug} ids=${[images[0].id]} onDeleted=${toGallery} />`;
+
   /** @param {History} history */
   function content(history) {
     const { image, rounds, events, is_in_hand } = history;
@@ -47,7 +52,7 @@ export default function ImagePage({ project, params }) {
         .map((round) => html`<${RoundCard} project=${project} history=${history} round=${round} />`)}
       ${events.length > 0 && html`<${Timeline} events=${events} />`}`;
   }
-  return html`<${Page} title=${images[0]?.name ?? t("Image")} actions=${html`${editLink}${actions.buttons}`}>
+  return html`<${Page} title=${images[0]?.name ?? t("Image")} actions=${html`${editLink}${actions.buttons}${deleteButton}`}>
     ${actions.status}
     <${Loaded} resource=${resource}>${content}<//>
   <//>`;
