@@ -42,7 +42,9 @@ def test_large_answers_are_compared_before_the_lock_is_taken(cast, monkeypatch):
     monkeypatch.setattr(answers, "SLOW_TO_COMPARE", 10)
     sample = cast.sample(prelabel=plates())
     depths, align = [], consensus.align
-    monkeypatch.setattr(consensus, "align", lambda *a: depths.append(len(connection.atomic_blocks)) or align(*a))
+    monkeypatch.setattr(
+        consensus, "align", lambda *a: depths.append(len(connection.atomic_blocks)) or align(*a)
+    )
     for name, shift in zip(ANNOTATORS, (0.111, 0.222, 0.333), strict=True):
         cast.label(name, plates(shift=shift))
     assert sample.labels.exists()

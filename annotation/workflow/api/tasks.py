@@ -4,12 +4,14 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.access import ROLE_FOR_TASK, access_project, access_seat, require_role
+from annotation.access import ARCHIVED, ROLE_FOR_TASK, access_project, access_seat, require_role
 from annotation.api.base import View
 from annotation.api.fields import ShapesField
+from annotation.errors import Conflict
 from annotation.models import Job, Project, Seat
 from annotation.workflow.api.answers import WorkSerializer
 from annotation.workflow.queries.answers import past_answer, why_final
@@ -114,10 +116,15 @@ class NextTaskSerializer(serializers.Serializer):
 
 
 class NextView(View):
+    # It sees for itself whether the project is archived, which saves every image a query.
+    permission_classes = [IsAuthenticated]
+
     @extend_schema(request=NextSerializer, responses=NextTaskSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Take a seat. One that the caller already holds comes first, with its draft."""
         project, wanted = access_project(self.user, slug), self.body(NextSerializer)
+        if project.archived_at:
+            raise Conflict(ARCHIVED)
         if wanted["task"] != Seat.Task.LABEL:
             require_role(self.user, project, ROLE_FOR_TASK[wanted["task"]])
         lost: list[Seat] = []

@@ -16,7 +16,7 @@ PRELABEL_PATIENCE = timedelta(minutes=1)
 ANSWERS_BACK = 10
 # What a task shows. Django spends more time on each column of a query than the database does on all of it.
 SAMPLE_FIELDS = ("name", "width", "height", "region")
-PREDICTION_FIELDS = ("shapes", "scores", "region")
+PREDICTION_FIELDS = ("shapes", "scores", "attributes", "region")
 TASK_FIELDS = (
     *("task", "draft", "draft_version", "shapes", "round__route", "round__start_label", "round__impasse"),
     *(f"round__sample__{name}" for name in SAMPLE_FIELDS),
@@ -65,7 +65,7 @@ def lock_next_seat(project_id: int, user_id: int, task: str, after: int = 0) -> 
 
 
 def lock_next_sample(project_id: int) -> Sample | None:
-    prediction = (f"prediction__{name}" for name in (*PREDICTION_FIELDS, "is_confident"))
+    prediction = (f"prediction__{name}" for name in (*PREDICTION_FIELDS, "is_confident", "model", "signals"))
     pool = pool_of(project_id).select_related("prediction").only(*SAMPLE_FIELDS, *prediction)
     return pool.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
 

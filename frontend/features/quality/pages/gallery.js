@@ -51,7 +51,11 @@ export default function Gallery({ project }) {
     selection.clear();
     gallery.reload();
   }
-  const actions = useActions(project.slug, { ids: selection.ids, images: images.filter(selection.has) }, refresh);
+  const actions = useActions(
+    project.slug,
+    { ids: selection.ids, images: images.filter(selection.has) },
+    refresh,
+  );
   const marks = !query.has("bare");
 
   /** @param {number} to */
@@ -77,7 +81,11 @@ export default function Gallery({ project }) {
     </div>
     <div class="row">
       ${count
-        ? html`${actions.buttons}<${DeleteImages} slug=${project.slug} ids=${selection.ids} onDeleted=${refresh} />`
+        ? html`${actions.buttons}<${DeleteImages}
+              slug=${project.slug}
+              ids=${selection.ids}
+              onDeleted=${refresh}
+            />`
         : html`<${Check}
               label=${t("Show marks")}
               checked=${marks}

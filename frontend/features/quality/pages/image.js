@@ -32,7 +32,8 @@ export default function ImagePage({ project, params }) {
     >`;
 
   const toGallery = () => navigate(`/p/${project.slug}/images`, { replace: true });
-  const deleteButton = state && html`<${DeleteImages} slug=${project.slug} ids=${[images[0].id]} onDeleted=${toGallery} />`;
+  const deleteButton =
+    state && html`<${DeleteImages} slug=${project.slug} ids=${[images[0].id]} onDeleted=${toGallery} />`;
 
   /** @param {History} history */
   function content(history) {
@@ -52,7 +53,10 @@ export default function ImagePage({ project, params }) {
         .map((round) => html`<${RoundCard} project=${project} history=${history} round=${round} />`)}
       ${events.length > 0 && html`<${Timeline} events=${events} />`}`;
   }
-  return html`<${Page} title=${images[0]?.name ?? t("Image")} actions=${html`${editLink}${actions.buttons}${deleteButton}`}>
+  return html`<${Page}
+    title=${images[0]?.name ?? t("Image")}
+    actions=${html`${editLink}${actions.buttons}${deleteButton}`}
+  >
     ${actions.status}
     <${Loaded} resource=${resource}>${content}<//>
   <//>`;
