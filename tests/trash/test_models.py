@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from annotation.learning.queries.learning import unseen_gold
-from annotation.learning.services import learning
+from annotation.learning.queries.gold import unseen_gold
+from annotation.models import Learning
 from annotation.trash.services import purging
 
 
@@ -14,7 +14,7 @@ def numbers(cast, trash):
 def test_a_model_is_deleted_restored_and_purged_but_what_it_saw_is_remembered(cast, trash):
     parent, child = trash.model(1), trash.model(2)
     parent.labels.add(cast.gold().label)
-    learning.configure(cast.project, active=child)
+    Learning.objects.update_or_create(project=cast.project, defaults={"active": child})
     assert trash.admin.post(f"{cast.url}/models/2/delete/").json()["code"] == "model_in_use"
 
     trash.admin.post(f"{cast.url}/models/1/delete/")
