@@ -146,7 +146,10 @@ function stroke(editor, path) {
  */
 function pitchAt({ marks }, at) {
   const { anodes, cathodes, oddities, points, pitch, across, along } = surveyNear(marks, at).stack;
-  const evenPlates = Math.max(anodes.length, cathodes.length) - TELLING_ROW * oddities.length;
+  const evenPlates = Math.min(
+    Math.max(anodes.length, cathodes.length),
+    points.length - TELLING_ROW * oddities.length,
+  );
   /** @type {(axis: number[]) => number} */
   const pitchesAlong = (axis) =>
     Math.min(...points.map((point) => Math.abs(dot(minus(point, at), axis)))) / pitch;
