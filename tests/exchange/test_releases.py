@@ -161,3 +161,31 @@ def test_a_serial_pattern_that_would_move_held_out_images_asks_first(cast):
     assert "2 test or validation images" in refusal["detail"]
     assert set(Sample.objects.values_list("serial", flat=True)) == {"0", "1", "2"}
     assert admin.put(url, {"pattern": r"_(\d)_", "confirm": True}).json()["found"] == 3
+
+
+def test_splits_are_drawn_afresh_after_a_preview_that_names_what_models_saw(cast):
+    images = [cast.gold(serial=f"cell{number // 2}") for number in range(20)]
+    Sample.objects.update(split="train")
+    first = cast.project.trained_models.create(number=1, origin="trained", file="models/a")
+    first.labels.set([image.label for image in images])
+    cast.project.trained_models.create(number=2, origin="trained", file="models/b", parent=first)
+    admin, url = cast.client("admin"), f"{cast.url}/splits/redraw/"
+
+    preview = admin.post(url, {"dry_run": True}).json()
+    assert (preview["gold"], preview["moved"]) == ({"train": 10, "validation": 2, "test": 8}, 10)
+    assert preview["exposures"] == [{"model": f"Model {n}", "validation": 2, "test": 8} for n in (1, 2)]
+    assert not Sample.objects.exclude(split="train").exists()
+    assert admin.post(url, {"seed": preview["seed"]}).json() == preview
+    assert Sample.objects.values("serial", "split").distinct().count() == 10
+    assert Sample.objects.filter(split="test").count() == 8
+
+    cast.project.jobs.create(kind="train")
+    assert admin.post(url, {}).json()["code"] == "splits_in_use"
+
+
+def test_held_out_images_that_will_move_are_announced(cast):
+    for serial, split in (("a", "train"), ("a", "test"), ("b", "validation"), ("b", "test"), ("c", "test")):
+        Sample.objects.filter(pk=cast.gold(serial=serial).pk).update(split=split)
+    assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 2
+    assign_splits(cast.project)
+    assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 0

@@ -4,6 +4,7 @@ from unittest.mock import Mock
 import boto3
 import pytest
 from botocore.exceptions import EndpointConnectionError
+from django.utils import timezone
 
 from annotation.intake.services import watches
 from annotation.jobs.waiting import wait_for
@@ -111,3 +112,51 @@ def test_only_site_admins_choose_places_and_not_platemarks_own(cast, owner, tmp_
 def test_a_folder_is_watched_once_however_it_is_written(cast, owner, tmp_path):
     ids = {watch(cast, owner, f"{tmp_path}{ending}").json()["id"] for ending in ("", "/", "/.")}
     assert len(ids) == 1
+
+
+def test_each_day_is_a_batch_with_the_watchs_tags(cast, owner, tmp_path):
+    owner.post(f"{cast.url}/watches/", {"location": str(tmp_path), "tags": ["line=1"]})
+    for number in range(3):
+        if number == 2:
+            cast.project.batches.update(created_at=timezone.now() - timedelta(days=1))
+        (tmp_path / f"{number}.png").write_bytes(png(frame(number)))
+        scan(cast), scan(cast)
+    assert list(cast.project.batches.order_by("id").values_list("source", "added")) == [
+        ("watch", 2),
+        ("watch", 1),
+    ]
+    assert cast.project.tags.filter(key="line", value="1").count() == 3
+
+
+def test_old_files_are_looked_at_only_by_full_scans(cast, owner, tmp_path, monkeypatch):
+    monkeypatch.setattr(watches, "RECENT_FILES", 1)
+    monkeypatch.setattr(watches, "FULL_SCAN_SECONDS", 10**12)
+    for number, name in enumerate(("a.png", "b.png")):
+        (tmp_path / name).write_bytes(png(frame(number)))
+    watch(cast, owner, tmp_path)
+    scan(cast), scan(cast)
+    for number, name in enumerate(("a.png", "b.png", "c.png"), 2):
+        (tmp_path / name).write_bytes(png(frame(number)))
+    scan(cast)
+    assert scan(cast) == ["a.png", "b.png", "b.png", "c.png"]
+    cast.project.watches.update(checked_at=None)
+    scan(cast)
+    assert scan(cast) == ["a.png", "a.png", "b.png", "b.png", "c.png"]
+
+
+def test_a_share_that_is_not_mounted_for_a_while_is_not_forgotten(cast, owner, tmp_path):
+    (tmp_path / "a.png").write_bytes(png(frame(0)))
+    watch(cast, owner, tmp_path)
+    scan(cast), scan(cast)
+    (tmp_path / "a.png").unlink()
+    scan(cast)
+    assert status(cast)["taken"] == 1
+
+
+def test_admins_are_told_once_of_a_place_that_fails(cast, owner, tmp_path):
+    watch(cast, owner, tmp_path / "absent")
+    scan(cast), scan(cast)
+    assert "is not a folder" in cast.user("admin").notices.get().text
+    (tmp_path / "absent").mkdir()
+    scan(cast)
+    assert not cast.user("admin").notices.exists()

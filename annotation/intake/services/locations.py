@@ -105,9 +105,12 @@ class Prefix:
 
     def listing(self, skipped: Container[str] = ()) -> Iterator[tuple[Entry, str]]:
         import boto3  # slow to import, and most sites never need it
+        from botocore.config import Config
 
         with _s3_failures():
-            self.client = boto3.Session().client("s3", endpoint_url=settings.S3_ENDPOINT)
+            self.client = boto3.Session().client(
+                "s3", endpoint_url=settings.S3_ENDPOINT, config=Config(**settings.S3_TIME_LIMITS)
+            )
             pages = self.client.get_paginator("list_objects_v2").paginate(
                 Bucket=self.bucket, Prefix=self.prefix
             )

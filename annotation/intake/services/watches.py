@@ -16,7 +16,7 @@ from annotation.intake.services.locations import Unreachable, location_at
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Action, Batch, Job, Project, User, Watch, WatchedFile
-from annotation.projects.services import projects
+from annotation.projects.services import notices, projects
 from labeling.errors import InputError
 from labeling.imaging.names import is_archive
 from labeling.imaging.sources import Entry, images_among, unpack
@@ -49,6 +49,7 @@ def add_watch(project: Project, location: str, tags: Iterable[str] = (), user: U
 def remove_watch(watch: Watch, user: User | None = None) -> None:
     """The images that it brought stay."""
     audit.record(Action.WATCH_REMOVED, user, watch.project, watch.location)
+    _tell_admins(watch, "")
     watch.delete()
 
 
@@ -73,6 +74,16 @@ def scan_watches(run: Run) -> None:
         except (Unreachable, InputError, OSError) as failure:
             error = str(failure)
         Watch.objects.filter(pk=watch.pk).update(checked_at=began, error=error)
+        if error != watch.error:
+            _tell_admins(watch, error)
+
+
+def _tell_admins(watch: Watch, error: str) -> None:
+    if error:
+        text = phrase("No images are coming from {location}. {cause}", location=watch.location, cause=error)
+        notices.notify(watch.project, text, link="/upload", key=f"watch {watch.pk}")
+    else:
+        notices.withdraw(watch.project, f"watch {watch.pk}")
 
 
 def _address_of(watch: Watch) -> str | None:
