@@ -11,6 +11,7 @@ from annotation.files import storage
 from annotation.files.references import awaited_files, stored_files
 from annotation.models import (
     Deletion,
+    ImportItem,
     Label,
     Project,
     Release,
@@ -69,6 +70,12 @@ def _broken_rules() -> dict[str, QuerySet]:
         "Its label is another image's.": samples.filter(~Q(label__sample=F("pk")), label__isnull=False),
         "It is current, but not its image's label.": current_labels.filter(
             ~Exists(samples.filter(label=OuterRef("pk")))
+        ),
+        "It is staged, but for no import.": Label.with_staged.filter(is_staged=True).exclude(
+            pk__in=ImportItem.objects.filter(batch__is_pending=True, label__isnull=False).values("label")
+        ),
+        "Its import was undone, but it is still the gold.": current_labels.filter(
+            pk__in=ImportItem.objects.filter(is_undone=True).values("label")
         ),
         "It is in a round that does not exist.": samples.filter(~has_open_round, state__in=Sample.IN_ROUND),
         "It has a round open, but is not in one.": samples.filter(has_open_round).exclude(

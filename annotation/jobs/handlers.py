@@ -31,6 +31,7 @@ HANDLERS = {
     "ingest": Handler("annotation.intake.services.uploads.ingest_upload"),
     "watch": Handler("annotation.intake.services.watches.scan_watches", exclusive=True),
     "import": Handler("annotation.exchange.services.imports.uploads.run_import"),
+    "undo_batch": Handler("annotation.exchange.services.undo.undo_batch", exclusive=True),
     "export": Handler("annotation.exchange.services.exports.write_archive"),
     "release": Handler("annotation.exchange.services.releases.freeze", exclusive=True),
     "review_rounds": Handler("annotation.workflow.services.rounds.review_open_rounds", exclusive=True),

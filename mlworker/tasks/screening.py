@@ -31,11 +31,11 @@ class ProjectLibrary:
         self.areas: dict[int, int] = {}
 
     def pixels(self, key: int) -> Pixels:
-        file, page = self.files.get(key) or self.samples.values_list("file", "page").get(pk=key)
+        file, page = self.files.get(key) or Sample.with_trashed.values_list("file", "page").get(pk=key)
         return read_original(file, page)
 
     def area(self, key: int) -> int:
-        return self.areas[key]
+        return self.areas.get(key, 0)
 
     def sketch(self, key: int) -> bytes:
         return bytes(Fingerprint.objects.values_list("sketch", flat=True).get(sample=key))
@@ -79,7 +79,7 @@ def screen_project(run: Run) -> dict[str, Any]:
 
 def _load_index(project: Project, screener: Screener) -> set[int]:
     current = Fingerprint.objects.filter(sample__project=project, version=VERSION)
-    current = current.exclude(sample__state__in=[State.SCREENING, State.SET_ASIDE])
+    current = current.exclude(sample__state__in=[State.SCREENING, State.SET_ASIDE, State.TRASHED])
     if screener.vgg:
         current = current.exclude(features=None)
     keys = set()

@@ -67,9 +67,10 @@ def test_an_image_set_aside_meanwhile_is_passed_over(cast, import_while):
 
 @pytest.mark.parametrize("target", ["gold", "prelabel"])
 def test_what_a_killed_import_staged_is_removed_later(import_while, monkeypatch, target):
-    with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
+    with monkeypatch.context() as killed:
         killed.setattr(staging.Stage, "discard_if_pending", lambda batch: None)
-        import_while(lambda: 1 / 0, target=target)
+        with pytest.raises(ZeroDivisionError):
+            import_while(lambda: 1 / 0, target=target)
     uploads.remove_old_uploads()
     assert leftovers() > 0
     Batch.objects.update(created_at=timezone.now() - timedelta(days=2))

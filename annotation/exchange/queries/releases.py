@@ -28,7 +28,9 @@ def compare(before: Release, after: Release) -> dict[str, Change]:
     }
     shown = {name: sorted(ids)[:EXAMPLES] for name, ids in changes.items()}
     names = dict(
-        Sample.objects.filter(pk__in=[id for ids in shown.values() for id in ids]).values_list("id", "name")
+        Sample.with_trashed.filter(pk__in=[id for ids in shown.values() for id in ids]).values_list(
+            "id", "name"
+        )
     )
     return {
         name: Change(len(ids), [{"id": id, "name": names[id]} for id in shown[name]])

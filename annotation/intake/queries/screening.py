@@ -39,8 +39,9 @@ def unrecognised(project: Project) -> QuerySet[Sample]:
 
 
 def displaced_in_vain(project: Project) -> QuerySet[Sample]:
-    """Images that gave way to a later copy, which an admin has since set aside."""
-    return set_aside(project, "duplicate").filter(duplicate_of__verdict="manual", duplicate_of__gt=F("pk"))
+    """Images that gave way to a later copy, which an admin has since set aside or deleted."""
+    is_gone = Q(duplicate_of__verdict="manual") | Q(duplicate_of__state=State.TRASHED)
+    return set_aside(project, "duplicate").filter(is_gone, duplicate_of__gt=F("pk"))
 
 
 def set_aside_counts(project: Project) -> dict[str, int]:

@@ -1,6 +1,7 @@
 import { api } from "../../lib/api.js";
-import { counted, moment, number } from "../../lib/format.js";
+import { moment, number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tc, tn } from "../../lib/i18n.js";
 import { useResource } from "../../lib/resource.js";
 import { Check, Field, Form, Select } from "../../ui/forms.js";
 import { isActive, JobProgress, useJob } from "../../ui/job.js";
@@ -15,7 +16,7 @@ const SHOWN = 3;
 const size = (bytes) =>
   bytes < 1e6 ? `${number(Math.ceil(bytes / 1e3))} kB` : `${number(bytes / 1e6, 1)} MB`;
 
-/** @param {{slug: string, gold: number, formats: import("./types.js").Format[], releases: import("./types.js").Release[]}} props */
+/** @param {{slug: string, gold: number, formats: import("../../lib/types.js").Schemas["Format"][], releases: import("./releases.js").Release[]}} props */
 export function Downloads({ slug, gold, formats, releases }) {
   const recent = useResource(`projects/${slug}/jobs/?kind=export`, {
     every: (jobs) => (jobs.some(isActive) ? 1000 : 0),
@@ -37,11 +38,11 @@ export function Downloads({ slug, gold, formats, releases }) {
   }
 
   const sources = {
-    gold: `The gold set as it is now (${counted(gold, "image")})`,
+    gold: tn("The gold set as it is now ({count} image)", "The gold set as it is now ({count} images)", gold),
     ...Object.fromEntries(
       releases.map(({ id, name, facts }) => [
         `release ${id}`,
-        `Release ${name} (${counted(facts.images, "image")})`,
+        tn("Release {name} ({count} image)", "Release {name} ({count} images)", facts.images, { name }),
       ]),
     ),
   };
@@ -49,24 +50,24 @@ export function Downloads({ slug, gold, formats, releases }) {
   const jobs = recent.data ?? [];
   const ready = jobs.filter(({ result }) => result && new Date(result.expires) > new Date()).slice(0, SHOWN);
   return html`<${Card}
-    title="Download"
-    lead="A zip, which is kept here for a day. Only releases are divided into splits."
+    title=${t("Download")}
+    lead=${t("A zip, which is kept here for a day. Only releases are divided into splits.")}
   >
-    <${Form} onSubmit=${start} submit="Export">
+    <${Form} onSubmit=${start} submit=${tc("verb", "Export")}>
       <div class="row">
-        <${Field} label="Labels"
+        <${Field} label=${t("Labels")}
           ><${Select} name="labels" options=${sources} value=${source} onChange=${chooseSource}
         /><//>
-        <${Field} label="Format">
+        <${Field} label=${t("Format")}>
           <${Select}
             name="format"
             options=${Object.fromEntries(formats.map(({ name, title }) => [name, title]))}
           />
         <//>
       </div>
-      <${Check} label="Include the images" name="with_images" defaultChecked />
+      <${Check} label=${t("Include the images")} name="with_images" defaultChecked />
     <//>
-    <${JobProgress} job=${job ?? jobs.find(isActive)} label="Export" />
+    <${JobProgress} job=${job ?? jobs.find(isActive)} label=${t("Export")} />
     ${ready.map(
       ({ id, result, finished_at }) =>
         html`<div class="row spread" key=${id}>

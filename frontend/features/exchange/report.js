@@ -1,35 +1,30 @@
 /** What an import would do, with the choices that change it. */
 
-import { counted, number } from "../../lib/format.js";
+import { listed, number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { Check, Field, Select } from "../../ui/forms.js";
+import { t, tn } from "../../lib/i18n.js";
+import { Check } from "../../ui/forms.js";
 import { Figure } from "../../ui/layout.js";
+import { EncodingChoice, FileList } from "../intake/parts.js";
+import { SPLITS } from "./splits.js";
 
 /**
- * @typedef {import("./types.js").ImportOptions} Options
- * @typedef {import("./types.js").Report} Report
+ * @typedef {import("../../lib/types.js").Schemas} Schemas
+ * @typedef {Required<Omit<Schemas["ImportOptions"], "dry_run" | "format">> & {format: string}} Options
+ * @typedef {Schemas["ImportReport"]} Report
  * @typedef {import("../../lib/types.js").Project} Project
  * @typedef {{project: Project, report: Report, options: Options, choose: (changes: Partial<Options>) => void}} Props
  */
 
 /** @type {Record<string, string>} */
 const OTHER_POLARITY = { anode: "cathode", cathode: "anode" };
-/** @type {Record<string, string>} */
-const ENCODINGS = {
-  gb18030: "Simplified Chinese (GBK)",
-  cp950: "Traditional Chinese (Big5)",
-  cp949: "Korean",
-  cp932: "Japanese (Shift JIS)",
-  cp1252: "Western European",
-  cp1250: "Central European",
-  cp1251: "Cyrillic",
-};
 
-/** @param {Record<string, number>} counts */
-const listed = (counts) =>
-  Object.entries(counts)
-    .map(([name, count]) => `${number(count)} ${name}`)
-    .join(", ");
+/**
+ * @param {Record<string, number>} counts
+ * @param {Record<string, string>} [names]
+ */
+const tallied = (counts, names = {}) =>
+  listed(Object.entries(counts).map(([key, count]) => `${names[key] ?? key} ${number(count)}`));
 
 /** @param {Props} props */
 export function ReportView(props) {
@@ -44,62 +39,67 @@ export function ReportView(props) {
       checked=${options[option]}
       onChange=${() => choose({ [option]: !options[option] })}
     />`;
-  const splits = listed(report.splits);
-  const ignored = listed(report.ignored);
+  const splits = tallied(report.splits, SPLITS);
+  const ignored = tallied(report.ignored);
   return html`<div class="tiles">
       <${Figure}
-        label="Images matched"
+        label=${t("Images matched")}
         value=${number(report.images)}
-        note="${number(report.new_images)} new to this project"
+        note=${t("{count} new to this project", { count: number(report.new_images) })}
       />
       <${Figure}
-        label=${project.geometry === "point" ? "Points" : "Boxes"}
+        label=${project.geometry === "point" ? t("Points") : t("Boxes")}
         value=${number(report.shapes)}
-        note=${report.empty_images > 0 && `${counted(report.empty_images, "image")} without any`}
+        note=${report.empty_images > 0 &&
+        tn("{count} image without any", "{count} images without any", report.empty_images)}
       />
-      <${Figure} label="Passed over" value=${number(report.skipped.count)} />
-      <${Figure} label="Problems" value=${number(report.problems.count)} />
+      <${Figure} label=${t("Passed over")} value=${number(report.skipped.count)} />
+      <${Figure} label=${t("Problems")} value=${number(report.problems.count)} />
     </div>
-    <${Encoding} ...${props} />
+    ${(report.guessed_encoding || options.encoding || report.is_misencoded) &&
+    html`<${EncodingChoice}
+      guess=${report.guessed_encoding}
+      value=${options.encoding}
+      warn=${"encoding" in report.obstacles}
+      onChoose=${(/** @type {string} */ encoding) => choose({ encoding, mapping: {} })}
+    />`}
     <${Swap} ...${props} />
     ${report.labels.length > 0 && html`<${Mapping} ...${props} />`}
-    ${ignored && html`<p class="muted">Shapes of other types are left out: ${ignored}.</p>`}
-    <${Files} title="Problems" tone="bad" listing=${report.problems} open />
-    <${Files} title="Passed over" listing=${report.skipped} open=${!report.images} />
+    ${ignored &&
+    html`<p class="muted">${t("Shapes of other types are left out: {types}.", { types: ignored })}</p>`}
+    <${Files} title=${t("Problems")} tone="bad" listing=${report.problems} open />
+    <${Files}
+      title=${t("Passed over")}
+      listing=${report.skipped}
+      open=${!report.images || report.unlabeled_images > 0}
+    />
     ${report.problems.count > 0 &&
-    check("skip_problems", "Import the rest, and leave out the files with problems")}
+    check("skip_problems", t("Import the rest, and leave out the files with problems"))}
     ${(report.can_replace || options.replace) &&
-    check("replace", "Put these labels in place of other gold, and cancel labeling under way")}
+    check("replace", t("Put these labels in place of other gold, and cancel labeling under way"))}
     ${report.replaced + report.cancelled > 0 &&
     html`<p class="notice warn">
-      This replaces the gold of ${counted(report.replaced, "image")}, and cancels labeling on${" "}
-      ${number(report.cancelled)}. Attributes stay, unless the files state their own.
+      ${t(
+        "Gold to be replaced: {replaced}. Images on which labeling is cancelled: {cancelled}. Attributes stay, unless the files state their own.",
+        {
+          replaced: number(report.replaced),
+          cancelled: number(report.cancelled),
+        },
+      )}
     </p>`}
     ${(splits || report.other_splits > 0 || !options.keep_splits) &&
-    check("keep_splits", `Keep the files' own splits ${splits && `(${splits})`}`)}
+    check(
+      "keep_splits",
+      splits ? t("Keep the files' own splits ({splits})", { splits }) : t("Keep the files' own splits"),
+    )}
     ${report.other_splits > 0 &&
     html`<p class="notice warn">
-      The files' split is not applied to ${counted(report.other_splits, "image")}: an image keeps the split
-      that it has, since models may have seen it.
+      ${tn(
+        "{count} image keeps the split that it has, against the files, since models may have seen it.",
+        "{count} images keep the splits that they have, against the files, since models may have seen them.",
+        report.other_splits,
+      )}
     </p>`}`;
-}
-
-/** @param {Props} props */
-function Encoding({ report, options, choose }) {
-  const unreadable = report.problems.first.some(({ reason }) => reason.includes("UTF-8"));
-  if (!report.guessed_encoding && !options.encoding && !unreadable) return null;
-  const guess = ENCODINGS[report.guessed_encoding];
-  /** @param {Event & {currentTarget: HTMLSelectElement}} event */
-  const set = (event) => choose({ encoding: event.currentTarget.value, mapping: {} });
-  return html`<div class="notice ${report.obstacles.encoding ? "warn" : ""}">
-    <${Field} label="Text encoding" hint="The files do not state it. Check that the labels below read right.">
-      <${Select}
-        options=${{ "": guess ? `A guess: ${guess}` : "Guess it", ...ENCODINGS }}
-        value=${options.encoding}
-        onChange=${set}
-      />
-    <//>
-  </div>`;
 }
 
 /** @param {Props} props */
@@ -109,15 +109,15 @@ function Swap({ report, options, choose }) {
     <p>
       ${report.obstacles.swap ??
       (options.swap
-        ? "Anodes and cathodes will be exchanged, as the table shows."
-        : "The names are kept as the files have them.")}
+        ? t("Anodes and cathodes will be exchanged, as the table shows.")
+        : t("The names are kept as the files have them."))}
     </p>
     <div class="row">
       <button aria-pressed=${options.swap === true} onClick=${() => choose({ swap: true })}>
-        Swap anodes and cathodes
+        ${t("Swap anodes and cathodes")}
       </button>
       <button aria-pressed=${options.swap === false} onClick=${() => choose({ swap: false })}>
-        Keep the names
+        ${t("Keep the names")}
       </button>
     </div>
   </div>`;
@@ -125,15 +125,15 @@ function Swap({ report, options, choose }) {
 
 /** @param {Props} props */
 function Mapping({ project, report, options, choose }) {
-  /** @param {import("./types.js").LabelUse} use */
+  /** @param {Schemas["LabelUse"]} use */
   function row({ name, count, target }) {
     const classes = project.classes.filter(({ key, retired }) => !retired || key === target);
     const fresh = report.labels.filter((use) => use.is_new).map((use) => String(use.target));
     const own = project.classes_editable && name && name in options.mapping ? [name] : [];
     const choices = [
       ...classes.map(({ key, name }) => [key, name]),
-      ...[...new Set([...own, ...fresh])].map((name) => [name, `New class: ${name}`]),
-      ["", "Leave out"],
+      ...[...new Set([...own, ...fresh])].map((name) => [name, t("New class: {name}", { name })]),
+      ["", t("Leave out")],
     ];
     /** @param {Event & {currentTarget: HTMLSelectElement}} event */
     function map({ currentTarget: { value } }) {
@@ -142,11 +142,15 @@ function Mapping({ project, report, options, choose }) {
       choose({ mapping: { ...options.mapping, [name]: key } });
     }
     return html`<tr key=${name}>
-      <th scope="row" class="prose">${name || "(no name)"}</th>
+      <th scope="row" class="prose">${name || t("(no name)")}</th>
       <td class="number">${number(count)}</td>
       <td>
-        <select aria-label="Class for ${name}" class=${target === null ? "warn" : ""} onChange=${map}>
-          ${target === null && html`<option selected disabled>Choose a class…</option>`}
+        <select
+          aria-label=${t("Class for {name}", { name })}
+          class=${target === null ? "warn" : ""}
+          onChange=${map}
+        >
+          ${target === null && html`<option selected disabled>${t("Choose a class…")}</option>`}
           ${choices.map(
             ([value, text]) => html`<option value=${value} selected=${value === target}>${text}</option>`,
           )}
@@ -157,9 +161,9 @@ function Mapping({ project, report, options, choose }) {
   return html`<table class="mapping">
     <thead>
       <tr>
-        <th>Label in the files</th>
-        <th class="number">Shapes</th>
-        <th>Becomes</th>
+        <th>${t("Label in the files")}</th>
+        <th class="number">${t("Shapes")}</th>
+        <th>${t("Becomes")}</th>
       </tr>
     </thead>
     <tbody>
@@ -168,25 +172,16 @@ function Mapping({ project, report, options, choose }) {
   </table>`;
 }
 
-/** @param {{title: string, listing: import("./types.js").Listing, open: boolean, tone?: string}} props */
+/** @param {{title: string, listing: Schemas["FileListing"], open: boolean, tone?: string}} props */
 function Files({ title, listing: { count, first }, open, tone }) {
   if (!count) return null;
+  const figures = { title, count: number(count), shown: number(first.length) };
   return html`<details open=${open}>
     <summary class=${tone}>
-      ${title}: ${number(count)}${count > first.length && `, the first ${first.length} shown`}
+      ${count > first.length
+        ? t("{title}: {count}, the first {shown} shown", figures)
+        : t("{title}: {count}", figures)}
     </summary>
-    <div class="file-list" tabindex="0" role="group" aria-label=${title}>
-      <table>
-        <tbody>
-          ${first.map(
-            ({ file, reason }) =>
-              html`<tr>
-                <th scope="row" class="prose">${file}</th>
-                <td class="prose">${reason}</td>
-              </tr>`,
-          )}
-        </tbody>
-      </table>
-    </div>
+    <${FileList} title=${title} files=${first} />
   </details>`;
 }

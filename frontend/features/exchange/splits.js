@@ -1,18 +1,51 @@
 import { api } from "../../lib/api.js";
-import { counted, number, words } from "../../lib/format.js";
+import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tc, tn } from "../../lib/i18n.js";
+import { useAction } from "../../lib/resource.js";
+import { Confirm } from "../../ui/confirm.js";
 import { Field, Form } from "../../ui/forms.js";
-import { Card, Figure } from "../../ui/layout.js";
+import { Card, ErrorNotice, Figure } from "../../ui/layout.js";
+import { FigureTable } from "../../ui/table.js";
 import { toast } from "../../ui/toast.js";
+import { useState } from "../../vendor/hooks.js";
+import { LONG_WRITE } from "../intake/patterns.js";
 
-export const SPLITS = ["train", "validation", "test"];
+/** @typedef {import("../../lib/types.js").Schemas} Schemas */
 
-/** @param {{slug: string, splits: {test: number, validation: number, gold: Record<string, number>}, onSaved: () => void}} props */
-export function Splits({ slug, splits: { gold, ...shares }, onSaved }) {
+export const SPLITS = { train: tc("split", "Train"), validation: t("Validation"), test: t("Test") };
+
+/** @param {{gold: Record<string, number>}} props */
+const Sizes = ({ gold }) =>
+  html`<div class="even">
+    ${Object.entries(SPLITS).map(
+      ([split, name]) => html`<${Figure} label=${name} value=${number(gold[split])} />`,
+    )}
+  </div>`;
+
+/** @param {{moving: number}} props */
+export const Moving = ({ moving }) =>
+  moving > 0 &&
+  html`<p class="notice warn">
+    ${tn(
+      "{count} held-out image has a view of its cell, or a copy, in another split. The next training run or release moves it there.",
+      "{count} held-out images have a view of their cell, or a copy, in another split. The next training run or release moves them there.",
+      moving,
+    )}
+  </p>`;
+
+/** @param {{slug: string, splits: Schemas["Splits"], onSaved: () => void}} props */
+export function Splits({ slug, splits: { gold, moving, ...shares }, onSaved }) {
+  const path = `projects/${slug}/splits/`;
+  const [draw, setDraw] = useState(/** @type {Schemas["Redraw"] | null} */ (null));
+  const preview = useAction(async () =>
+    setDraw(await api.post(`${path}redraw/`, { dry_run: true }, LONG_WRITE)),
+  );
+
   /** @param {{test: number, validation: number}} percent */
   async function save({ test, validation }) {
-    await api.put(`projects/${slug}/splits/`, { test: test / 100, validation: validation / 100 });
-    toast("Saved. The shares apply to images that have no split yet.", "good");
+    await api.put(path, { test: test / 100, validation: validation / 100 });
+    toast(t("Saved. The shares apply to images that have no split yet."), "good");
     onSaved();
   }
   /**
@@ -29,21 +62,57 @@ export function Splits({ slug, splits: { gold, ...shares }, onSaved }) {
       required
       defaultValue=${Number((shares[name] * 100).toFixed(2))}
     />`;
+  const hasSplits = gold.train + gold.validation + gold.test > 0;
   return html`<${Card}
-    title="Splits"
-    lead="An image keeps its split. Views of one cell, and copies, share one."
+    title=${t("Splits")}
+    lead=${t("An image keeps its split. Views of one cell, and copies, share one.")}
+    actions=${hasSplits &&
+    html`<button class="quiet" disabled=${preview.busy} onClick=${preview.run}>${t("Draw afresh…")}</button>`}
   >
-    <div class="even">
-      ${SPLITS.map((split) => html`<${Figure} label=${words(split)} value=${number(gold[split])} />`)}
-    </div>
+    <${ErrorNotice} error=${preview.error} />
+    <${Sizes} gold=${gold} />
     ${gold.unassigned > 0 &&
     html`<p class="muted">
-      ${counted(gold.unassigned, "gold image")} will be placed by the next round or release.
+      ${tn(
+        "{count} gold image will be placed by the next training run or release.",
+        "{count} gold images will be placed by the next training run or release.",
+        gold.unassigned,
+      )}
     </p>`}
-    <${Form} onSubmit=${save} submit="Save shares">
+    <${Moving} moving=${moving} />
+    <${Form} onSubmit=${save} submit=${t("Save shares")}>
       <div class="row">
-        ${field("test", "Test, % of all", 0)} ${field("validation", "Validation, % of the rest", 1)}
+        ${field("test", t("Test, % of all"), 0)} ${field("validation", t("Validation, % of the rest"), 1)}
       </div>
     <//>
+    ${draw &&
+    html`<${Redraw}
+      draw=${draw}
+      onConfirm=${() => api.post(`${path}redraw/`, { seed: draw.seed }, LONG_WRITE).then(onSaved)}
+      onClose=${() => setDraw(null)}
+    />`}
   <//>`;
 }
+
+/** @param {{draw: Schemas["Redraw"], onConfirm: () => unknown, onClose: () => void}} props */
+const Redraw = ({ draw: { gold, moved, exposures }, ...handlers }) =>
+  html`<${Confirm} title=${t("Draw the splits afresh?")} confirm=${t("Draw afresh")} danger ...${handlers}>
+    <${Sizes} gold=${gold} />
+    <p>
+      ${tn(
+        "{count} gold image changes its split. Releases keep the splits that they froze.",
+        "{count} gold images change their split. Releases keep the splits that they froze.",
+        moved,
+      )}
+    </p>
+    ${exposures.length > 0 &&
+    html`<p class="notice warn">
+        ${t(
+          "These models have trained on images that would now be held out. Those images cannot test them, or any model that continues from them.",
+        )}
+      </p>
+      <${FigureTable}
+        head=${[t("Model"), t("Validation images seen"), t("Test images seen")]}
+        rows=${exposures.map(({ model, validation, test }) => [model, number(validation), number(test)])}
+      />`}
+  <//>`;

@@ -1,6 +1,7 @@
-/** Sending any number of files, a batch to a request, and adding up what became of them. */
+/** Sending any number of files, a part to a request, and adding up what became of them. */
 
 import { api, ApiError, upload } from "../../lib/api.js";
+import { t } from "../../lib/i18n.js";
 import { jobPause } from "../../lib/polling.js";
 import { isActive } from "../../ui/job.js";
 
@@ -8,6 +9,7 @@ import { isActive } from "../../ui/job.js";
  * @typedef {import("../../ui/dropzone.js").Picked} Picked
  *
  * @typedef {object} Tally
+ * @property {number} [batch] The id of its lasting report.
  * @property {boolean} busy
  * @property {number} files
  * @property {number} bytes
@@ -21,8 +23,8 @@ import { isActive } from "../../ui/job.js";
  * @property {Picked[]} unsent Files that may go in if they are sent again.
  */
 
-const BATCH_FILES = 200;
-const BATCH_BYTES = 64e6;
+const PART_FILES = 200;
+const PART_BYTES = 64e6;
 // The server's limits, checked here too so that the refusal comes before the wait.
 const MAX_GB = { image: 1, zip: 50 };
 const RETRY_MS = [500, 2000];
@@ -37,17 +39,17 @@ const limitFor = ({ path }) => MAX_GB[/\.zip$/i.test(path) ? "zip" : "image"];
 const fits = (picked) => picked.file.size <= limitFor(picked) * 1e9;
 
 /** @param {Picked[]} files */
-function* batchesOf(files) {
+function* partsOf(files) {
   /** @type {Picked[]} */
-  let batch = [];
+  let part = [];
   for (const picked of files) {
-    if (batch.length === BATCH_FILES || (batch.length && weight(batch) + picked.file.size > BATCH_BYTES)) {
-      yield batch;
-      batch = [];
+    if (part.length === PART_FILES || (part.length && weight(part) + picked.file.size > PART_BYTES)) {
+      yield part;
+      part = [];
     }
-    batch.push(picked);
+    part.push(picked);
   }
-  if (batch.length) yield batch;
+  if (part.length) yield part;
 }
 
 /**
@@ -70,42 +72,54 @@ async function patiently(call) {
 /**
  * @param {string} slug
  * @param {Picked[]} picked
+ * @param {{tags: string, batch?: number}} destination
  * @param {(tally: Tally) => void} onChange
  */
-export async function sendFiles(slug, picked, onChange) {
+export async function sendFiles(slug, picked, { tags, batch }, onChange) {
   const files = picked.filter(fits);
   const errors = picked
     .filter((one) => !fits(one))
-    .map((one) => ({ file: one.path, reason: `The file is larger than the limit of ${limitFor(one)} GB.` }));
+    .map((one) => ({
+      file: one.path,
+      reason: t("The file is larger than the limit of {most} GB.", { most: limitFor(one) }),
+    }));
   const counts = { added: 0, known: 0, ignored: 0, refused: errors.length, sentBytes: 0, readBytes: 0 };
   /** @type {Tally} */
-  const tally = { ...counts, busy: true, files: picked.length, bytes: weight(files), errors, unsent: [] };
+  const tally = {
+    ...counts,
+    batch,
+    busy: true,
+    files: picked.length,
+    bytes: weight(files),
+    errors,
+    unsent: [],
+  };
   const show = () => onChange({ ...tally });
 
   /**
-   * @param {Picked[]} batch
+   * @param {Picked[]} part
    * @param {string} reason
    */
-  function fail(batch, reason) {
-    tally.unsent.push(...batch);
-    tally.refused += batch.length;
-    tally.errors.push(...batch.map(({ path }) => ({ file: path, reason })));
+  function fail(part, reason) {
+    tally.unsent.push(...part);
+    tally.refused += part.length;
+    tally.errors.push(...part.map(({ path }) => ({ file: path, reason })));
   }
 
   /**
-   * @param {Picked[]} batch
+   * @param {Picked[]} part
    * @param {import("../../lib/types.js").Job} job
    */
-  async function follow(batch, job) {
+  async function follow(part, job) {
     const [before, since] = [tally.readBytes, performance.now()];
     for (;;) {
       job = await patiently(() => api.get(`jobs/${job.id}/`));
-      tally.readBytes = before + weight(batch) * (isActive(job) ? job.done / (job.total || 1) : 1);
+      tally.readBytes = before + weight(part) * (isActive(job) ? job.done / (job.total || 1) : 1);
       if (!isActive(job)) break;
       show();
       await pause(jobPause(since));
     }
-    if (job.status !== "done") throw new Error(job.error || "The job was cancelled.");
+    if (job.status !== "done") throw new Error(job.error || t("The job was cancelled."));
     for (const key of /** @type {const} */ (["added", "known", "ignored", "refused"]))
       tally[key] += job.result[key];
     tally.errors.push(...job.result.errors);
@@ -114,23 +128,26 @@ export async function sendFiles(slug, picked, onChange) {
 
   show();
   let reading = Promise.resolve();
-  const batches = batchesOf(files);
-  for (const batch of batches) {
+  const parts = partsOf(files);
+  for (const part of parts) {
     const form = new FormData();
-    form.append("paths", batch.map(({ path }) => path.replace(/[\r\n]/g, "_")).join("\n"));
-    for (const { file } of batch) form.append("files", file, "file");
+    form.append("paths", part.map(({ path }) => path.replace(/[\r\n]/g, "_")).join("\n"));
+    for (const { file } of part) form.append("files", file, "file");
+    form.append("tags", tags);
+    if (tally.batch) form.append("batch", String(tally.batch));
     const before = tally.sentBytes;
     try {
       const job = await patiently(() =>
         upload(`projects/${slug}/uploads/`, form, (sent, total) => {
-          tally.sentBytes = before + (weight(batch) * sent) / total;
+          tally.sentBytes = before + (weight(part) * sent) / total;
           show();
         }),
       );
-      reading = reading.then(() => follow(batch, job)).catch((error) => fail(batch, error.message));
+      tally.batch = job.batch;
+      reading = reading.then(() => follow(part, job)).catch((error) => fail(part, error.message));
     } catch (error) {
-      // Whatever stopped this batch would stop the rest.
-      fail([batch, ...batches].flat(), /** @type {Error} */ (error).message);
+      // Whatever stopped this part would stop the rest.
+      fail([part, ...parts].flat(), /** @type {Error} */ (error).message);
     }
   }
   await reading;

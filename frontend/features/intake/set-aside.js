@@ -1,12 +1,12 @@
 /** Set-aside images, as clusters of copies or as a grid. */
 
-import { counted } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { Picture } from "../../ui/picture.js";
 
 /**
- * @typedef {{id: number, name: string, page: number, width: number, height: number, state: string, reason: string}} Screened
- * @typedef {{kept: Screened, copies: Screened[], copy_count: number}} Cluster
+ * @typedef {import("../../lib/types.js").Schemas["ScreenedImage"]} Screened
+ * @typedef {import("../../lib/types.js").Schemas["Cluster"]} Cluster
  *
  * @typedef {object} Shared
  * @property {import("../../lib/types.js").Project} project
@@ -16,7 +16,8 @@ import { Picture } from "../../ui/picture.js";
  */
 
 /** @param {Screened} image */
-export const titleOf = ({ name, page }) => (page ? `${name} (page ${page + 1})` : name);
+export const titleOf = ({ name, page }) =>
+  page ? t("{file} (page {page})", { file: name, page: page + 1 }) : name;
 
 /** @param {Shared & {image: Screened, beside?: Screened, kept?: boolean, note: string}} props */
 function Tile({ project, chosen, toggle, enlarge, image, beside, kept, note }) {
@@ -25,15 +26,15 @@ function Tile({ project, chosen, toggle, enlarge, image, beside, kept, note }) {
   return html`<div class="screened ${chosen.has(image.id) ? "chosen" : ""}">
     <button
       class="quiet"
-      aria-label="Enlarge ${title}"
+      aria-label=${t("Enlarge {name}", { name: title })}
       onClick=${() => enlarge(beside ? [beside, image] : [image])}
     >
       <${Picture} project=${project} image=${image} />
     </button>
     ${kept && image.state === "set_aside"
-      ? html`<div class="check"><span class="badge warn">Set aside too</span>${name}</div>`
+      ? html`<div class="check"><span class="badge warn">${t("Set aside too")}</span>${name}</div>`
       : image.state !== "set_aside"
-        ? html`<div class="check"><span class="badge good">Kept</span>${name}</div>`
+        ? html`<div class="check"><span class="badge good">${t("Kept")}</span>${name}</div>`
         : html`<label class="check">
             <input
               type="checkbox"
@@ -60,7 +61,9 @@ export const Clusters = ({ clusters, ...shared }) =>
               html`<${Tile} key=${copy.id} ...${shared} image=${copy} beside=${kept} note=${sizeOf(copy)} />`,
           )}
           ${copy_count > copies.length &&
-          html`<p class="muted">And ${counted(copy_count - copies.length, "more copy", "more copies")}.</p>`}
+          html`<p class="muted">
+            ${tn("And {count} more copy.", "And {count} more copies.", copy_count - copies.length)}
+          </p>`}
         </div>`,
     )}
   </div>`;

@@ -1,18 +1,11 @@
 import { api } from "../../lib/api.js";
-import { counted } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { t, tn } from "../../lib/i18n.js";
 import { useAction, useResource } from "../../lib/resource.js";
 import { isActive, JobProgress } from "../../ui/job.js";
 import { ErrorNotice } from "../../ui/layout.js";
 
-/**
- * @typedef {object} Screening
- * @property {number} waiting
- * @property {number} accepted
- * @property {Record<string, number>} set_aside
- * @property {number} unrecognised
- * @property {import("../../lib/types.js").Job | null} job
- */
+/** @typedef {Omit<import("../../lib/types.js").Schemas["Screening"], "job"> & {job: import("../../lib/types.js").Job | null}} Screening */
 
 /** @param {Screening} screening */
 const isRunning = ({ job }) => job !== null && isActive(job);
@@ -39,12 +32,18 @@ export function ScreeningStatus({ slug, screening, reload }) {
   const start = useAction(() => api.post(`projects/${slug}/screening/`, {}).finally(reload));
   const { job, waiting } = screening;
   const warning = job?.result?.warning;
-  return html`<${JobProgress} job=${job ?? undefined} label="Screening" />
+  return html`<${JobProgress} job=${job ?? undefined} label=${t("Screening")} />
     ${waiting > 0 &&
     !isRunning(screening) &&
     html`<div class="row">
-      <span>${counted(waiting, "image is", "images are")} waiting to be screened.</span>
-      <button disabled=${start.busy} onClick=${start.run}>Screen now</button>
+      <span
+        >${tn(
+          "{count} image is waiting to be screened.",
+          "{count} images are waiting to be screened.",
+          waiting,
+        )}</span
+      >
+      <button disabled=${start.busy} onClick=${start.run}>${t("Screen now")}</button>
     </div>`}
     <${ErrorNotice} error=${start.error} />
     ${warning && html`<p class="notice warn">${warning}</p>`}`;

@@ -1,7 +1,10 @@
+import { TagsField } from "../../intake/parts.js";
 import { ReportView } from "../report.js";
+import { ImportedPrelabels } from "../undo.js";
 import { api, upload } from "../../../lib/api.js";
-import { counted } from "../../../lib/format.js";
+import { listed } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { t, tn } from "../../../lib/i18n.js";
 import { useAction, useResource } from "../../../lib/resource.js";
 import { Dropzone } from "../../../ui/dropzone.js";
 import { Field, Select } from "../../../ui/forms.js";
@@ -10,13 +13,13 @@ import { Card, ErrorNotice, Page } from "../../../ui/layout.js";
 import { useState } from "../../../vendor/hooks.js";
 
 /**
- * @typedef {import("../types.js").ImportOptions} Options
- * @typedef {import("../types.js").Report} Report
+ * @typedef {import("../report.js").Options} Options
+ * @typedef {import("../report.js").Report} Report
  * @typedef {import("../../../ui/dropzone.js").Picked} Picked
  */
 
 const FILES_PER_REQUEST = 200;
-const TARGETS = { prelabel: "Pre-labels, for people to revise", gold: "Gold, as they are" };
+const TARGETS = { prelabel: t("Pre-labels, for people to revise"), gold: t("Gold, as they are") };
 /** @type {Options} */
 const DEFAULTS = {
   target: "prelabel",
@@ -27,12 +30,13 @@ const DEFAULTS = {
   skip_problems: false,
   replace: false,
   keep_splits: true,
+  tags: "",
 };
 
 /** @param {import("../../../lib/types.js").PageProps} props */
 export default function Import({ project, reloadProject }) {
   const path = `projects/${project.slug}/label-uploads/`;
-  /** @type {import("../types.js").Format[]} */
+  /** @type {import("../../../lib/types.js").Schemas["Format"][]} */
   const formats = useResource(`projects/${project.slug}/formats/`).data ?? [];
   const [options, setOptions] = useState(DEFAULTS);
   const [held, setHeld] = useState(/** @type {{id: number, files: number} | null} */ (null));
@@ -56,7 +60,7 @@ export default function Import({ project, reloadProject }) {
    */
   async function start(id, chosen, dryRun = true) {
     const started = await api.post(`${path}${id}/import/`, { ...chosen, dry_run: dryRun });
-    setTask({ id: started.id, label: dryRun ? "Checking" : "Importing" });
+    setTask({ id: started.id, label: dryRun ? t("Checking") : t("Importing") });
   }
 
   /** @param {Picked[]} picked */
@@ -112,26 +116,26 @@ export default function Import({ project, reloadProject }) {
   const obstacles = Object.values(report?.obstacles ?? {});
 
   return html`<${Page}
-    title="Import labels"
-    lead="You see what would happen first. Then everything goes in, or nothing does."
+    title=${t("Import labels")}
+    lead=${t("You see what would happen first. Then everything goes in, or nothing does.")}
   >
     <fieldset class="stack" disabled=${busy}>
       <div class="row bottom">
-        <${Field} label="Import as">
+        <${Field} label=${t("Import as")}>
           <${Select}
             options=${TARGETS}
             value=${options.target}
-            onChange=${onSelect((target) => ({ target }))}
+            onChange=${onSelect((target) => ({ target: target === "gold" ? "gold" : "prelabel" }))}
           />
         <//>
-        <${Field} label="Format">
+        <${Field} label=${t("Format")}>
           <${Select}
-            options=${{ "": "Recognise it", ...titles }}
+            options=${{ "": t("Recognise it"), ...titles }}
             value=${options.format}
             onChange=${onSelect((format) => ({ format, mapping: {} }))}
           />
         <//>
-        ${held && html`<button class="quiet" onClick=${clear}>Start again</button>`}
+        ${held && html`<button class="quiet" onClick=${clear}>${t("Start again")}</button>`}
       </div>
       <${Dropzone}
         onFiles=${(/** @type {Picked[]} */ picked) => action.run(() => add(picked))}
@@ -140,41 +144,65 @@ export default function Import({ project, reloadProject }) {
       >
         ${held
           ? html`<span
-              >${counted(held.files, "file")} held. Drop more to add them, such as missing images.</span
+              >${tn(
+                "{count} file held. Drop more to add them, such as missing images.",
+                "{count} files held. Drop more to add them, such as missing images.",
+                held.files,
+              )}</span
             >`
-          : html`<strong>Drop a zip, a folder or label files here</strong>
+          : html`<strong>${t("Drop a zip, a folder or label files here")}</strong>
               <span class="muted">
-                ${Object.values(titles).join(", ")}. Images may come with the labels, or be in the project
-                already.
+                ${t("{formats}. Images may come with the labels, or be in the project already.", {
+                  formats: listed(Object.values(titles)),
+                })}
               </span>`}
       <//>
     </fieldset>
-    ${sent > 0 && html`<progress aria-label="Uploading" value=${sent} />`}
+    ${sent > 0 && html`<progress aria-label=${t("Uploading")} value=${sent} />`}
     <${ErrorNotice} error=${action.error} />
     <${JobProgress} job=${job} label=${task?.label} />
     ${report?.is_applied &&
     html`<p class="notice good" role="status">
-      Imported ${counted(report.shapes, "shape")} on ${counted(report.images, "image")}.${" "}
-      <a href="/p/${project.slug}/images">See the images</a>
+      ${t("Imported {shapes} on {images}.", {
+        shapes: tn("{count} shape", "{count} shapes", report.shapes),
+        images: tn("{count} image", "{count} images", report.images),
+      })}${" "}
+      <a href="/p/${project.slug}/images?batch=${report.batch}">${t("See the images")}</a>${" · "}
+      <a href="/p/${project.slug}/batches/${report.batch}">${t("Report and undo")}</a>
     </p>`}
     ${report &&
     held &&
-    html`<${Card} title="${titles[report.format]} labels" lead="Nothing has been imported yet.">
+    html`<${Card}
+      title=${t("{format} labels", { format: titles[report.format] })}
+      lead=${t("Nothing has been imported yet.")}
+    >
       <fieldset class="stack" disabled=${busy}>
         <${ReportView} project=${project} report=${report} options=${options} choose=${choose} />
+        <${TagsField}
+          value=${options.tags}
+          onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) =>
+            setOptions({ ...options, tags: event.currentTarget.value })}
+        />
         <div class="row">
           <button
             class="primary"
             disabled=${obstacles.length > 0 || !report.images}
             onClick=${() => action.run(() => start(held.id, options, false))}
           >
-            Import ${counted(report.images, "image")} as ${options.target === "gold" ? "gold" : "pre-labels"}
+            ${options.target === "gold"
+              ? tn("Import {count} image as gold", "Import {count} images as gold", report.images)
+              : tn(
+                  "Import {count} image as pre-labels",
+                  "Import {count} images as pre-labels",
+                  report.images,
+                )}
           </button>
           <span class="warn prose"
-            >${report.obstacles.swap ? "Say whether to swap the names." : obstacles[0]}</span
+            >${report.obstacles.swap ? t("Say whether to swap the names.") : obstacles[0]}</span
           >
         </div>
       </fieldset>
     <//>`}
+    ${!held && html`<${ImportedPrelabels} slug=${project.slug} stamp=${report?.batch} />`}
   <//>`;
 }

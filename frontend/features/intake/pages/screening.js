@@ -1,8 +1,9 @@
 import { Clusters, Grid, titleOf } from "../set-aside.js";
 import { ScreeningStatus, useScreening } from "../status.js";
 import { api } from "../../../lib/api.js";
-import { counted, number, words } from "../../../lib/format.js";
+import { number } from "../../../lib/format.js";
 import { html } from "../../../lib/html.js";
+import { rich, t, tn } from "../../../lib/i18n.js";
 import { useAction, useResource } from "../../../lib/resource.js";
 import { navigate, useLocation } from "../../../lib/router.js";
 import { Dialog } from "../../../ui/dialog.js";
@@ -19,10 +20,13 @@ import { useState } from "../../../vendor/hooks.js";
 
 /** @type {Record<string, string>} */
 const NAMES = {
-  duplicate: "Duplicates",
-  overexposed: "Burnt out",
-  manual: "By an admin",
-  unrecognised: "Kept, but not recognised",
+  duplicate: t("Duplicates"),
+  blank: t("Blank"),
+  cut_off: t("Cut off"),
+  unreadable: t("Unreadable"),
+  overexposed: t("Burnt out"),
+  manual: t("By an admin"),
+  unrecognised: t("Kept, but not recognised"),
 };
 
 /** @param {import("../../../lib/types.js").PageProps} props */
@@ -45,7 +49,7 @@ export default function Screening({ project }) {
     const tabs = verdicts.map(
       (key) =>
         html`<button aria-pressed=${key === verdict} onClick=${() => navigate(`?verdict=${key}`)}>
-          ${NAMES[key] ?? words(key)} <span class="muted">${number(counts[key])}</span>
+          ${NAMES[key] ?? key} <span class="muted">${number(counts[key])}</span>
         </button>`,
     );
     return html`<${ScreeningStatus} slug=${project.slug} screening=${screening} reload=${status.reload} />
@@ -56,20 +60,22 @@ export default function Screening({ project }) {
             count=${counts[verdict]}
             onRestored=${status.reload}
           />`
-        : html`<${Empty} title="Nothing is set aside">
+        : html`<${Empty} title=${t("Nothing is set aside")}>
             <span
-              >Duplicates and spoiled frames appear here as you${" "}<a href="/p/${project.slug}/upload"
-                >add images</a
-              >.</span
+              >${rich("Duplicates and spoiled frames appear here as you {link}.", {
+                link: html`<a href="/p/${project.slug}/upload">${t("add images")}</a>`,
+              })}</span
             >
           <//>`}`;
   }
 
   return html`<${Page}
-    title="Screening"
-    lead="Set-aside images are kept out of the work. A restored one is never set aside by screening again."
+    title=${t("Screening")}
+    lead=${t(
+      "Set-aside images are kept out of the work. A restored one is never set aside by screening again.",
+    )}
     actions=${html`<button class="quiet" disabled=${rebuild.busy} onClick=${rebuild.run}>
-      Rebuild the index
+      ${t("Rebuild the index")}
     </button>`}
   >
     <${ErrorNotice} error=${rebuild.error} />
@@ -94,7 +100,7 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
   /** @param {{ids: number[]} | {verdict: string}} which */
   async function restore(which) {
     const { restored } = await api.post(`${base}/restore/`, which);
-    toast(`Restored ${counted(restored, "image")}.`, "good");
+    toast(tn("Restored {count} image.", "Restored {count} images.", restored), "good");
     setChosen(new Set());
     setConfirming(false);
     onRestored();
@@ -115,11 +121,13 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
       <div class="row">${tabs}</div>
       <div class="row" hidden=${verdict === "unrecognised"}>
         <button class="quiet" onClick=${() => setChosen(new Set([...chosen, ...shown.map(({ id }) => id)]))}>
-          Select this page
+          ${t("Select this page")}
         </button>
-        <button onClick=${() => setConfirming(true)}>Restore all</button>
+        <button onClick=${() => setConfirming(true)}>${t("Restore all")}</button>
         <button class="primary" disabled=${!chosen.size || restoreChosen.busy} onClick=${restoreChosen.run}>
-          Restore ${chosen.size ? number(chosen.size) : ""} selected
+          ${chosen.size
+            ? t("Restore {count} selected", { count: number(chosen.size) })
+            : t("Restore selected")}
         </button>
       </div>
     </div>
@@ -132,9 +140,16 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
     <//>
     <${Pager} page=${current} pages=${pages} onTurn=${setPage} />
     ${confirming &&
-    html`<${Dialog} title="Restore ${counted(count, "image")}?" onClose=${() => setConfirming(false)}>
-      <${Form} submit="Restore" onSubmit=${() => restore({ verdict })} onCancel=${() => setConfirming(false)}>
-        <p>They go back to the pool, or to the gold set if they had a label.</p>
+    html`<${Dialog}
+      title=${tn("Restore {count} image?", "Restore {count} images?", count)}
+      onClose=${() => setConfirming(false)}
+    >
+      <${Form}
+        submit=${t("Restore")}
+        onSubmit=${() => restore({ verdict })}
+        onCancel=${() => setConfirming(false)}
+      >
+        <p>${t("They go back to the pool, or to the gold set if they had a label.")}</p>
       <//>
     <//>`}
     ${enlarged.length > 0 &&
@@ -143,7 +158,7 @@ function Listing({ project, verdict, count, tabs, onRestored }) {
 
 /** @param {{project: Project, images: Screened[], onClose: () => void}} props */
 const Enlarged = ({ project, images, onClose }) =>
-  html`<${Dialog} wide title=${images.at(-1)?.reason || "The kept copy"} onClose=${onClose}>
+  html`<${Dialog} wide title=${images.at(-1)?.reason || t("The kept copy")} onClose=${onClose}>
     <div class="even">
       ${images.map(
         (image) =>
@@ -153,5 +168,5 @@ const Enlarged = ({ project, images, onClose }) =>
           </div>`,
       )}
     </div>
-    <div class="row end"><button onClick=${onClose}>Close</button></div>
+    <div class="row end"><button onClick=${onClose}>${t("Close")}</button></div>
   <//>`;
