@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.learning.models import TrainedModel
-from annotation.models.fields import MessageField
+from annotation.models.fields import MessageField, NumbersField
 from annotation.projects.models import Project
 from annotation.workflow.models.samples import Label, Sample
 from labeling.inspection.limits import Limits
@@ -126,12 +126,12 @@ class LineHour(models.Model):
     station = models.ForeignKey(Station, models.CASCADE, null=True, related_name="+")
     criteria = models.ForeignKey(Criteria, models.CASCADE, related_name="+")
     # Counts by verdict, and by reason code.
-    verdicts = models.JSONField(default=dict)
-    codes = models.JSONField(default=dict)
+    verdicts = NumbersField(default=dict)
+    codes = NumbersField(default=dict)
     # Name -> the fields of `Moments`, for uncertainty, shortest_px and longest_px.
-    moments = models.JSONField(default=dict)
+    moments = NumbersField(default=dict)
     # Counts by the shortest overhang, in whole pixels.
-    histogram = models.JSONField(default=dict)
+    histogram = NumbersField(default=dict)
 
     class Meta:
         indexes = [models.Index(fields=["project", "start"], name="line_hours")]

@@ -58,9 +58,8 @@ def with_limits(setup: Setup, options: Mapping[str, Any]) -> Setup:
     """An option that is None leaves its limit as it is. One that is given holds for every product."""
     setup = setup.for_frame("", options.get("product") or "")
     given = {one.name: options[one.name] for one in fields(Limits) if options.get(one.name) is not None}
-    is_calibrated = "mm_per_pixel" in given or any(
-        one.limits.mm_per_pixel for one in (setup, *setup.products)
-    )
+    every = [setup.limits, *(product.limits for product in setup.products)]
+    is_calibrated = "mm_per_pixel" in given or any(limits.mm_per_pixel for limits in every)
     if is_calibrated and given.keys() & {"min_overhang", "max_overhang"} and "overhang_unit" not in given:
         raise InputError("Say whether the overhang limits are in px or mm, with --overhang-unit.")
     products = tuple(replace(one, limits=replace(one.limits, **given)) for one in setup.products)

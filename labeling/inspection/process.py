@@ -16,7 +16,7 @@ LEAST_RISE = {"recheck_rate": 0.2, "uncertainty": 0.15}
 LEAST_OVERHANG_SHIFT_PX = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Moments:
     """What a mean and a deviation are made of. Unlike those, they add up."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, TypedDict
 
@@ -19,7 +19,7 @@ from labeling.quality.estimates import share_interval
 HISTOGRAM_BARS = 40
 LISTED_SHIFTS = 30
 # A `LineHour` as `values` gives it.
-Hour = dict[str, Any]
+Hour = Mapping[str, Any]
 
 
 class Yield(TypedDict):
@@ -116,9 +116,9 @@ def report(
     chosen = Q(criteria__in=[pk for pk, row in criteria.items() if product in (None, row.product)])
     chosen &= Q() if station is None else Q(station=station)
     stored = project.line_hours.filter(chosen, start__gte=since).order_by("start", "id")
-    hours: list[Hour] = [
-        *stored.values("start", "station", "criteria", "verdicts", "codes", "moments", "histogram")
-    ]  # type: ignore[list-item]
+    hours: list[Hour] = list(
+        stored.values("start", "station", "criteria", "verdicts", "codes", "moments", "histogram")
+    )
 
     shifts, names = line_of(project).shifts, dict(project.stations.values_list("id", "name"))
     shift_of = {start: _shift_start(start, shifts) for start in {hour["start"] for hour in hours}}
@@ -139,7 +139,7 @@ def report(
         "overhang": _overhang(hours, criteria),
         "truth": _truth(project, since, station, product),
         "alerts": [
-            *open_alerts.order_by("-id").values(  # type: ignore[list-item]
+            *open_alerts.order_by("-id").values(
                 "id", "measure", "product", "usual", "recent", "raised_at", station_name=F("station__name")
             )
         ],
@@ -147,11 +147,11 @@ def report(
 
 
 def _summed(hours: Sequence[Hour], name: str) -> Counter[str]:
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = defaultdict(int)
     for hour in hours:
         for key, count in hour[name].items():
             counts[key] += count
-    return counts
+    return Counter(counts)
 
 
 def _yield(hours: Sequence[Hour]) -> Yield:

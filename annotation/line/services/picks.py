@@ -1,7 +1,7 @@
 """Bringing a line's frames back for labeling, and judging the line by their gold."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
@@ -65,7 +65,7 @@ def take_frame(pick: PickedFrame, file: BinaryIO) -> None:
 
 def send_to_labeling(project: Project, name: str, file: BinaryIO, page: int, given: Sequence[Tag]) -> Sample:
     """Add one page of a file, unless the project has it. Screening then sets near copies aside."""
-    pages = ingest.store(Entry(name, lambda: nullcontext(file)))
+    pages = ingest.store(Entry(name, lambda: file))
     if page > len(pages):
         raise InputError("no_such_page", "Choose a page from 1 to {pages}.", pages=len(pages))
     with transaction.atomic():
