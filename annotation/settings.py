@@ -42,6 +42,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "annotation.runtime.middleware.restrict_hosts_and_sources",
+    "annotation.api.browser_app.compress_static_files",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotation.runtime.telemetry.measure_requests",
     "annotation.runtime.middleware.drain_refused_uploads",

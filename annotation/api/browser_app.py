@@ -1,4 +1,6 @@
-"""The page that holds the browser app, and its catalogue of translations."""
+"""The page that holds the browser app, its catalogue of translations, and how its files are sent."""
+
+from collections.abc import Callable
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
@@ -48,3 +50,18 @@ def catalogue(request: HttpRequest, language: str) -> HttpResponse:
         raise Http404
     with translation.override(language):
         return JavaScriptCatalog().get(request)
+
+
+def compress_static_files(get_response: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """The app is served as written, comments and all, so it is worth compressing."""
+    compressed = gzip_page(get_response)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path.startswith(str(settings.STATIC_URL)):
+            return get_response(request)
+        # Compressing marks an ETag as weak, and WhiteNoise knows it only as it gave it out.
+        if etag := request.META.get("HTTP_IF_NONE_MATCH"):
+            request.META["HTTP_IF_NONE_MATCH"] = etag.removeprefix("W/")
+        return compressed(request)
+
+    return middleware

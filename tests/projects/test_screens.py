@@ -1,5 +1,7 @@
 """The shell on wide screens, on phones and in old browsers."""
 
+import gzip
+
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
@@ -34,3 +36,10 @@ def test_a_browser_without_the_needed_features_is_told_the_least_version(visit):
     page.route("**/base.css", without_color_mix)
     page.reload()
     expect(message).to_be_visible()
+
+
+def test_scripts_are_sent_compressed_and_only_once(client, settings):
+    headers = {"Accept-Encoding": "gzip"}
+    first = client.get("/static/app.js", headers=headers)
+    assert gzip.decompress(first.getvalue()) == (settings.FRONTEND / "app.js").read_bytes()
+    assert client.get("/static/app.js", headers=headers | {"If-None-Match": first["ETag"]}).status_code == 304
