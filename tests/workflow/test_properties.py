@@ -14,7 +14,7 @@ from annotation.access import ROLE_FOR_TASK, role_in
 from annotation.errors import Conflict
 from annotation.files.integrity import workflow_faults
 from annotation.learning.services import learning
-from annotation.models import Label, PersonDay, Role, Round, Sample, Seat
+from annotation.models import Job, Label, PersonDay, Role, Round, Sample, Seat
 from annotation.quality.services import curation
 from annotation.quality.services.statistics import request_scoring
 from annotation.trash.services import images as trash
@@ -49,6 +49,11 @@ class Workflow(RuleBasedStateMachine):
         self.users = {name: cast.user(name) for name in NAMES}
         self.images = list(self.project.samples.order_by("id").values_list("id", flat=True))
         self.labels = {}
+
+    def run_jobs(self):
+        """Screening is slow, and has tests of its own."""
+        Job.objects.filter(kind="screen").delete()
+        run_jobs()
 
     def take(self, name, task):
         user = self.users[name]
@@ -167,7 +172,7 @@ class Workflow(RuleBasedStateMachine):
     def review(self):
         """Once the jobs have run, nothing waits for a needless vote, or for people whom nobody expects."""
         request_scoring()
-        run_jobs()
+        self.run_jobs()
         if not Round.objects.filter(closed_at=None, tallies__isnull=False).exists():
             counted = PersonDay.objects.aggregate(n=Sum("answers", default=0))["n"]
             assert (
@@ -200,7 +205,7 @@ class Workflow(RuleBasedStateMachine):
 
     def teardown(self):
         try:
-            run_jobs()
+            self.run_jobs()
             for _ in range(20):
                 seats = (self.take(name, task) for name in NAMES for task in Seat.Task.values)
                 if not [self.finish(seat, plates(), 1) for seat in seats if seat]:

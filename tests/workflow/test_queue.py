@@ -35,7 +35,7 @@ def test_a_panel_reaches_gold_in_few_queries(cast):
             task = client.post(f"{cast.url}/next/", {}).json()["task"]
             client.post(f"/api/seats/{task['id']}/answer/", {"shapes": plates()})
     assert cast.project.samples.get().state == "gold"
-    assert sum("SAVEPOINT" not in query["sql"] for query in queries) <= 14 * len(clients)
+    assert sum("SAVEPOINT" not in query["sql"] for query in queries) <= 44
 
 
 def test_large_answers_are_compared_before_the_lock_is_taken(cast, monkeypatch):

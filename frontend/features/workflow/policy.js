@@ -60,12 +60,8 @@ export function PolicyCard({ project, save }) {
   <//>`;
 }
 
-/** @param {import("../../lib/api.js").ApiError} error The API has these fields under `policy`, by their keys. */
+/** @param {import("../../lib/api.js").ApiError} error The API has these fields under `policy`. */
 function inTheFormsTerms(error) {
-  const { current, fields } = error.body ?? {};
-  if (current) error.body.current = current.policy;
-  const refused = FIELDS.filter(({ name }) => fields?.policy?.[name]);
-  if (refused.length)
-    error.message = refused.map(({ name, label }) => `${label}: ${fields.policy[name]}`).join(" ");
+  if (error.body?.current) error.body.current = error.body.current.policy;
   return error;
 }
