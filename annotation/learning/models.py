@@ -7,7 +7,6 @@ from annotation.projects.models import Project
 from annotation.workflow.models.samples import Label
 from labeling.evaluation.splits import VALIDATION
 from labeling.inspection.limits import Limits
-from labeling.kinds.networks import NETWORKS
 from labeling.messages import phrase
 from labeling.workflow.routing import DEFAULT_TARGET
 
@@ -87,7 +86,7 @@ class TrainedModel(models.Model):
     @property
     def has_skill(self) -> bool:
         """Whether its verdicts count. Without a starter to vouch for it, validation gold must show this."""
-        network = NETWORKS[self.project.kind_name]
+        network = self.project.kind.network
         scores = self.scores.get(VALIDATION, {"images": 0, "metrics": {}})
         if network.has_starter and scores["images"] < ENOUGH_TO_DISTRUST:
             return True
@@ -130,7 +129,7 @@ class Learning(models.Model):
     @property
     def can_adapt(self) -> bool:
         """Whether there is a model that can make its own labels for the pool."""
-        return NETWORKS[self.project.kind_name].has_starter and bool(self.active_id or self.uses_starter)
+        return self.project.kind.network.has_starter and bool(self.active_id or self.uses_starter)
 
     @property
     def limits(self) -> Limits:

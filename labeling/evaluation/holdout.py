@@ -10,7 +10,6 @@ from typing import TypedDict
 from labeling.evaluation.offsets import Placed, placed_marks, position_error
 from labeling.formats.dataset import GRADES
 from labeling.kinds.base import Case, Kind
-from labeling.kinds.networks import NETWORKS
 from labeling.prediction import Prediction
 from labeling.shapes import Shapes, ShapesJson, count, to_json
 from labeling.workflow.consensus import compare
@@ -127,7 +126,7 @@ def breakdown(kind: Kind, split: str, trials: Sequence[Trial]) -> Breakdown:
 
     graded = [(kind.difficulty(trial.gold.shapes, trial.gold.attributes), trial) for trial in trials]
     tags = sorted(dict(Counter(tag for trial in trials for tag in trial.gold.tags).most_common(MOST_TAGS)))
-    mask_metrics = NETWORKS[kind.name].mask_metrics
+    mask_metrics = kind.network.mask_metrics
     spaced = [trial.case for trial in trials[:: len(trials) // MASK_IMAGES + 1]]
     wrong = sorted((t for t in trials if t.faults), key=lambda trial: (trial.is_correct, -trial.faults))
     return Breakdown(

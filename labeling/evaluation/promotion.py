@@ -7,7 +7,6 @@ from enum import StrEnum
 
 from labeling.evaluation.holdout import Trial, scores_of
 from labeling.kinds.base import Kind
-from labeling.kinds.networks import NETWORKS
 from labeling.messages import Message, phrase
 
 # Validation gold decides alone from this many images.
@@ -157,7 +156,7 @@ def against_no_model(kind: Kind, trials: Sequence[Trial], unmarked: Sequence[Tri
         "score": scores["metrics"][kind.headline_metric] or 0,
         "count": len(trials),
     }
-    if saves_work or NETWORKS[kind.name].shows_skill(scores["metrics"]):
+    if saves_work or kind.network.shows_skill(scores["metrics"]):
         return Decision(
             Outcome.BETTER,
             Message(

@@ -19,7 +19,7 @@ from labeling.imaging.sources import Entry, images_at
 from labeling.inspection.limits import UNITS, Limits, Setup
 from labeling.inspection.reasons import RULES
 from labeling.inspection.tables import as_csv
-from labeling.inspection.verdict import INSPECTORS, marks_of
+from labeling.inspection.verdict import marks_of
 from labeling.kinds import kind_named
 from labeling.wording import counted
 
@@ -115,6 +115,9 @@ def _line(setup: Setup, result: Result) -> str:
     name = result["file"] + (f" (page {result['page']})" if result["page"] > 1 else "")
     if "error" in result:
         return f"{name}: {result['error']}"
-    totals = [counted(result[total], total.removesuffix("_count")) for total in INSPECTORS[setup.kind].totals]
+    totals = [
+        counted(result[total], total.removesuffix("_count"))
+        for total in kind_named(setup.kind).inspector.totals
+    ]
     figures = ", ".join([result["verdict"], *totals, f"uncertainty {result['uncertainty']:.2f}"])
     return " ".join([f"{name}: {figures}.", *result["reasons"]])

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from labeling.formats.tables import quoted
-from labeling.inspection.verdict import INSPECTORS
+from labeling.kinds import kind_named
 
 
 def as_csv(kind: str, results: Iterable[Mapping[str, Any]]) -> str:
     """A line for each cathode or box, and one for an image that has none or could not be read."""
-    inspector = INSPECTORS[kind]
+    inspector = kind_named(kind).inspector
     columns = ("file", "page", "verdict", "confident", "uncertainty", *inspector.totals)
     rows: list[list[Any]] = [[*columns, "reasons", *inspector.columns, "codes"]]
     for result in results:

@@ -5,15 +5,19 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from itertools import permutations
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from labeling.errors import InputError
 from labeling.geometry.stack import Oddity
+from labeling.inspection.inspector import Inspector
 from labeling.shapes import MAX_SHAPES, Coordinates, Shapes
 from labeling.workflow.policy import Policy
+
+if TYPE_CHECKING:
+    from labeling.kinds.networks import Network
 
 # Formats round, so a mark on the image's edge may come back this many pixels outside it.
 EDGE_SLACK = 1.0
@@ -81,6 +85,8 @@ class Kind(ABC):
     presets: Sequence[str]
     # The entry of `metrics` that is shown first: from 0 to 1, higher is better.
     headline_metric: str
+    network: "Network"
+    inspector: Inspector
 
     @property
     def row_width(self) -> int:

@@ -7,7 +7,9 @@ import numpy as np
 
 from labeling.errors import InputError
 from labeling.evaluation.metrics.boxes import box_metrics, hits
+from labeling.inspection.boxes import INSPECTOR
 from labeling.kinds.base import Case, Gauge, Kind, Summary
+from labeling.kinds.networks import Network, Option
 from labeling.messages import phrase
 from labeling.shapes import DECIMALS, Coordinates, Shapes, count
 from labeling.workflow.policy import Policy
@@ -59,6 +61,16 @@ class Defects(Kind):
     validation_share = 0.1
     presets = ("standard", "tiny")
     headline_metric = "mAP50"
+    network = Network(
+        starter=None,
+        options=(
+            Option("attention", phrase("Dual coordinate attention"), (True, False)),
+            Option("feedback", phrase("Small-object loss feedback"), (True, False)),
+            Option("tta", phrase("Average over a view turned by half"), (True, False)),
+        ),
+        least_skill={"recall": 0.5, "precision": 0.25},
+    )
+    inspector = INSPECTOR
 
     def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
         # Boxes mark the same defect until an edge is off by nearly a whole side, where their overlap ends.

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labeling.evaluation.metrics import masks
 from labeling.evaluation.metrics.endpoints import miscount, score
 from labeling.geometry.stack import ANODE, CATHODE, Oddity, Stack, nearest_stacks, stacks_of
+from labeling.inspection.stacks import INSPECTOR
 from labeling.kinds.base import Attribute, Case, Gauge, Kind, Summary
+from labeling.kinds.networks import Network, Option
 from labeling.messages import phrase
 from labeling.shapes import Coordinates, Shapes, count, rows_of
 from labeling.workflow.policy import Policy
@@ -86,6 +89,18 @@ class Endpoints(Kind):
     validation_share = 0.2
     presets = ("compact", "paper", "tiny")
     headline_metric = "PN-ACC"
+    network = Network(
+        starter="mdcnext/starter.safetensors",
+        options=(
+            Option("tta", phrase("Average over flips and scales"), (False, True)),
+            Option("scan_directions", phrase("Scan directions"), (1, 4)),
+        ),
+        least_skill={"PN-ACC": 0.1},
+        published_files=("MDCNeXt.pth", "PBD5K_Crop.pth"),
+        has_usual_count=True,
+        mask_metrics=masks.score,
+    )
+    inspector = INSPECTOR
 
     def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
         # The fullest answers show the stack best; the median keeps one wild answer from setting the scale.

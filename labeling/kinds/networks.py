@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from labeling.errors import InputError
-from labeling.evaluation.metrics import masks
 from labeling.kinds.base import Case
-from labeling.messages import phrase
 
 
 @dataclass(frozen=True)
@@ -53,27 +51,3 @@ class Network:
                 allowed = [str(choice).lower() for choice in choices[key]]
                 raise InputError("bad_option", "{key} must be one of: {allowed}.", key=key, allowed=allowed)
         return dict(values)
-
-
-NETWORKS = {
-    "endpoints": Network(
-        starter="mdcnext/starter.safetensors",
-        options=(
-            Option("tta", phrase("Average over flips and scales"), (False, True)),
-            Option("scan_directions", phrase("Scan directions"), (1, 4)),
-        ),
-        least_skill={"PN-ACC": 0.1},
-        published_files=("MDCNeXt.pth", "PBD5K_Crop.pth"),
-        has_usual_count=True,
-        mask_metrics=masks.score,
-    ),
-    "defects": Network(
-        starter=None,
-        options=(
-            Option("attention", phrase("Dual coordinate attention"), (True, False)),
-            Option("feedback", phrase("Small-object loss feedback"), (True, False)),
-            Option("tta", phrase("Average over a view turned by half"), (True, False)),
-        ),
-        least_skill={"recall": 0.5, "precision": 0.25},
-    ),
-}

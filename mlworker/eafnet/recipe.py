@@ -17,7 +17,6 @@ from labeling.errors import InputError
 from labeling.imaging.decoding import page_sizes
 from labeling.kinds.base import Case
 from labeling.kinds.defects import KIND, sides
-from labeling.kinds.networks import NETWORKS
 from mlworker.device import default_device, has_bfloat16, mixed_precision
 from mlworker.eafnet.batches import Batch, Feed, Scene, read_scenes
 from mlworker.eafnet.canvas import Canvas, canvas_for
@@ -137,7 +136,7 @@ def _has_learned(model: Model, scenes: Sequence[Scene]) -> bool:
     for (image, rows), seen in zip(checked, predictions, strict=True):
         truth = {key: rows[rows[:, 4] == label, :4] for label, key in enumerate(model.config.classes)}
         cases.append(Case(truth, seen.shapes, image.shape[1], image.shape[0], seen.scores))
-    return NETWORKS[KIND.name].shows_skill(KIND.metrics(cases))
+    return KIND.network.shows_skill(KIND.metrics(cases))
 
 
 def _earlier_model(plan: Plan) -> Model | None:

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -11,7 +10,6 @@ from contextlib import closing
 from importlib.metadata import packages_distributions
 from io import BytesIO, StringIO
 from itertools import islice
-from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -21,7 +19,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from labeling.errors import InputError
-from platemark_station import folder, station, wheel
+from platemark_station import folder, station
 from platemark_station.folder import WatchedFolder
 from platemark_station.station import MOST_CALLERS, Station
 from platemark_station.store import Store
@@ -62,18 +60,13 @@ def two_pages(pixels):
 
 
 def test_the_wheel_prints_the_rows_of_predict_with_only_its_own_dependencies(
-    tmp_path, cell_png, starter_file, monkeypatch
+    station_command, tmp_path, cell_png
 ):
-    monkeypatch.setattr(wheel, "export_model", lambda _, out: out.write_bytes(starter_file.read_bytes()))
-    wheel.build(tmp_path)
-    [built] = tmp_path.glob("platemark_station-*.whl")
-    ZipFile(built).extractall(tmp_path / "site")
     image = tmp_path / "电芯.png"
     image.write_bytes(cell_png)
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "platemark_station", "predict", image, "--json"],
-        cwd=tmp_path / "site",
-        env=os.environ | {"PYTHONPATH": ""},
+        [*station_command, "predict", image, "--json"],
+        env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"},
         capture_output=True,
         check=True,
     )

@@ -22,8 +22,6 @@ from annotation.learning.services.predictions import request_predictions
 from annotation.line.api.fields import LimitsSerializer
 from annotation.models import Project, Role, Sample
 from annotation.projects.services import projects
-from labeling.inspection.verdict import INSPECTORS
-from labeling.kinds.networks import NETWORKS
 
 
 class LearningSettingsSerializer(serializers.Serializer):
@@ -112,7 +110,7 @@ class PredictPoolView(View):
 
 
 def _described(project: Project) -> dict[str, Any]:
-    learning, network, kind = learning_of(project), NETWORKS[project.kind_name], project.kind
+    learning, network, kind = learning_of(project), project.kind.network, project.kind
     job, predicting = (
         project.jobs.filter(kind__in=kinds).order_by("id").last() for kinds in (MODEL_JOBS, ["predict"])
     )
@@ -121,7 +119,7 @@ def _described(project: Project) -> dict[str, Any]:
         "network": {
             "presets": kind.presets,
             "options": [asdict(option) for option in network.options],
-            "limits": INSPECTORS[kind.name].limits,
+            "limits": kind.inspector.limits,
             "has_starter": network.has_starter,
             "published_files": network.published_files,
             "headline_metric": kind.headline_metric,

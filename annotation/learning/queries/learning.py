@@ -8,7 +8,6 @@ from django.db.models import Max
 
 from annotation.files import storage
 from annotation.models import Job, Learning, Project, TrainedModel
-from labeling.kinds.networks import NETWORKS
 
 # The jobs that may change the active model. A project runs one at a time.
 MODEL_JOBS = ("train", "assess_model")
@@ -39,7 +38,7 @@ def newest_starter(project: Project) -> TrainedModel | None:
 
 def has_newer_starter(project: Project) -> bool:
     """Whether this version ships another starter than the project's own copy."""
-    own, shipped = newest_starter(project), NETWORKS[project.kind_name].starter
+    own, shipped = newest_starter(project), project.kind.network.starter
     return bool(own and shipped and PurePosixPath(own.file).stem != _sha256_of_shipped(shipped))
 
 

@@ -17,7 +17,6 @@ from annotation.line.services import rules, webhooks
 from annotation.models import Action, Job, Learning, Project, TrainedModel, User
 from labeling.errors import InputError
 from labeling.inspection.limits import Limits
-from labeling.kinds.networks import NETWORKS
 
 OWN_FILE = "model.safetensors"
 MAX_UPLOAD_BYTES = 10**9
@@ -39,7 +38,7 @@ def configure(
     for name, value in settings.items():
         setattr(learning, name, value)
     check_preset(project, learning.preset)
-    learning.options = NETWORKS[project.kind_name].validate_options(learning.options)
+    learning.options = project.kind.network.validate_options(learning.options)
     limits_before = asdict(learning.limits) | rules_before
     learning.limit_values = asdict(replace(learning.limits, **limits or {}))
     del learning.limit_values["ignored_rules"]
@@ -160,7 +159,7 @@ def _recognised(project: Project, files: Mapping[str, IO[bytes]]) -> dict[str, I
             )
     if [name.lower().endswith(".safetensors") for name in files] == [True]:
         return {OWN_FILE: next(iter(files.values()))}
-    published = NETWORKS[project.kind_name].published_files
+    published = project.kind.network.published_files
     # By the start of the name, because browsers save a second download as "MDCNeXt (1).pth".
     found = {
         own: file

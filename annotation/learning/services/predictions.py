@@ -17,7 +17,6 @@ from annotation.workflow.models.samples import UNRANKED
 from annotation.workflow.queries.tasks import pool_of
 from annotation.workflow.services import samples
 from labeling import prediction as ml
-from labeling.kinds.networks import NETWORKS
 from labeling.shapes import count, to_json
 from labeling.workflow import routing
 
@@ -34,7 +33,7 @@ def lock_learning(project: Project) -> Learning:
 def request_predictions(project: Project) -> Job | None:
     """Queue pre-labels for the pool images that lack the active model's, if there is a model."""
     learning = learning_of(project)
-    has_model = learning.active or (learning.uses_starter and NETWORKS[project.kind_name].has_starter)
+    has_model = learning.active or (learning.uses_starter and project.kind.network.has_starter)
     if has_model and unpredicted(project, learning.active).exists():
         return enqueue("predict", project, coalesce=True)
     return None
@@ -158,7 +157,7 @@ def _row(model: TrainedModel, sample: Sample, predicted: ml.Prediction) -> Predi
             if len(scores)
         },
         attributes=[attribute.key for attribute in kind.attributes if attribute.key in predicted.attributes],
-        count=count(predicted.shapes) if NETWORKS[kind.name].has_usual_count else None,
+        count=count(predicted.shapes) if kind.network.has_usual_count else None,
         region=predicted.region and [float(side) for side in predicted.region],
         uncertainty=float(predicted.uncertainty),
         signals={name: float(value) for name, value in predicted.signals.items()},

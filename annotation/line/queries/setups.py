@@ -9,7 +9,6 @@ from annotation.files import storage
 from annotation.learning.queries.learning import current_classes, learning_of
 from annotation.models import Inspection, Line, Project, Station, TrainedModel
 from labeling.inspection.limits import Product, Setup
-from labeling.kinds.networks import NETWORKS
 
 
 def line_of(project: Project) -> Line:
@@ -49,7 +48,7 @@ def setup_for(project: Project) -> Setup:
     """The project's limits with its active model, or else the starter."""
     if model := learning_of(project).active:
         return replace(setup_with(project, model), weights=storage.local_path(model.file))
-    if not NETWORKS[project.kind_name].has_starter:
+    if not project.kind.network.has_starter:
         raise Conflict("no_model", "{name} has no model yet. Train one first.", name=project.name)
     return setup_with(project, None)
 

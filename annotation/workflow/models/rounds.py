@@ -8,7 +8,6 @@ from annotation.accounts.models import User
 from annotation.models.fields import NumbersField
 from annotation.projects.models import Project
 from annotation.workflow.models.samples import Label, Prediction, Sample
-from labeling.kinds.networks import NETWORKS
 from labeling.shapes import Shapes, from_json
 from labeling.workflow.decision import Route, Ruling
 
@@ -139,7 +138,7 @@ class Seat(models.Model):
     def can_suggest(self) -> bool:
         """Whether its holder may ask the model for the points in a box."""
         is_blind = self.round.route == Route.BLIND
-        return not is_blind and self.task != self.Task.VOTE and NETWORKS[self.project.kind_name].has_starter
+        return not is_blind and self.task != self.Task.VOTE and self.project.kind.network.has_starter
 
     @property
     def is_a_standing_gold_ruling(self) -> bool:

@@ -9,7 +9,7 @@ import pytest
 
 from labeling.errors import InputError
 from labeling.formats import read
-from labeling.formats.catalogue import HEADER
+from labeling.formats.catalogue import header
 from tests.exchange.formats.support import complaint, picture, read_files, shapes_in
 
 
@@ -248,7 +248,9 @@ def test_names_match_however_accents_and_spaces_are_typed(typed):
 
 def with_catalogue(page="0", width="2000", split="test", grade="tough"):
     row = f"e\u0301.png\tb.png\tab\t{page}\t{width}\t50\tblur\t{split}\t{grade}"
-    return read_files({"labels.csv": "image,label,x,y\né.png,anode,1,2", "images.tsv": HEADER + row.encode()})
+    return read_files(
+        {"labels.csv": "image,label,x,y\né.png,anode,1,2", "images.tsv": header(False) + row.encode()}
+    )
 
 
 @pytest.mark.parametrize(
