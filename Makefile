@@ -3,6 +3,8 @@ BIN := .venv/bin
 READERS := .venv-readers/bin
 # Only the browser's type check and accessibility tests need Node.
 NODE_TOOLS := $(if $(shell command -v npm),node_modules/.installed)
+# python-ldap is compiled. Without its headers, the LDAP tests are skipped.
+LDAP_EXTRA := $(shell test -f /usr/include/ldap.h -a -d /usr/include/sasl && echo ,ldap)
 
 .PHONY: demo serve install station test test-postgres check format
 
@@ -42,7 +44,7 @@ format: .venv/.dev-installed node_modules/.installed
 	touch $@
 
 .venv/.dev-installed: .venv/.installed
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev$(LDAP_EXTRA)]'
 	touch $@
 
 .venv-readers/.installed: tests/readers-requirements.txt

@@ -10,6 +10,8 @@ x-platemark: &platemark
   build: { context: .., dockerfile: docker/Dockerfile, target: cpu }
   init: true
   restart: unless-stopped
+  # Any other PLATEMARK_ settings, such as those of company sign-on.
+  env_file: [{ path: settings.env, required: false }]
   environment:
     <<: *s3-keys
     PLATEMARK_SECRET_KEY: ${SECRET_KEY:?set SECRET_KEY}
