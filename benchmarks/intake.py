@@ -35,7 +35,7 @@ def import_and_undo(folder: str, count: int) -> dict[str, float]:
             yield
         held.append(time.perf_counter() - start)
 
-    project, start = Project.objects.get(), time.perf_counter()
+    project, start = Project.objects.get(slug="line"), time.perf_counter()
     imported = import_paths(project, [Path(folder, "labels")], Options(), atomic=timed_transaction)
     halfway = time.perf_counter()
     run_job(undo.start_undo(project.batches.get()).pk)
@@ -66,7 +66,7 @@ def watch_old_files(folder: str, count: int) -> dict[str, float]:
     from annotation.jobs.table import enqueue
     from annotation.models import Project
 
-    project, place = Project.objects.get(), Path(folder, "watched")
+    project, place = Project.objects.get(slug="line"), Path(folder, "watched")
     place.mkdir()
     for number in range(count):
         (place / f"frame_{number:07}.png").touch()
@@ -136,6 +136,7 @@ def main() -> None:
     }
     figures: dict[str, object] = dict(vars(sizes))
     with TemporaryDirectory() as folder, Installation(Path(folder, "home")) as site:
+        site.run("project", "create", "empty")
         for name, size in steps.items():
             figures[name] = site.call("benchmarks.intake:measure", name, folder, size)
     report(figures)

@@ -94,7 +94,7 @@ def test_tags_come_from_names_and_a_spreadsheet_and_attributes_reach_the_editor(
     page = visit("admin", "/p/line/tags")
     page.get_by_label("Pattern").fill(r"(?P<line>L\d)_")
     page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.get_by_role("row", name="line")).to_contain_text("L1 1")
+    expect(page.get_by_role("row", name="line")).to_contain_text("L1 (1)")
 
     table = "image,班次\nL1_7.png,夜班\nlost.png,白班".encode("gbk")
     page.get_by_label("CSV file").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": table})

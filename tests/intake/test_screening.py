@@ -12,6 +12,7 @@ from annotation.jobs import table
 from annotation.learning.services import learning
 from annotation.models import Fingerprint, Sample
 from annotation.quality.services import curation
+from annotation.trash.services.images import delete_images
 from mlworker.pretrained import WeightsUnavailable
 from mlworker.screening import features, integrity
 from mlworker.tasks.screening import ProjectLibrary
@@ -191,7 +192,7 @@ def test_the_original_returns_when_its_enlarged_copy_is_set_aside(cast):
     larger = cv2.resize(frame(0), None, fx=1.5, fy=1.5, interpolation=cv2.INTER_CUBIC)
     assert screen(cast, {"large": larger}) == {"original": "large", "dim": "large", "large": "pool"}
     curation.act(
-        cast.project, Sample.objects.filter(name="large"), "set_aside", "Enlarged", cast.user("admin")
+        cast.project, [Sample.objects.get(name="large").pk], "set_aside", "Enlarged", cast.user("admin")
     )
     run_jobs()
     assert standing(cast) == {"original": "pool", "dim": "original", "large": "manual"}
@@ -205,3 +206,10 @@ def test_an_unrecognised_image_stays_in_the_pool_and_is_listed(cast, monkeypatch
     assert (status["accepted"], status["unrecognised"], status["set_aside"]) == (1, 1, {})
     [image] = admin.get(f"{cast.url}/screening/set-aside/?verdict=unrecognised").json()["images"]
     assert (image["state"], image["reason"][:16]) == ("pool", "No endpoint zone")
+
+
+def test_a_deleted_image_has_no_copies_and_gives_way_to_the_one_that_it_displaced(cast):
+    screen(cast, {"a": frame(0), "dim": dim(1)})
+    assert screen(cast, {"b": frame(1)})["dim"] == "b"
+    delete_images(cast.project, list(Sample.objects.exclude(name="dim").values_list("id", flat=True)), None)
+    assert screen(cast, {"again": frame(0)}) == {"dim": "pool", "again": "pool"}

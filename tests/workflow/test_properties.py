@@ -12,7 +12,10 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from annotation.access import ROLE_FOR_TASK, role_in
 from annotation.errors import Conflict
+from annotation.exchange.services import undo
+from annotation.exchange.services.imports import Options, import_labels
 from annotation.files.integrity import workflow_faults
+from annotation.jobs.execution import run_job
 from annotation.learning.services import learning
 from annotation.models import Job, Label, PersonDay, Role, Round, Sample, Seat
 from annotation.quality.services import curation
@@ -23,7 +26,9 @@ from annotation.workflow.queries.rounds import answers_among
 from annotation.workflow.services import answers, flags, gold, leases, revisions
 from labeling.shapes import from_json
 from labeling.workflow.consensus import compare
+from tests.exchange.test_imports import table
 from tests.support.cast import ANNOTATORS, REVIEWERS, plates, run_jobs
+from tests.support.images.small_files import entries
 
 NAMES = ("admin", *ANNOTATORS, *REVIEWERS)
 names, numbers = st.sampled_from(NAMES), st.integers(0, 11)
@@ -146,6 +151,17 @@ class Workflow(RuleBasedStateMachine):
                 self.labels = {}
             else:
                 trash.restore_images(deletion, None)
+
+    @rule(number=numbers, marks=shapes, kind=st.sampled_from(["gold", "prelabel"]))
+    def import_a_label(self, number, marks, kind):
+        if sample := self.project.samples.filter(pk=self.images[number % len(self.images)]).first():
+            files = entries({"labels.csv": table({sample.name: marks})})
+            import_labels(self.project, files, Options(kind, replace=True))
+
+    @rule(number=numbers)
+    def undo_an_import(self, number):
+        if batches := list(self.project.batches.order_by("id")):
+            run_job(undo.start_undo(batches[number % len(batches)]).pk)
 
     @rule()
     def let_leases_run_out(self):

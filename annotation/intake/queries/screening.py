@@ -51,4 +51,4 @@ def set_aside_counts(project: Project) -> dict[str, int]:
 def cluster_heads(project: Project) -> QuerySet[Sample]:
     """The images kept in place of duplicates that are still set aside, newest first."""
     kept = set_aside(project, "duplicate").values("duplicate_of")
-    return project.samples.filter(pk__in=kept).order_by("-id")
+    return Sample.with_trashed.filter(pk__in=kept).order_by("-id")

@@ -15,6 +15,9 @@ import { Picture } from "../../ui/picture.js";
  * @property {(images: Screened[]) => void} enlarge
  */
 
+/** @type {Record<string, string>} */
+const GONE = { set_aside: t("Set aside too"), trashed: t("In the trash") };
+
 /** @param {Screened} image */
 export const titleOf = ({ name, page }) =>
   page ? t("{file} (page {page})", { file: name, page: page + 1 }) : name;
@@ -31,17 +34,14 @@ function Tile({ project, chosen, toggle, enlarge, image, beside, kept, note }) {
     >
       <${Picture} project=${project} image=${image} />
     </button>
-    ${kept && image.state === "set_aside"
-      ? html`<div class="check"><span class="badge warn">${t("Set aside too")}</span>${name}</div>`
-      : image.state !== "set_aside"
-        ? html`<div class="check"><span class="badge good">${t("Kept")}</span>${name}</div>`
-        : html`<label class="check">
-            <input
-              type="checkbox"
-              checked=${chosen.has(image.id)}
-              onChange=${() => toggle(image.id)}
-            />${name}
-          </label>`}
+    ${image.state === "set_aside" && !kept
+      ? html`<label class="check">
+          <input type="checkbox" checked=${chosen.has(image.id)} onChange=${() => toggle(image.id)} />${name}
+        </label>`
+      : html`<div class="check">
+          <span class="badge ${GONE[image.state] ? "warn" : "good"}">${GONE[image.state] ?? t("Kept")}</span
+          >${name}
+        </div>`}
     <span class="muted small prose">${note}</span>
   </div>`;
 }

@@ -25,6 +25,7 @@ from labeling.errors import InputError
 from labeling.imaging import limits
 from labeling.imaging.names import clean_name, is_archive, is_junk
 from labeling.imaging.sources import Entry, unpack
+from labeling.quality.tags import parse_new
 
 # Up to this much is imported during the request, without waiting for a worker.
 AT_ONCE_BYTES = 2**20
@@ -52,6 +53,7 @@ def start_import(upload: LabelUpload, options: Options, user: User) -> Job:
         raise InputError(
             "too_many_files", "An import holds at most {most:,} files.", most=limits.MAX_ARCHIVE_FILES
         )
+    parse_new(options.tags)
     job = enqueue("import", upload.project, {"upload": upload.pk, "options": asdict(options)}, user=user)
     if sum(file["bytes"] for file in upload.files) <= AT_ONCE_BYTES:
         run_job(job.pk)

@@ -22,8 +22,8 @@ export default function Tags({ project: { slug }, reloadProject }) {
       <//>`;
     /** @param {Tag} tag */
     const link = ({ tag, value, images }) =>
-      html`<${TagLink} slug=${slug} tag=${tag}>${value} <span class="muted">${number(images)}</span><//>`;
-    return html`<table>
+      html`<${TagLink} slug=${slug} tag=${tag}>${value} <span class="muted">(${number(images)})</span><//>`;
+    return html`<table class="tag-list">
       <tbody>
         ${[...new Set(all.map(({ key }) => key))].map(
           (key) =>
