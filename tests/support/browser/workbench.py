@@ -14,6 +14,7 @@ Button = Literal["left", "middle", "right"]
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 # The screens take the same key again, sooner than this, for a slip of the finger.
 ECHO_SECONDS = 0.4
+OPENING_MS = 60_000
 
 
 class Workbench:
@@ -24,16 +25,16 @@ class Workbench:
 
     def image_id(self) -> int:
         """Waits for an image to open."""
-        self.surface.wait_for()
+        self._wait_for_image()
         return int(self.page.locator(".workbench").get_attribute("data-image") or 0)
 
     def image_name(self) -> str:
-        self.surface.wait_for()
+        self._wait_for_image()
         return self.page.locator(".image-name").inner_text()
 
     def view(self) -> list[float]:
         """The rectangle of the image that is on show."""
-        self.surface.wait_for()
+        self._wait_for_image()
         self.page.evaluate(PAINTED)
         return [float(edge) for edge in (self.surface.get_attribute("data-view") or "").split()]
 
@@ -45,7 +46,7 @@ class Workbench:
         return [(box["x"] + (x - left) * across, box["y"] + (y - top) * down) for x, y in points]
 
     def press(self, *keys: str) -> None:
-        self.surface.wait_for()
+        self._wait_for_image()
         for key in keys:
             self.page.keyboard.press(key)
 
@@ -95,7 +96,7 @@ class Workbench:
         self._left_at = time.monotonic()
 
     def class_counts(self) -> list[int]:
-        self.surface.wait_for()
+        self._wait_for_image()
         return [int(text) for text in self.page.locator(".class-row strong").all_inner_texts()]
 
     def wait_for_replies(self, ending: str, count: int) -> None:
@@ -115,9 +116,13 @@ class Workbench:
 
     def candidate_counts(self) -> list[int]:
         """The number of marks in each answer of a vote, in the order of their keys."""
-        self.surface.wait_for()
+        self._wait_for_image()
         texts = self.page.locator(".candidate .counts").all_inner_texts()
         return [sum(int(word) for word in text.split() if word.isdigit()) for text in texts]
+
+    def _wait_for_image(self) -> None:
+        """`Locator.wait_for` would keep the element, and with it the image's pixels, for the page's life."""
+        expect(self.surface).to_be_visible(timeout=OPENING_MS)
 
     @contextmanager
     def _holding(self, key: str) -> Iterator[None]:
