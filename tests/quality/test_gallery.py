@@ -183,3 +183,10 @@ def test_images_are_tagged_and_found_by_tag_batch_source_and_day(cast, read):
         ({"added_from": "2026-03-02", "added_until": "9999-12-31"}, "b"),
     ]:
         assert names(read, **query) == expected, query
+
+
+def test_only_imported_prelabels_are_withdrawn(cast):
+    imported, predicted = (cast.sample(prelabel=plates()) for _ in range(2))
+    imported.predictions.update(source="import")
+    assert act(cast, "withdraw", filter={}).json() == {"changed": 1}
+    assert list(cast.project.samples.exclude(prediction=None)) == [predicted]

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from annotation.audit import services as audit
 from annotation.bulk import in_turns
+from annotation.exchange.services import prelabels
 from annotation.intake.services import screening
 from annotation.jobs import table
 from annotation.jobs.run import Run
@@ -25,6 +26,7 @@ ACTIONS: dict[str, Action | None] = {
     "prioritise": None,
     "deprioritise": None,
     "confirm": None,
+    "withdraw": None,  # it writes its own entry
     "reopen": Action.IMAGES_REOPENED,
     "review": Action.IMAGES_REOPENED,
     "set_aside": Action.IMAGES_SET_ASIDE,
@@ -77,6 +79,8 @@ def _apply(project: Project, ids: Sequence[int], user: User, action: str, reason
             return _set_priority(chosen, int(action == "prioritise"))
         case "confirm":
             return _confirm(project, chosen, user)
+        case "withdraw":
+            return prelabels.withdraw(project, chosen, user)
         case "reopen" | "review":
             return rounds.reopen(project, chosen, reason, user, from_gold=action == "review")
         case "set_aside":

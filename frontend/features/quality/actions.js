@@ -30,6 +30,7 @@ const REASON = { name: "reason", label: t("Reason"), hint: t("Kept in the histor
  * @property {(image: Image) => boolean} suits
  * @property {string} effect
  * @property {object} [asks] The field that must be filled in first.
+ * @property {boolean} [isFinal] No other action takes it back, so it is always confirmed.
  */
 
 /** @type {Record<string, Action>} */
@@ -50,6 +51,14 @@ const ACTIONS = {
     done: (n) => tn("{count} image back in the usual order.", "{count} images back in the usual order.", n),
     suits: (image) => isWaiting(image) && image.priority > 0,
     effect: t("Prioritised images go back to their usual place in the queue."),
+  },
+  withdraw: {
+    title: t("Withdraw pre-labels"),
+    done: (n) => tn("{count} imported pre-label withdrawn.", "{count} imported pre-labels withdrawn.", n),
+    // Only a model's pre-label has an uncertainty.
+    suits: (image) => isWaiting(image) && image.shapes_from === "prediction" && image.uncertainty === null,
+    effect: t("Images that nobody has opened lose their imported pre-label, and get the model's instead."),
+    isFinal: true,
   },
   confirm: {
     title: t("Gold is right"),
@@ -153,10 +162,10 @@ export function useActions(slug, { ids, images }, onChanged) {
   const buttons = Object.entries(ACTIONS)
     .filter(([, { suits }]) => isBeyondPage || images.some(suits))
     .map(
-      ([action, { title, asks }]) =>
+      ([action, { title, asks, isFinal }]) =>
         html`<button
           disabled=${atOnce.busy}
-          onClick=${() => (asks || isBeyondPage ? setAsking(action) : atOnce.run(action))}
+          onClick=${() => (asks || isFinal || isBeyondPage ? setAsking(action) : atOnce.run(action))}
         >
           ${title}
         </button>`,

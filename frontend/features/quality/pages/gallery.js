@@ -12,6 +12,7 @@ import { useQuery, useScrollRestored } from "../../../lib/router.js";
 import { Check, Select } from "../../../ui/forms.js";
 import { Empty, ErrorNotice, Loaded, Page } from "../../../ui/layout.js";
 import { Pager } from "../../../ui/pager.js";
+import { useState } from "../../../vendor/hooks.js";
 
 /** @typedef {import("../types.js").Image} Image */
 
@@ -47,7 +48,9 @@ export default function Gallery({ project }) {
 
   const selection = useSelection(`projects/${project.slug}/samples/ids/?${search}`, images);
   const count = selection.ids.length;
+  const [changes, setChanges] = useState(0);
   function refresh() {
+    setChanges((count) => count + 1);
     selection.clear();
     gallery.reload();
   }
@@ -139,7 +142,7 @@ export default function Gallery({ project }) {
       >${t("Go through in the editor")}</a
     >`}`}
   >
-    <${Filters} project=${project} stamp=${gallery.data} />
+    <${Filters} project=${project} stamp=${changes} />
     ${actions.status}
     <${ErrorNotice} error=${selection.all.error} />
     <${Loaded} resource=${gallery}>${() => !gallery.error && (total ? results : nothing)}<//>
