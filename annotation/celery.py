@@ -48,7 +48,7 @@ app.conf.update(
 
 @app.task(name="job")
 def job_task(job_id: int) -> None:
-    import_string("annotation.jobs.execution.run_job")(job_id)
+    import_string("annotation.jobs.runner.run_sent")(job_id)
 
 
 @app.task(name="chore")

@@ -61,7 +61,8 @@ def main() -> None:
     cases = []
     for casing in casings(range(FIRST_TEST_SEED, FIRST_TEST_SEED + options.test), options.size):
         [seen] = predictor.predict([casing.pixels])
-        cases.append(Case(casing.shapes, seen.shapes, *options.size, seen.scores, seen.doubtful))
+        height, width = casing.pixels.shape[:2]
+        cases.append(Case(casing.shapes, seen.shapes, width, height, seen.scores, seen.doubtful))
     pinholes = [only_pinholes(case) for case in cases]
     report(
         {

@@ -12,13 +12,34 @@ from django.utils.module_loading import import_string
 
 from annotation.jobs.execution import run_job
 from annotation.jobs.handlers import CHORES, HANDLERS, Queue
+from annotation.learning.queries.learning import MODEL_JOBS
 from annotation.models import Job
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
 # Several lanes, so that a short job need not wait for a long one.
-LANES: dict[Queue, int] = {"cpu": 3, "gpu": 2}
+LANES: dict[Queue, int] = {"cpu": 3, "gpu": 3}
+# Training and judging can take hours, so they always leave a lane for screening and pre-labels.
+_model_lanes = threading.Semaphore(LANES["gpu"] - 1)
+
+
+def run_if_room(job_id: int, kind: str) -> bool:
+    """A job that finds no room stays queued, and is offered again."""
+    if kind not in MODEL_JOBS:
+        return run_job(job_id)
+    if not _model_lanes.acquire(blocking=False):
+        return False
+    try:
+        return run_job(job_id)
+    finally:
+        _model_lanes.release()
+
+
+def run_sent(job_id: int) -> None:
+    """What a Celery worker does with a message."""
+    if kind := Job.objects.filter(pk=job_id).values_list("kind", flat=True).first():
+        run_if_room(job_id, kind)
 
 
 def run_next(jobs: QuerySet[Job]) -> bool:
@@ -26,8 +47,9 @@ def run_next(jobs: QuerySet[Job]) -> bool:
     twins = Job.objects.filter(
         project=OuterRef("project"), kind=OuterRef("kind"), status=Job.Status.RUNNING, is_exclusive=True
     )
-    ready = jobs.filter(~Exists(twins), status=Job.Status.QUEUED).order_by("id").values_list("id", flat=True)
-    return any(run_job(job_id) for job_id in list(ready[:10]))
+    ready = jobs.filter(~Exists(twins), status=Job.Status.QUEUED).order_by("id").values_list("id", "kind")
+    # Enough to look past every project whose training waits for room.
+    return any(run_if_room(job_id, kind) for job_id, kind in list(ready[:1000]))
 
 
 def run_forever() -> None:

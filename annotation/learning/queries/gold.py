@@ -68,6 +68,7 @@ def _suggested_marks(sample_ids: Sequence[int]) -> dict[int, list[Shapes]]:
             suggested[sample].append(from_json(shapes))
         answers = Seat.objects.filter(round__in=shown, status=Seat.Status.ANSWERED).exclude(assists={})
         for sample, shapes, assists in answers.values_list("round__sample", "shapes", "assists"):
+            shapes = shapes or {}
             asked = {
                 key: [row for row, assist in zip(shapes.get(key, ()), own, strict=False) if assist == "model"]
                 for key, own in assists.items()

@@ -19,7 +19,7 @@ SAMPLES_A_TURN = 100
 def weigh(model: TrainedModel) -> None:
     """Bring the uncertainty, place and route of the model's pre-labels in line with today's usual counts."""
     newest = model.predictions.exclude(count=None).order_by("-id").values_list("count", flat=True)
-    usual = routing.usual_counts(Counter(newest[:NEWEST_PREDICTIONS]))
+    usual = routing.usual_counts(Counter(count or 0 for count in newest[:NEWEST_PREDICTIONS]))
     own = pool_of(model.project_id).filter(prediction__model=model, prediction__count__isnull=False)
     is_marked = Q(prediction__is_unusual=True)
     has_usual_count = Q(prediction__count__in=usual)
