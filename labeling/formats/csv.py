@@ -85,7 +85,7 @@ def _read_file(table: Table, file: str) -> list[Record]:
         for line, row in table.rows():
             key, numbers = key_of(row), numbers_of(row)
             if key not in by_cells:
-                by_cells[key] = places_for(*key, line)
+                by_cells[key] = places_for(key[0], key[1], line)
             if key[1].strip():
                 by_cells[key].append(count)
                 count += 1

@@ -16,7 +16,8 @@ def tag_rows(text: Iterable[str]) -> Iterator[tuple[str, list[Tag]]]:
     [name_place] = table.places
     keys = {place: heading for place, heading in enumerate(table.headings) if place != name_place}
     for line, row in table.rows():
-        cells, tags = [from_text(cell.strip()) for cell in row], []
+        cells = [from_text(cell.strip()) for cell in row]
+        tags: list[str] = []
         try:
             for place, key in keys.items():
                 if table.header[place] in FREE_TAGS:

@@ -85,7 +85,7 @@ def _page(reader: Reader, page: int, size: tuple[int, int]) -> Pixels:
             )
         if pixels.ndim == 3 and _is_grey(pixels[::16, ::16]) and _is_grey(pixels):
             pixels = pixels[..., 0]
-        return np.ascontiguousarray(pixels)
+        return pixels if pixels.flags.c_contiguous else pixels.copy()
 
 
 def _is_grey(rgb: Pixels) -> bool:

@@ -182,7 +182,7 @@ def _unexplained(ours: Plane, theirs: Plane, contrast: Plane) -> Plane:
     return residual
 
 
-def _least_squares(effects: list[Plane], target: Plane, weights: Plane) -> NDArray[np.float64]:
+def _least_squares(effects: list[NDArray], target: Plane, weights: Plane) -> NDArray:
     """How much of each effect adds up to the target. A ridge term keeps it solvable for a flat image."""
     terms = np.array(effects, np.float64).reshape(len(effects), -1)
     weighted = terms * weights.ravel()

@@ -53,7 +53,7 @@ class BatchSerializer(serializers.ModelSerializer):
 
 class BatchFilterSerializer(serializers.Serializer):
     page = serializers.IntegerField(min_value=1, max_value=10**6, default=1)
-    source = serializers.ChoiceField(Batch.Source.choices, required=False)
+    source = serializers.ChoiceField(Batch.Source.choices, required=False)  # type: ignore[assignment]
 
 
 class BatchPageSerializer(serializers.Serializer):

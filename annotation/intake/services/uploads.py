@@ -47,7 +47,7 @@ def queue_upload(
 
 def ingest_upload(run: Run) -> None:
     # An upload that version 0.1.0 queued has no batch.
-    batch = run.project.batches.filter(pk=run.params.get("batch")).first() or batches.open_batch(
+    batch = run.project.batches.filter(pk=run.params.get("batch", 0)).first() or batches.open_batch(
         run.project, Batch.Source.UPLOAD, run.params["names"], run.job.user
     )
     with default_storage.open(run.params["bundle"]) as file, ZipFile(file) as bundle:

@@ -69,8 +69,9 @@ class Stage:
         """By sample id. The caller holds a transaction."""
         items = [draft.item for draft in drafts.values()]
         for id, item in zip(drafts, items, strict=True):
-            for row in filter(None, (item, item.label, item.prelabel)):
-                row.sample_id = id
+            item.sample_id = id
+            if marks := item.label or item.prelabel:
+                marks.sample_id = id
         Label.objects.bulk_create(item.label for item in items if item.label)
         Prediction.objects.bulk_create(item.prelabel for item in items if item.prelabel)
         ImportItem.objects.bulk_create(items)
