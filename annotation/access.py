@@ -43,7 +43,7 @@ def visible_projects(user: User) -> QuerySet[Project]:
 
 def access_project(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Project:
     project = get_object_or_404(Project.objects.annotate(role=_role_of(user, "pk")), slug=slug)
-    _check_role(user, project, project.role, role)
+    _check_role(user, project, project.role, role)  # type: ignore[attr-defined]
     return project
 
 
@@ -51,7 +51,7 @@ def access_sample(user: User, sample_id: int, role: Role = Role.ANNOTATOR) -> Sa
     """Any member may see an image. Its labels, answers and history are for admins."""
     samples = Sample.objects.select_related("project").annotate(role=_role_of(user, "project"))
     sample = get_object_or_404(samples, pk=sample_id)
-    _check_role(user, sample.project, sample.role, role)
+    _check_role(user, sample.project, sample.role, role)  # type: ignore[attr-defined]
     return sample
 
 
@@ -60,7 +60,7 @@ def access_seat(user: User, seat_id: int) -> Seat:
     seats = Seat.objects.select_related("project", "round__sample").annotate(role=_role_of(user, "project"))
     seat = get_object_or_404(seats, pk=seat_id, user=user)
     seat.user = user
-    _check_role(user, seat.project, seat.role, ROLE_FOR_TASK[seat.task])
+    _check_role(user, seat.project, seat.role, ROLE_FOR_TASK[seat.task])  # type: ignore[attr-defined]
     # One that was still held answers for itself, so that the editor can say what became of its marks.
     if seat.round.sample.state == Sample.State.TRASHED and seat.status == Seat.Status.ANSWERED:
         raise Http404

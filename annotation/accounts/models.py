@@ -41,7 +41,7 @@ class User(AbstractBaseUser):
         constraints = [models.UniqueConstraint(Lower("username"), name="one_account_per_name")]
 
     @classmethod
-    def normalize_username(cls, username: str) -> str:  # type: ignore[override]
+    def normalize_username(cls, username: str) -> str:
         """Keyboards differ in how they spell accents and full-width letters."""
         return super().normalize_username(username.strip())
 

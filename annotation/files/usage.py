@@ -62,7 +62,7 @@ def _project_usage(project: Project, sizes: dict[str, int]) -> ProjectUsage:
     def total(names: Iterable[str]) -> int:
         return sum(sizes.get(name, 0) for name in names)
 
-    images, models, trash = set(), set(), set()
+    images, models, trash = set[str](), set[str](), set[str]()
     for file, state in Sample.with_trashed.filter(project=project).values_list("file", "state"):
         (trash if project.deleted_at or state == Sample.State.TRASHED else images).add(file)
     for file, deleted_at in TrainedModel.objects.filter(project=project).values_list("file", "deleted_at"):

@@ -66,7 +66,7 @@ def delete_images(
     atomic: Callable[[], AbstractContextManager[object]] = transaction.atomic,
 ) -> Deletion | None:
     """Their open rounds are cancelled. None if the project has none of these images."""
-    deletion, names = None, []
+    deletion, names = None, list[str]()
     try:
         for batch in in_turns(sorted(ids), IMAGES_AT_ONCE):
             progress(len(names), len(ids))
@@ -97,7 +97,7 @@ def restore_images(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Restored:
     """Each returns to its state, except that an image whose round was cancelled returns to the pool."""
-    project, outcome, names = deletion.project, Restored(), []
+    project, outcome, names = deletion.project, Restored(), list[str]()
     held = set(deletion.images.values_list("sample", flat=True))
     ids = sorted(held if only is None else held.intersection(only))
     try:
