@@ -35,7 +35,7 @@ export function LimitSettings({ project, learning, onSaved }) {
   function asLimits(fields) {
     const own = Object.fromEntries(Object.entries(fields).filter(([name]) => !(name in RULES)));
     if (!Object.keys(fields).some((name) => name in RULES)) return own;
-    const ticked = { ...ticks(limits.ignored_rules), ...fields };
+    const ticked = { ...ticks(limits.ignored_rules ?? []), ...fields };
     return { ...own, ignored_rules: Object.keys(RULES).filter((rule) => !ticked[rule]) };
   }
 
