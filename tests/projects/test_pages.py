@@ -73,7 +73,7 @@ def test_an_annotator_is_offered_only_their_pages(visit):
     page = visit("annotator1", "/p/line/settings")
     expect(page.get_by_text("This page needs the admin role.")).to_be_visible()
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Platemark", "Queues", "Label", "Guidelines", "Inspect", "annotator1"]
+        ["Platemark", "Queues", "My work", "Label", "Guidelines", "Inspect", "annotator1"]
     )
 
 
@@ -97,6 +97,6 @@ def test_pages_are_accessible(visit, axe, path, text):
 
 def test_the_api_reference_needs_no_network(visit, server_url):
     page = visit("annotator1", "/api/docs/")
-    expect(page.get_by_text("/api/tokens/", exact=True).first).to_be_visible()
+    expect(page.get_by_text("/api/health/", exact=True).first).to_be_visible()
     fetched = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert all(url.startswith(server_url) for url in fetched)
