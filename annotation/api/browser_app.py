@@ -30,7 +30,7 @@ NO_SCRIPT = phrase("Platemark needs JavaScript.")
 def page(request: HttpRequest) -> HttpResponse:
     """Every page is the same shell; the browser's router takes it from there."""
     user = request.user
-    language = (isinstance(user, User) and chosen_language(user)) or translation.get_language()
+    language = (chosen_language(user) if isinstance(user, User) else "") or str(translation.get_language())
     translation.activate(language)
     texts = {"language": language, "old_browser": word(OLD_BROWSER), "no_script": word(NO_SCRIPT)}
     shell: str = Template((settings.FRONTEND / "index.html").read_text("utf-8")).render(Context(texts))
@@ -54,7 +54,6 @@ def catalogue(request: HttpRequest, language: str) -> HttpResponse:
 
 def compress_static_files(get_response: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     """The app is served as written, comments and all, so it is worth compressing."""
-    compressed = gzip_page(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not request.path.startswith(str(settings.STATIC_URL)):
@@ -62,6 +61,8 @@ def compress_static_files(get_response: Callable[..., HttpResponse]) -> Callable
         # Compressing marks an ETag as weak, and WhiteNoise knows it only as it gave it out.
         if etag := request.META.get("HTTP_IF_NONE_MATCH"):
             request.META["HTTP_IF_NONE_MATCH"] = etag.removeprefix("W/")
-        return compressed(request)
+        response = get_response(request)
+        # Even nothing has a body once it is compressed, which a 304 may not have.
+        return gzip_page(lambda _: response)(request) if response.status_code == 200 else response
 
     return middleware

@@ -19,6 +19,7 @@ from annotation.jobs.run import Run, Stopped
 from annotation.models import Job
 from annotation.runtime.processes import child_process
 from labeling.errors import InputError
+from labeling.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ def run_job(job_id: int) -> bool:
             else:
                 call_handler(job)
     except (KeyboardInterrupt, SystemExit):
-        table.retry(job, "its worker was stopped.")
+        table.retry(job, Message("worker_stopped", "its worker was stopped."))
         raise
     logger.info("Job %s (%s) of %s ended", job.pk, job.kind, job.project.slug)
     waiting = job.project.jobs.filter(kind=job.kind, status=Job.Status.QUEUED)
@@ -55,11 +56,12 @@ def call_handler(job: Job) -> None:
         table.end(job, Job.Status.FAILED, error=str(error))
     except (OperationalError, InterfaceError) as error:
         close_old_connections()
-        table.retry(job, f"the database failed ({error}).")
+        table.retry(job, Message("database_failed", "the database failed ({cause}).", cause=error))
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
-        cause = "The disk is full." if disk_full else f"{type(error).__name__}: {error}"
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            cause = Message("disk_full", "The disk is full.")
         table.end(job, Job.Status.FAILED, error=cause)
 
 
@@ -73,7 +75,14 @@ def _run_isolated(job: Job) -> None:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(timeout=1)
     # Does nothing if the child ended the job itself.
-    table.retry(job, f"its process ended with status {child.returncode}; it may have run out of memory.")
+    table.retry(
+        job,
+        Message(
+            "process_ended",
+            "its process ended with status {status}; it may have run out of memory.",
+            status=child.returncode,
+        ),
+    )
 
 
 @contextmanager

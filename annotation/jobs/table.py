@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotation.bulk import in_turns
 from annotation.jobs.handlers import HANDLERS
 from annotation.models import Job, Project, TrainedModel, User
+from labeling.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +79,9 @@ def retry(job: Job, cause: str, attempt: QuerySet[Job] | None = None) -> None:
     """Give up an attempt that broke through no fault of the job's input."""
     attempt = current(job) if attempt is None else attempt
     if job.attempt >= HANDLERS[job.kind].attempts:
-        error = f"Gave up after {job.attempt} attempts: {cause}"
+        error = Message(
+            "gave_up", "Gave up after {attempts} attempts: {cause}", attempts=job.attempt, cause=cause
+        )
         attempt.update(status=Job.Status.FAILED, finished_at=timezone.now(), error=error)
     elif attempt.update(status=Job.Status.QUEUED, seen_at=timezone.now()):
         logger.warning("Job %s (%s) will run again: %s", job.pk, job.kind, cause)
@@ -96,7 +99,7 @@ def sweep() -> None:
     stale = {"seen_at__lt": timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)}
     for job in Job.objects.filter(status__in=Job.ACTIVE, **stale):
         if job.status == Job.Status.RUNNING:
-            retry(job, "its worker stopped.", current(job).filter(**stale))
+            retry(job, Message("worker_stopped", "its worker stopped."), current(job).filter(**stale))
         elif settings.REDIS_URL:
             Job.objects.filter(pk=job.pk).update(seen_at=timezone.now())
             send(job)

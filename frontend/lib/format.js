@@ -20,13 +20,6 @@ export const percent = (share, decimals = 0) =>
   share?.toLocaleString(LANGUAGE, { style: "percent", ...digits(decimals) }) ?? MISSING;
 
 /**
- * @param {number} count
- * @param {string} noun
- */
-export const counted = (count, noun, plural = `${noun}s`) =>
-  `${number(count)} ${count === 1 ? noun : plural}`;
-
-/**
  * @param {string | number | Date | null | undefined} timestamp
  * @param {Intl.DateTimeFormatOptions} [style]
  */
@@ -47,9 +40,3 @@ export function duration(seconds) {
  * @param {string[]} items
  */
 export const listed = (items) => items.join(t(", "));
-
-/**
- * "set_aside" as "Set aside".
- * @param {string} key
- */
-export const words = (key) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");

@@ -42,4 +42,5 @@ def test_scripts_are_sent_compressed_and_only_once(client, settings):
     headers = {"Accept-Encoding": "gzip"}
     first = client.get("/static/app.js", headers=headers)
     assert gzip.decompress(first.getvalue()) == (settings.FRONTEND / "app.js").read_bytes()
-    assert client.get("/static/app.js", headers=headers | {"If-None-Match": first["ETag"]}).status_code == 304
+    again = client.get("/static/app.js", headers=headers | {"If-None-Match": first["ETag"]})
+    assert (again.status_code, again.getvalue()) == (304, b"")

@@ -28,6 +28,7 @@ const QUEUES = {
 export default function Queues({ project }) {
   const base = `/p/${project.slug}`;
   const waiting = useWaiting();
+  const isIdle = project.role === "admin" && !Object.values(waiting.data ?? {}).some(Boolean);
 
   /** @param {Record<string, number>} counts */
   const content = (counts) =>
@@ -40,16 +41,18 @@ export default function Queues({ project }) {
             </a>`,
         )}
       </div>
-      ${project.role === "admin" &&
-      !Object.values(counts).some(Boolean) &&
+      ${isIdle &&
       html`<p class="muted">
         ${rich("Nothing waits for you. {add}, or see the {overview}.", {
           add: html`<a href="${base}/upload">${t("Add images")}</a>`,
           overview: html`<a href="${base}/overview">${t("overview")}</a>`,
         })}
       </p>`}`;
+  // A new project has only empty queues, which must not push its first steps out of sight.
+  const welcome = html`<${Welcome} project=${project} />`;
   return html`<${Page} title=${project.name} lead=${t("What is waiting for you.")}>
+    ${waiting.data && isIdle && welcome}
     <${Loaded} resource=${waiting}>${content}<//>
-    <${Welcome} project=${project} />
+    ${waiting.data && !isIdle && welcome}
   <//>`;
 }
