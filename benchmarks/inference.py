@@ -7,8 +7,10 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import ne
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 import timm
 import torch
@@ -19,6 +21,7 @@ from mlworker.device import has_bfloat16, keep_freed_memory, mixed_precision
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.network.points import MDCNeXt
 from mlworker.mdcnext.network.presets import PAPER
+from mlworker.mdcnext.predict import runner
 from mlworker.mdcnext.recipe import RECIPE
 from tests.support.paths import ROOT
 from tests.support.reporting import report
@@ -77,14 +80,22 @@ def paper_units(clock: Clock, unit: float, repeats: int) -> dict[str, float | No
 
 
 def counts_changed_by_bfloat16(paths: Sequence[Path]) -> dict[str, int] | None:
-    """With the starter's weights, since random ones find nothing to count."""
+    """With the starter's weights, which on a CPU run in float32 unless asked otherwise."""
     if not has_bfloat16(CPU):
         return None
-    predictors = [RECIPE.load(STARTER, {"precision": precision}) for precision in ("float32", "bfloat16")]
-    found = [
-        {counts(one.predict([pixels])[0].shapes) for one in predictors} for pixels in map(read_image, paths)
-    ]
-    return {"frames": len(found), "changed": sum(len(answers) > 1 for answers in found)}
+
+    def counted(precision: str) -> list[tuple[int, int]]:
+        predictor = RECIPE.load(STARTER, {"precision": precision})
+        return [counts(predictor.predict([pixels])[0].shapes) for pixels in map(read_image, paths)]
+
+    exact, with_reruns = counted("float32"), counted("bfloat16")
+    with patch.object(runner, "ROUNDING", 0.0):
+        alone = counted("bfloat16")
+    return {
+        "frames": len(paths),
+        "changed_in_bfloat16_alone": sum(map(ne, exact, alone)),
+        "changed_with_close_calls_in_float32": sum(map(ne, exact, with_reruns)),
+    }
 
 
 def main() -> None:

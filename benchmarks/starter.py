@@ -10,16 +10,21 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from labeling.evaluation.metrics.boxes import overlaps
-from labeling.geometry.stack import ANODE, CATHODE, Stack
+from labeling.geometry.stack import ANODE, Stack, stacks_of
 from labeling.geometry.zones import DIRECTIONS, bounds, corners
 from labeling.imaging.decoding import read_image
+from labeling.inspection.verdict import Limits, Setup, inspect
 from labeling.kinds.base import Case
 from labeling.kinds.endpoints import KIND
 from labeling.prediction import Prediction
 from labeling.shapes import Coordinates, rows_of
+from labeling.simulation.cells import DEFECTS
+from labeling.simulation.products import Product
 from labeling.simulation.radiographs import Radiograph, simulate, turned_pixels
+from labeling.workflow.routing import is_confident
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.recipe import RECIPE
+from mlworker.mdcnext.train.self_check import is_left_empty, is_reported, lacking_a_plate
 from mlworker.recipe import Predictor
 from tests.support.paths import DATA
 from tests.support.reporting import report
@@ -70,14 +75,14 @@ def figures(predictor: Predictor) -> dict[str, object]:
     return {**found, "exact": all(set(found[name].values()) == {right} for name, right in FIGURES.items())}
 
 
-def simulated_frames(predictor: Predictor, threshold: Predictor, seeds: range) -> dict[str, object]:
+def simulated_frames(predictor: Predictor, seeds: range) -> dict[str, object]:
     """Each frame is of another product, at the simulator's own rates of interference and defects."""
-    cases, cut, uncertainties, by_difficulty = [], [], [], defaultdict(list)
+    cases, uncertainties, confident, by_difficulty = [], [], [], defaultdict(list)
     for frame in map(simulate, seeds):
-        [prediction], [plain] = predictor.predict([frame.pixels]), threshold.predict([frame.pixels])
+        [prediction] = predictor.predict([frame.pixels])
         cases.append(_case(frame, prediction))
-        cut.append(_case(frame, plain))
         uncertainties.append(prediction.uncertainty)
+        confident.append(is_confident(prediction.uncertainty, prediction.threshold))
         by_difficulty[KIND.difficulty(frame.shapes, frame.attributes)].append(KIND.is_correct(cases[-1]))
     wrong = np.array([not KIND.is_correct(case) for case in cases])
     return {
@@ -86,8 +91,8 @@ def simulated_frames(predictor: Predictor, threshold: Predictor, seeds: range) -
         "PN-ACC_by_difficulty": {name: float(np.mean(right)) for name, right in by_difficulty.items()},
         "miscounted_frames": int(wrong.sum()),
         "count_errors": _count_errors(cases),
-        "threshold_miscounted_frames": sum(not KIND.is_correct(case) for case in cut),
-        "threshold_count_errors": _count_errors(cut),
+        "within_the_threshold": sum(confident),
+        "miscounted_within_the_threshold": int(wrong[confident].sum()),
         "uncertainty_auroc": _auroc(np.array(uncertainties), wrong),
     }
 
@@ -96,22 +101,56 @@ def removed_plates(predictor: Predictor, seeds: range) -> dict[str, object]:
     """Reported: no point stands in for the plate, and the stack is found to be odd where it is missing."""
     outcomes = defaultdict(list)
     for seed in seeds:
-        key = (ANODE, CATHODE)[seed % 2]
-        frame = simulate(seed, defect=f"missing_{key}")
+        frame = lacking_a_plate(seed)
         [prediction] = predictor.predict([frame.pixels])
-        stack, truth = Stack.of(prediction.shapes), Stack.of(frame.shapes)
-        assert frame.defect_at is not None
-        place, row = frame.defect_at @ truth.across, truth.shapes[key] @ truth.across
-        nearest = np.abs(row - place).min()
-        left_empty = not (np.abs(stack.shapes[key] @ truth.across - place) < nearest / 2).any()
-        odd = [abs(np.array(oddity.at) @ truth.across - place) / truth.pitch for oddity in stack.oddities()]
-        for group in ("all", "inner" if row.min() < place < row.max() else "outermost"):
-            outcomes[group].append((left_empty, left_empty and min(odd, default=np.inf) < 3))
+        assert frame.defect
+        truth, left_empty = Stack.of(frame.shapes), is_left_empty(frame, prediction.shapes)
+        row = (truth.shapes[frame.defect.removeprefix("missing_")] - frame.defect_at) @ truth.across
+        is_inner, passed = row.min() < 0 < row.max(), _passes(frame, prediction, Limits())
+        for group in ("all", "inner" if is_inner else "outermost"):
+            outcomes[group].append((left_empty, left_empty and is_reported(frame, prediction.shapes), passed))
     return {
-        group: {"frames": len(rows), "not_filled_in": empty, "reported": reported}
+        group: {
+            "frames": len(rows),
+            "not_filled_in": empty,
+            "reported": reported,
+            "ok_without_limits": passed,
+        }
         for group, rows in outcomes.items()
-        for empty, reported in [np.mean(rows, axis=0).tolist()]
+        for empty, reported, passed in [np.mean(rows, axis=0).tolist()]
     }
+
+
+def broken_limits(predictor: Predictor, seeds: range) -> dict[str, int]:
+    """Cells that lack a plate or have a short anode, judged by limits that their sound twins meet."""
+    broken = passed = 0
+    for seed in seeds:
+        frame, sound = (simulate(seed, defect=defect) for defect in (DEFECTS[seed % len(DEFECTS)], "none"))
+        limits = Limits(
+            anodes=len(sound.shapes[ANODE]),
+            min_overhang=0.8 * float(np.nanmin(Stack.of(sound.shapes).overhangs())),
+        )
+        if not _passes(frame, Prediction(frame.shapes, {}, 0.0), limits):
+            broken += 1
+            passed += _passes(frame, predictor.predict([frame.pixels])[0], limits)
+    return {"cells": broken, "ok": passed}
+
+
+def wound_cells(predictor: Predictor, seeds: range, is_ct: bool) -> dict[str, int]:
+    both_sides = exact = 0
+    for seed in seeds:
+        frame = simulate(seed, Product.wound(seed, is_ct=is_ct))
+        [prediction] = predictor.predict([frame.pixels])
+        found, true = (
+            [counts(stack.shapes) for stack in stacks_of(one.shapes)] for one in (prediction, frame)
+        )
+        both_sides += len(found) == len(true) and bool(np.allclose(found, true, rtol=0.1))
+        exact += found == true
+    return {"frames": len(seeds), "both_sides_within_a_tenth": both_sides, "exact": exact}
+
+
+def _passes(frame: Radiograph, prediction: Prediction, limits: Limits) -> bool:
+    return bool(inspect(Setup("endpoints", limits), prediction, frame.pixels)["verdict"] == "OK")
 
 
 def _case(frame: Radiograph, prediction: Prediction) -> Case:
@@ -130,19 +169,23 @@ def _auroc(scores: Coordinates, wrong: np.ndarray) -> float | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weights", type=Path, default=STARTER)
+    parser.add_argument("--decoder", choices=("chain", "threshold"), default="chain")
     parser.add_argument("--frames", type=int, default=500, help="simulated frames")
     parser.add_argument("--removals", type=int, default=200, help="simulated frames that lack a plate")
+    parser.add_argument("--wound", type=int, default=30, help="simulated wound cells of each kind")
     parser.add_argument("--seed", type=int, default=1_000_000, help="the first simulated frame's")
     arguments = parser.parse_args()
-    predictor = RECIPE.load(arguments.weights)
-    threshold = RECIPE.load(arguments.weights, {"decoder": "threshold"})
+    predictor = RECIPE.load(arguments.weights, {"decoder": arguments.decoder})
     seeds = range(arguments.seed, arguments.seed + arguments.frames)
     report(
         {
             "real": real_frames(predictor),
             "figures": figures(predictor),
-            "simulated": simulated_frames(predictor, threshold, seeds),
+            "simulated": simulated_frames(predictor, seeds),
             "removed_plate": removed_plates(predictor, range(seeds.stop, seeds.stop + arguments.removals)),
+            "broken_limits": broken_limits(predictor, seeds[: arguments.removals]),
+            "ct_slices": wound_cells(predictor, seeds[: arguments.wound], is_ct=True),
+            "wound_radiographs": wound_cells(predictor, seeds[: arguments.wound], is_ct=False),
         }
     )
 

@@ -12,7 +12,9 @@ Mask = NDArray[np.bool_]
 DISC_SHARE = 0.3
 
 
-def point_masks(shapes: Shapes, height: int, width: int, stretch: float = 1.0) -> Mask:
+def point_masks(
+    shapes: Shapes, height: int, width: int, stretch: float = 1.0, least_radius: float = 0.0
+) -> Mask:
     """Discs, as (2, height, width) with anodes first. The pixel that holds a point is always set.
 
     `stretch` draws each disc out along the plates, the direction in which a tip's place is less sure.
@@ -24,7 +26,7 @@ def point_masks(shapes: Shapes, height: int, width: int, stretch: float = 1.0) -
             continue
         steps = np.diff(row @ stack.across) if len(row) > 1 else np.array([stack.pitch])
         nearest = np.minimum(np.append(steps, np.inf), np.insert(steps, 0, np.inf))[: len(row)]
-        radii = DISC_SHARE * nearest / 2
+        radii = np.maximum(DISC_SHARE * nearest / 2, least_radius)
         # Discs are drawn together where their windows are of one size; a stray point's can be huge.
         reaches = np.ceil(radii * stretch).astype(np.intp)
         for reach in np.unique(reaches):
@@ -51,10 +53,13 @@ def line_masks(shapes: Shapes, height: int, width: int) -> Mask:
 
 def component_centres(mask: Mask) -> Coordinates:
     """The centre of each connected component's box, which is how the paper reads points off a mask."""
-    from scipy import ndimage
+    import cv2  # slow to import, and most commands never need it
 
-    boxes = ndimage.find_objects(ndimage.label(mask, np.ones((3, 3)))[0])
-    return np.array([[x.start + x.stop, y.start + y.stop] for y, x in boxes], np.float64).reshape(-1, 2) / 2
+    # This algorithm numbers the components in reading order.
+    boxes = cv2.connectedComponentsWithStatsWithAlgorithm(mask.astype(np.uint8), 8, cv2.CV_32S, cv2.CCL_WU)[
+        2
+    ][1:]
+    return boxes[:, :2] + boxes[:, 2:4] / np.float64(2)
 
 
 def _mark(mask: Mask, points: Coordinates) -> None:

@@ -38,8 +38,6 @@ class Zone:
     conditions: Mapping[str, float] = field(
         default_factory=lambda: dict.fromkeys(CONDITIONS, 0.0) | {"ok": 1.0}
     )
-    # How likely the frame is to have each of the attributes that a detector can see.
-    attributes: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def around(cls, shapes: Shapes, along: Coordinates | None = None, tone: str = "dark") -> "Zone":

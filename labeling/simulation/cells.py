@@ -12,7 +12,7 @@ from labeling.simulation.sheets import Sheets
 
 DEFECTS = ("missing_anode", "missing_cathode", "short_overhang")
 # Neighbouring anode tips touch at a distance in this range, with the separators between them.
-CLOSEST_TIPS = (0.55, 0.85)
+CLOSEST_TIPS, CROWDED_TIPS = (0.55, 0.85), (0.38, 0.7)
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,8 @@ def build_cell(rng: Generator, design: Design, count: int, *, tilted: bool, diso
         slope=slope,
     )
     anodes = replace(_kept_apart(rng, plates.take(np.flatnonzero(is_anode))), short=-offsets[is_anode])
+    if design.crowding:
+        anodes = _crowded(rng, anodes, design.crowding)
     return Cell(anodes, _between(anodes, plates.take(np.flatnonzero(~is_anode))))
 
 
@@ -164,12 +166,23 @@ def _bends(
     return bend, curl
 
 
-def _kept_apart(rng: Generator, anodes: Sheets) -> Sheets:
+def _kept_apart(rng: Generator, anodes: Sheets, closest: tuple[float, float] = CLOSEST_TIPS) -> Sheets:
     """Tips that would cross push each other aside instead."""
     y = anodes.ends[:, 1] - anodes.slope * anodes.tip
-    slack = y - rng.uniform(*CLOSEST_TIPS) * np.arange(len(y))
+    slack = y - rng.uniform(*closest) * np.arange(len(y))
     ordered = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
     return replace(anodes, bend=anodes.bend + ordered - slack)
+
+
+def _crowded(rng: Generator, anodes: Sheets, travel: float) -> Sheets:
+    """The outer plates bend late and sharply. The outermost one may stay straight, and leave a gap."""
+    count, bend = len(anodes.rest), 0.5 * np.array(anodes.bend)
+    for inward, depth in ((1, np.arange(count)), (-1, np.arange(count)[::-1])):
+        push = travel * rng.uniform(0.2, 1) * np.exp(-depth / spread(rng, 1.5, 7))
+        if rng.random() < 0.45:
+            push = np.where(depth == 0, rng.uniform(-0.5, 0.3), push * 1.2)
+        bend += inward * push
+    return _kept_apart(rng, replace(anodes, bend=bend, stiffness=rng.uniform(2, 6)), CROWDED_TIPS)
 
 
 def _between(anodes: Sheets, cathodes: Sheets) -> Sheets:

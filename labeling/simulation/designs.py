@@ -32,6 +32,7 @@ class Design:
     waviness: float
     cathode_haze: float = 0.0  # a smear that cathodes have at any angle
     ribbon: float = 0.0  # the width of the flat band that an outermost anode shows as, if it does
+    crowding: float = 0.0  # how far the outer tips are pressed inwards, onto their neighbours
 
     @property
     def palest_anode(self) -> float:
@@ -76,6 +77,28 @@ class Design:
             raggedness=spread(rng, 0.06, 0.3),
             waviness=spread(rng, 0.02, 0.13),
             ribbon=rng.uniform(1, 2.3),
+        )
+
+    def crowded(self, rng: Generator) -> "Design":
+        """Long, leaf-like anodes whose outer tips curl inwards until they nearly meet."""
+        thickness, overhang = rng.uniform(0.2, 0.38), spread(rng, 5, 19)
+        density = spread(rng, 0.6, 1.7) / thickness
+        return replace(
+            self,
+            overhang=overhang,
+            anode_thickness=thickness,
+            anode_density=density,
+            cathode_thickness=rng.uniform(0.3, 0.55),
+            cathode_density=density * spread(rng, 0.7, 2.5),
+            rise=overhang * spread(rng, 0.12, 0.7),
+            taper=rng.uniform(0.4, 0.75),
+            cathode_rise=spread(rng, 0.7, 5),
+            parallax=rng.uniform(0.8, 2.2),
+            skirt=sometimes(rng, 0.4, 0.4, 0.75),
+            horn=0.0,
+            setback=0.3 * self.setback,
+            raggedness=spread(rng, 0.06, 0.3),
+            crowding=rng.uniform(0.8, 2.8),
         )
 
     def sliced(self, rng: Generator) -> "Design":

@@ -77,10 +77,9 @@ class Product:
             optics=Optics.flat_panel(rng) if flat_panel else Optics.random(rng, pitch, design.palest_anode),
         )
 
-    def with_ribbons(self, rng: np.random.Generator) -> "Product":
-        """The same line, with outer anodes that show as bands and an exposure that keeps them visible."""
-        design = self.design.with_ribbons(rng)
-        optics = Optics.random(rng, self.pitch, design.palest_anode / design.ribbon)
+    def with_design(self, rng: np.random.Generator, design: Design) -> "Product":
+        """The same line for other plates, with the room and the exposure that keep them visible."""
+        optics = Optics.random(rng, self.pitch, design.palest_anode / max(design.ribbon, 1))
         along = max(self.size[0], round((1.5 * design.overhang + 14) * self.pitch))
         size = (along, max(self.size[1], round((self.anodes + 9) * self.pitch)))
         return replace(self, design=design, optics=optics, size=size)

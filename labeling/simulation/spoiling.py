@@ -24,7 +24,7 @@ def mottled(rng: Generator, pixels: Pixels) -> Pixels:
 
 def streaked(rng: Generator, pixels: Pixels, zone: Zone) -> Pixels:
     """With a pale streak in the body, where the beam passes between the plates. It is no second zone."""
-    length, width = zone.size[1] * rng.uniform(0.2, 0.7), zone.size[1] * rng.uniform(0.04, 0.2)
+    length, width = 1 + zone.size[1] * rng.uniform((0.2, 0.04), (0.7, 0.2))
     x, y = zone.centre - (
         zone.size[0] / 2 + length * rng.uniform(0.8, 2.5),
         zone.size[1] * rng.uniform(-0.3, 0.3),
@@ -54,7 +54,7 @@ def cutting_frame(rng: Generator, scene: Scene, frame: Coordinates) -> Coordinat
     if way == 0:
         edge = (
             np.quantile(tips[:, 0], 0.3)
-            - rng.uniform(0.15, 0.9) * scene.product.design.overhang * scene.product.pitch
+            - rng.uniform(0.15, 1.15) * scene.product.design.overhang * scene.product.pitch
         )
         return frame + np.array([edge - frame[1, 0], 0])
     edge = np.quantile(tips[:, 1], rng.uniform(0.15, 0.85))

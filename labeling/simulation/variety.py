@@ -14,7 +14,15 @@ from labeling.simulation.scenes import Scene, compose
 FIRST_SEED = 1 << 32
 # Defects are rare on a line, but a network must have seen many not to fill them in.
 DEFECT_RATE, FURTHER_DEFECTS = 0.45, 1.5
-LOOKS = {"plain": 0.27, "forked": 0.07, "ribbons": 0.3, "flat_panel": 0.23, "ct": 0.09, "wound": 0.04}
+LOOKS = {
+    "plain": 0.24,
+    "forked": 0.04,
+    "ribbons": 0.22,
+    "crowded": 0.2,
+    "flat_panel": 0.21,
+    "ct": 0.06,
+    "wound": 0.03,
+}
 
 
 def training_scene(
@@ -33,9 +41,11 @@ def training_scene(
     if look == "forked":
         product = replace(product, design=product.design.forked(rng))
     if look == "ribbons":
-        product = product.with_ribbons(rng)
+        product = product.with_design(rng, product.design.with_ribbons(rng))
         shares = {"TRI": 0.45, "SI": 0.15, "TAI": 0.08, "T": 0.08, "A": 0.12, "II": 0.1}
         attributes = [key for key, share in shares.items() if rng.random() < share]
+    if look == "crowded":
+        product = replace(product.with_design(rng, product.design.crowded(rng)), interference_rate=0.3)
     if look == "flat_panel" and rng.random() < 0.35:
         attributes = ["TAI"]
     return compose(

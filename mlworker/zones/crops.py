@@ -1,6 +1,7 @@
 """The endpoint zone as MDCNeXt sees it: anodes pointing right, at a fixed pitch and contrast."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -93,6 +94,12 @@ def resampled(pixels: Pixels, matrix: Coordinates, shift: Coordinates, size: Coo
         grey, affine, size.astype(int).tolist(), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
     )
     return np.asarray(warped, np.float32)
+
+
+def light_at(image: NDArray[Any], points: Coordinates) -> NDArray[Any]:
+    """The pixels that hold these points, or the nearest ones."""
+    columns, rows = points.clip(0, np.array(image.shape[1::-1]) - 1).astype(int).T
+    return image[rows, columns]
 
 
 def stretched(image: Image) -> Image:

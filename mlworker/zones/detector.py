@@ -11,7 +11,7 @@ from labeling.geometry.zones import TONES, Zone, axes_of, bounds
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates
 from mlworker.zones.crops import Crop, Image
-from mlworker.zones.fields import ATTRIBUTES, FIELDS, MASK_INSET, STRIDE, ZONE_CONDITIONS
+from mlworker.zones.fields import FIELDS, MASK_INSET, STRIDE, ZONE_CONDITIONS
 from mlworker.zones.views import close_view, whole_view
 
 # From one grey picture to the network's channels, as (channels, rows, columns).
@@ -125,7 +125,6 @@ def _zone_of(
         pitch,
         TONES[fields["tone"].argmax()],
         conditions | {"blank": 1 - presence},
-        dict(zip(ATTRIBUTES, sigmoid(fields["attributes"]).tolist(), strict=True)),
     )
 
 

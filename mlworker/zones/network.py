@@ -89,17 +89,11 @@ def zone_loss(outputs: Tensor, batch: Mapping[str, Tensor]) -> Tensor:
     true = {key: values.to(outputs.device) for key, values in batch.items() if key != "image"}
     logits, mask = found["mask"][:, 0], true["mask"]
     overlap, union = (join(logits.sigmoid(), mask).sum((1, 2)) for join in (torch.minimum, torch.maximum))
-    attributes = F.binary_cross_entropy_with_logits(
-        found["attributes"],
-        true["attributes"][..., None, None].expand_as(found["attributes"]),
-        reduction="none",
-    )
     of_cells = (
         1.5 * F.smooth_l1_loss(found["direction"], true["direction"], reduction="none", beta=0.1).sum(1)
         + 2 * F.smooth_l1_loss(found["log_pitch"][:, 0], true["log_pitch"], reduction="none", beta=0.05)
         + 0.5 * F.cross_entropy(found["tone"], true["tone"], reduction="none")
         + F.cross_entropy(found["condition"], true["condition"], reduction="none")
-        + attributes.mean(1) * true["has_attributes"][:, None, None]
     )
     area = mask.sum((1, 2))
     of_zones = 1 - overlap / (union + 1e-3) + (of_cells * mask).sum((1, 2)) / (area + 1e-3)

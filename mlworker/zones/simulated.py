@@ -16,11 +16,10 @@ from labeling.simulation.variety import as_stored, training_scene
 from mlworker.zones.targets import Sample, labelled_view, random_close_view, random_whole_view
 from mlworker.zones.views import SIDE, SMALLEST_WINDOW, close_scale, whole_scale
 
-CONDITION_SHARES = (0.62, 0.08, 0.16, 0.14)
-# Few flat panels: they look much like burnt frames, which would then pass.
-LOOKS = {"plain": 0.42, "forked": 0.04, "ribbons": 0.18, "flat_panel": 0.13, "ct": 0.16, "wound": 0.07}
+CONDITION_SHARES = (0.55, 0.06, 0.21, 0.18)
+LOOKS = {"plain": 0.25, "crowded": 0.14, "ribbons": 0.2, "flat_panel": 0.22, "ct": 0.14, "wound": 0.05}
 # The shares of views that show no cell at all, that show a whole frame, and that are aimed at no zone.
-DECOYS, WHOLE_VIEWS, FALSE_AIMS = 0.1, 0.45, 0.12
+DECOYS, WHOLE_VIEWS, FALSE_AIMS = 0.1, 0.35, 0.12
 
 
 def simulated_view(rng: Generator) -> Sample:
@@ -28,7 +27,8 @@ def simulated_view(rng: Generator) -> Sample:
     if rng.random() < DECOYS:
         return _decoy_view(rng, is_close)
     scene, condition = training_scene(rng, LOOKS), str(rng.choice(CONDITIONS, p=CONDITION_SHARES))
-    if condition == "overexposed" and scene.product.core:
+    # A flat panel's heavy anodes outlast any exposure, and a can shields those of a wound cell.
+    if condition == "overexposed" and (scene.product.core or scene.product.design.cathode_haze):
         condition = "ok"
     if not scene.product.core and rng.random() < 0.2:
         screw = fixtures.screw(rng, scene.product.anodes / 2, scene.product.design.overhang)
@@ -53,7 +53,7 @@ def simulated_view(rng: Generator) -> Sample:
     shown = presentation.varied(rng, replace(shown, zones=[aim, *shown.zones]), is_close, condition == "ok")
     aim, zones = shown.zones[0], [zone for zone in shown.zones if zone.conditions]
     view = (random_close_view if is_close else random_whole_view)(shown.pixels, aim, rng)
-    return labelled_view(view, zones, scene.attributes if is_close and condition == "ok" else None)
+    return labelled_view(view, zones)
 
 
 def _drawn(

@@ -1,6 +1,6 @@
 """Training views of frames whose zones are known, and what the zone network should say of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from labeling.geometry.zones import AXES, DIRECTIONS, TONES, Zone, rotation
 from labeling.imaging.pixels import Pixels
 from mlworker.zones.crops import Crop
-from mlworker.zones.fields import ATTRIBUTES, MASK_INSET, STRIDE, ZONE_CONDITIONS
+from mlworker.zones.fields import MASK_INSET, STRIDE, ZONE_CONDITIONS
 from mlworker.zones.views import SIDE, WHOLE, close_scale, view_of, whole_scale
 
 Sample = dict[str, NDArray[Any]]
@@ -36,7 +36,7 @@ def random_close_view(pixels: Pixels, zone: Zone, rng: Generator) -> Crop:
     return view_of(pixels, zone.centre + zone.size.max() * rng.normal(0, 0.05, 2), axes * scale)
 
 
-def labelled_view(view: Crop, zones: Sequence[Zone], attributes: Collection[str] | None = None) -> Sample:
+def labelled_view(view: Crop, zones: Sequence[Zone]) -> Sample:
     """The view, with what `zone_loss` needs. Each cell takes the fields of the zone that covers it most."""
     cells = (np.indices(np.array(view.image.shape) // STRIDE)[::-1].transpose(1, 2, 0) + 0.5) * STRIDE
     places, scale = view.to_frame(cells), float(np.hypot(*view.matrix[0]))
@@ -59,6 +59,4 @@ def labelled_view(view: Crop, zones: Sequence[Zone], attributes: Collection[str]
         "log_pitch": fields[2],
         "tone": fields[3].astype(np.int64),
         "condition": fields[4].astype(np.int64),
-        "attributes": np.array([key in (attributes or ()) for key in ATTRIBUTES], np.float32),
-        "has_attributes": np.array(attributes is not None, np.float32),
     }

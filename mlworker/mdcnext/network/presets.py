@@ -19,6 +19,8 @@ class Preset:
     scanned: tuple[int, ...]
     # How much longer a point's target is along the plates than across them.
     stretch: float
+    # In pixels. Crowded tips would otherwise get targets too small to count in the loss.
+    least_radius: float
     # At the paper's 1, the IoU term drives every peak to 0 or 1, and leaves no doubt to measure.
     entropy_weight: float
 
@@ -31,6 +33,7 @@ PAPER = Preset(
     patches=(4, 4, 4, 2, 2, 2),
     scanned=(1024, 1024, 1024, 256, 256, 256),
     stretch=1.0,
+    least_radius=0.0,
     entropy_weight=1.0,
 )
 COMPACT = Preset(
@@ -41,6 +44,7 @@ COMPACT = Preset(
     patches=(4, 2, 2, 2, 2, 2),
     scanned=(64, 64, 96, 128, 128, 128),
     stretch=1.5,
+    least_radius=1.5,
     entropy_weight=15.0,
 )
 TINY = Preset(
@@ -51,6 +55,7 @@ TINY = Preset(
     patches=(4, 2, 2, 2, 2, 2),
     scanned=(16, 16, 16, 16, 16, 16),
     stretch=1.5,
+    least_radius=1.5,
     entropy_weight=15.0,
 )
 PRESETS = {preset.name: preset for preset in (PAPER, COMPACT, TINY)}

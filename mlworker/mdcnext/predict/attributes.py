@@ -1,18 +1,50 @@
-"""The image attributes that are suggested to annotators."""
+"""The image attributes that are suggested to annotators. Each is measured on the stack that was found."""
 
-from labeling.geometry.zones import Zone
-from labeling.kinds.endpoints import INTERFERENCE
+import cv2
+import numpy as np
+
+from labeling.geometry.stack import Stack
 from labeling.shapes import Coordinates
 from labeling.simulation.products import SHOTS
+from mlworker.mdcnext.predict.stacks import Look
+from mlworker.zones.crops import PITCH, PITCH_ALONG, Image, light_at
 
-LIKELY = 0.5
+# The share of an anode's darkness that clears between it and the next. In between, nothing is suggested.
+BLURRED, CLEAR = 0.55, 0.62
+# A row of tips that slants by more than this against its plates is tilted.
+TILTED = np.radians(10)
+# A tray lies within so many pitches of an outer tip, and lets less than this share of the light pass.
+TRAY_DISTANCE, TRAY_LIGHT = 1.5, 0.6
 
 
-def suggested_attributes(zone: Zone, frame: Coordinates) -> frozenset[str]:
-    if not zone.attributes:
+def suggested_attributes(look: Look, frame: Coordinates) -> frozenset[str]:
+    if not look.is_stack:
         return frozenset()
-    present = {key for key, chance in zone.attributes.items() if chance >= LIKELY}
+    zone, image, stack = look.framed.zone, look.framed.crop.image, Stack.of(look.decoded.shapes)
     share = zone.size[1] / (abs(zone.axes[1]) @ frame)
-    shot = next((name for name, (least, _) in SHOTS.items() if share >= least), "long")
-    clarity = "blur" if "blur" in present else "clear"
-    return frozenset({shot, clarity, *(present.intersection(INTERFERENCE) or {"P"})})
+    sharpness = _sharpness(image, stack)
+    present = {
+        next((name for name, (least, _) in SHOTS.items() if share >= least), "long"): True,
+        "blur": sharpness < BLURRED,
+        "clear": sharpness > CLEAR,
+        "T": abs(Stack.of(look.shapes).across @ zone.axes[0]) > np.sin(TILTED),
+        "TRI": _has_tray(image, stack),
+    }
+    return frozenset(key for key, is_present in present.items() if is_present)
+
+
+def _sharpness(image: Image, stack: Stack) -> float:
+    """Measured halfway along the overhang, at the worse quarter of the plates."""
+    rows = np.arange(stack.cathodes[0, 1], stack.cathodes[-1, 1] + 1)
+    middles = sum(np.interp(rows, row[:, 1], row[:, 0]) for row in (stack.anodes, stack.cathodes)) / 2
+    profile, window = light_at(image, np.c_[middles, rows])[:, None], np.ones((PITCH + 1, 1), np.uint8)
+    gaps, plates = cv2.dilate(profile, window), cv2.erode(profile, window)
+    air = np.median(light_at(image, stack.anodes + np.array([PITCH_ALONG, 0])))
+    return float(np.quantile((gaps - plates) / np.maximum(air - plates, 0.01), 0.25))
+
+
+def _has_tray(image: Image, stack: Stack) -> bool:
+    beside = stack.anodes[[0, -1]] + np.array(
+        [[PITCH_ALONG, -TRAY_DISTANCE * PITCH], [PITCH_ALONG, TRAY_DISTANCE * PITCH]]
+    )
+    return bool(light_at(image, beside).min() < TRAY_LIGHT)

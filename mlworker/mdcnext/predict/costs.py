@@ -17,6 +17,9 @@ _CURVES: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
     # The step between two plates of one polarity with nothing between them.
     "no_cathode": ((0.35, 0.7, 1, 1.5, 6), (8.0, 5.0, 3.0, 3.5, 14.0)),
     "no_anode": ((0.35, 0.7, 1, 1.5, 6), (8.0, 5.0, 3.0, 3.5, 14.0)),
+    # How plainly the picture shows the gap that such a missing plate must leave.
+    "anode_gap": ((0, 0.15, 0.4), (3.0, 0.5, -2.0)),
+    "cathode_gap": ((0, 0.15, 0.4), (2.0, 0.0, -2.0)),
     # The step between two plates of one polarity that hold one of the other.
     "anode_step": ((0.1, 0.3, 0.5, 0.75, 1.3, 2, 6), (6.0, 1.5, 0.7, 0.0, 0.0, 0.5, 2.0)),
     "cathode_step": ((0.1, 0.4, 0.7, 1, 1.3, 2, 6), (8.0, 3.0, 0.5, 0.0, 0.3, 1.5, 2.0)),

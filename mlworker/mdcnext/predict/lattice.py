@@ -13,6 +13,7 @@ from mlworker.mdcnext.predict.costs import KNOTS, Costs
 from mlworker.mdcnext.predict.decoding import EVIDENCE, Floats, leads_to_another_cell, logit, measured_pitch
 from mlworker.mdcnext.predict.peaks import Peaks
 from mlworker.mdcnext.predict.roots import root_rows
+from mlworker.mdcnext.predict.vacancies import vacancies
 from mlworker.zones.crops import PITCH, PITCH_ALONG, Image
 
 Indexes = NDArray[np.intp]
@@ -23,6 +24,8 @@ OVERLAP, CLOSEST, WIDEST = 0.3, 0.35, 6.0
 PEAKS_A_PITCH, LINKS_A_PEAK = 2.5, 9
 # Slanting plates of unequal length can end side by side, so this share of a jump counts as a step.
 SLANT = 0.2
+# A root may be misjudged by this share of the way that its plate bends.
+ROOT_ERROR = 0.6
 
 
 class Term(NamedTuple):
@@ -39,10 +42,13 @@ class Lattice:
         self.peak = np.concatenate([anodes, cathodes])
         self.is_anode = np.arange(len(self.peak)) < len(anodes)
         points = np.concatenate([peaks[0].points[anodes], peaks[1].points[cathodes]])
-        roots = root_rows(image, peaks[0].points[anodes], peaks[1].points[peaks[1].heights > 0.4])
+        clear_cathodes = peaks[1].points[peaks[1].heights > 0.4]
+        roots = root_rows(image, peaks[0].points[anodes], clear_cathodes)
+        self._rows, self._vacancies = np.arange(len(image)) / pitch, vacancies(image, clear_cathodes, pitch)
         self._logits = logit(np.concatenate([peaks[0].heights[anodes], peaks[1].heights[cathodes]]))
         self._place = np.concatenate([roots, points[len(anodes) :, 1]]) / pitch
         self._x, self._y = points[:, 0] / (pitch * PITCH_ALONG / PITCH), points[:, 1] / pitch
+        self._slack = ROOT_ERROR * np.abs(self._place - self._y)
         self.source, self.target = self._links()
         # Sorted by `leaving`.
         self.leaving, self.arriving = self._turns()
@@ -52,9 +58,14 @@ class Lattice:
         step, is_anode = self._place[target] - self._place[source], self.is_anode[target]
         is_same = self.is_anode[source] == is_anode
         yield from self._peak_terms(target)
-        yield Term("interleave", step, ~is_same)
+        slack = self._slack[source] + self._slack[target]
+        yield Term("interleave", step - np.clip(step - 0.5, -slack, slack), ~is_same)
         yield Term("no_cathode", step, is_same & is_anode)
         yield Term("no_anode", step, is_same & ~is_anode)
+        between = self._place[source] + step / 2
+        anode_gap, cathode_gap = (np.interp(between, self._rows, shown) for shown in self._vacancies)
+        yield Term("anode_gap", anode_gap, is_same & ~is_anode)
+        yield Term("cathode_gap", cathode_gap, is_same & is_anode)
         yield from self._jump_terms(source, target)
 
     def turn_terms(self, arriving: Indexes, leaving: Indexes) -> Iterator[Term]:
@@ -99,7 +110,9 @@ class Lattice:
     def _links(self) -> tuple[Indexes, Indexes]:
         steps = self._place - self._place[:, None]
         is_same = self.is_anode == self.is_anode[:, None]
-        allowed = (steps > np.where(is_same, CLOSEST, -OVERLAP)) & (steps < WIDEST)
+        allowed = (steps > np.where(is_same, CLOSEST, -OVERLAP - self._slack - self._slack[:, None])) & (
+            steps < WIDEST
+        )
         # Measured from each polarity's own row, and over a whole pitch, so that any two plates compare.
         offsets = self._x - np.where(
             self.is_anode, *(self._row_level(row) for row in (self.is_anode, ~self.is_anode))
@@ -118,7 +131,7 @@ class Lattice:
         first, last = self.source[arriving], self.target[leaving]
         step, is_same = self._place[last] - self._place[first], self.is_anode[first] == self.is_anode[last]
         # Every turn makes headway, so no path can come back to a peak.
-        allowed = step > np.where(is_same, 0, OVERLAP)
+        allowed = step > np.where(is_same, 0, OVERLAP + self._slack[first] + self._slack[last])
         allowed &= ~(is_same & leads_to_another_cell(step, np.abs(self._x[last] - self._x[first])))
         return leaving[allowed], arriving[allowed]
 

@@ -24,6 +24,8 @@ from mlworker.zones.detector import Network, ZoneDetector, is_sure
 from mlworker.zones.single import SingleZoneDetector
 
 FEEDERS = 4
+# A zone that the detector is this sure of is a stack, even if no plates can be read in it.
+MISSED_STACK = 0.7
 # The share of a dragged box's size by which it is enlarged on each side, since it is drawn in a hurry.
 DRAG_SLACK = 0.3
 
@@ -130,19 +132,23 @@ class EndpointPredictor:
             signals=worst.signals,
             features=worst.features.copy(),
             problems=problems,
-            attributes=suggested_attributes(worst.framed.zone, size),
+            attributes=suggested_attributes(worst, size) if self.finds_every_stack else frozenset(),
             threshold=self.threshold,
         )
 
 
 def _problems(looks: Sequence[Look]) -> tuple[str, ...]:
-    zones = [look.framed.zone for look in looks if look.is_stack or is_sure(look.framed.zone)]
+    measured, others = (
+        [look.framed.zone for look in looks if look.is_stack == wanted] for wanted in (True, False)
+    )
+    zones = measured or [zone for zone in others if is_sure(zone)]
     conditions = {max(CONDITIONS, key=zone.conditions.__getitem__) for zone in zones}
     spoiled = tuple(sorted(conditions - {"ok", "blank"}))
-    stacks = sum(look.is_stack for look in looks)
-    if not stacks:
+    if not measured:
         return spoiled or ("no_cell",)
-    return spoiled + ("unmeasured_stack",) * (stacks < len(zones))
+    # A frame is exposed as a whole, so a burnt zone beside a sound one is some part of the station.
+    is_missed = any(zone.conditions["ok"] + zone.conditions["cut_off"] >= MISSED_STACK for zone in others)
+    return spoiled + ("unmeasured_stack",) * is_missed
 
 
 def _within(points: Coordinates, ends: Coordinates) -> np.ndarray:

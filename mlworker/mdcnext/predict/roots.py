@@ -10,6 +10,8 @@ STEPS = 8
 # The reach, along the plates and across them, over which their direction is averaged. In half pixels.
 SMOOTHING = (2.5, 5.0)
 STEEPEST = 1.5
+# Smoothing flattens a bend by about this factor, as measured on simulated stacks.
+UNSMOOTHING = 1.09
 
 
 def root_rows(image: Image, tips: Coordinates, cathodes: Coordinates) -> Coordinates:
@@ -24,7 +26,7 @@ def root_rows(image: Image, tips: Coordinates, cathodes: Coordinates) -> Coordin
         places = (np.stack([x, y], 1)[None] / 2 - 0.5).astype(np.float32)
         y -= step * cv2.remap(slopes, places[..., 0], places[..., 1], cv2.INTER_LINEAR)[0]
         x -= step
-    return y
+    return tips[:, 1] + (y - tips[:, 1]) * UNSMOOTHING
 
 
 def _slopes(image: Image) -> Image:

@@ -35,7 +35,7 @@ class CheapestPaths:
         # _ending[n][k] is the cost of the cheapest path of n + 1 links whose last is link k.
         self._ending = []
         ending = cost_of(lattice.first_terms(every), costs) + links
-        while np.isfinite(ending).any():
+        while np.isfinite(ending).any() and len(self._ending) < len(lattice.peak):
             self._ending.append(ending)
             before, ending = ending[lattice.arriving] + self._turns, np.full(len(links), np.inf)
             ending[continued] = np.minimum.reduceat(before, starts) + links[continued]

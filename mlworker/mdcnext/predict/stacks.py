@@ -12,7 +12,7 @@ from labeling.shapes import Shapes
 from mlworker.mdcnext.predict.decoding import Decoded, Decoder
 from mlworker.mdcnext.predict.framing import Framed, Framing
 from mlworker.mdcnext.predict.peaks import Map
-from mlworker.mdcnext.predict.uncertainty import assess
+from mlworker.mdcnext.predict.uncertainty import assess, shadowed
 from mlworker.mdcnext.predict.views import averaged, further_views
 from mlworker.zones.crops import Crop
 from mlworker.zones.detector import sigmoid
@@ -21,7 +21,7 @@ from mlworker.zones.detector import sigmoid
 PointNetwork = Callable[[NDArray[np.float32]], tuple[NDArray[np.float32], NDArray[np.float32]]]
 
 # A stack gets further views when the decoder's margin is below this.
-DOUBTFUL_MARGIN = 5.0
+DOUBTFUL_MARGIN = 3.5
 # With fewer points of either polarity, or fainter ones on average, what was found is no stack.
 FEWEST_PLATES, FAINTEST_STACK = 4, 0.45
 # Maps are cleared beyond the middle between two zones, in steps of this many pixels.
@@ -52,7 +52,8 @@ class StackReader:
     network: PointNetwork
     framing: Framing
     decode: Decoder
-    takes_further_views: bool
+    # Older model files take no further views and see no shadows, so that they predict as they always did.
+    is_thorough: bool
 
     def read(
         self,
@@ -67,7 +68,7 @@ class StackReader:
         if wider := self.framing.widen(pixels, framed, look.decoded.shapes):
             second = self._look(wider, *self._run(wider.crop, wider.zone, others))
             look = min(look, second, key=lambda one: one.uncertainty)
-        if not (self.takes_further_views and look.is_stack and look.decoded.margin < DOUBTFUL_MARGIN):
+        if not (self.is_thorough and look.is_stack and look.decoded.margin < DOUBTFUL_MARGIN):
             return look
 
         crops = further_views(pixels, look.framed, look.decoded.shapes)
@@ -86,7 +87,8 @@ class StackReader:
     ) -> Look:
         decoded = self.decode(maps, framed.crop.image)
         disagreement = sum(one != decoded.counts for one in counts) / max(len(counts), 1)
-        uncertainty, signals = assess(decoded, maps, 1 - framed.zone.conditions["ok"], disagreement)
+        shadow = shadowed(decoded, framed.crop.image) if self.is_thorough else 0.0
+        uncertainty, signals = assess(decoded, maps, 1 - framed.zone.conditions["ok"], disagreement, shadow)
         return Look(framed, maps, features, decoded, uncertainty, signals)
 
 

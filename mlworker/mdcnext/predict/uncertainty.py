@@ -4,18 +4,21 @@ import math
 
 import numpy as np
 
-from labeling.geometry.stack import Stack
+from labeling.geometry.stack import ANODE, Stack
 from mlworker.mdcnext.predict.decoding import Decoded
 from mlworker.mdcnext.predict.peaks import Map
+from mlworker.zones.crops import PITCH_ALONG, Image, light_at
 
 # How far each doubt, on its own, can raise the uncertainty.
-WEIGHTS = {"local_range": 0.35, "margin": 0.9, "alternation": 0.45, "zone": 0.9, "views": 0.9}
+WEIGHTS = {"local_range": 0.35, "margin": 0.9, "alternation": 0.45, "zone": 0.9, "views": 0.9, "shadow": 0.7}
 # Doubt from the decoder's margin falls by a factor of e over this many logits.
 MARGIN_SCALE = 2.0
+# The light just past a tip, as a share of the usual, at which the tip is hidden and at which it is plain.
+HIDDEN, LIT = 0.35, 0.6
 
 
 def assess(
-    decoded: Decoded, maps: Map, zone_doubt: float, disagreement: float = 0.0
+    decoded: Decoded, maps: Map, zone_doubt: float, disagreement: float = 0.0, shadow: float = 0.0
 ) -> tuple[float, dict[str, float]]:
     """The uncertainty and its signals, all from 0 (sure) to 1. Any one doubt is enough to raise it.
 
@@ -30,6 +33,17 @@ def assess(
         "alternation": faults / (faults + 1),
         "zone": zone_doubt,
         "views": disagreement,
+        "shadow": shadow,
     }
     sure = math.prod(1 - WEIGHTS[name] * doubt for name, doubt in doubts.items()) * all(decoded.counts)
     return 1 - sure, doubts | {"sigmoid_range": float(np.ptp(maps))}
+
+
+def shadowed(decoded: Decoded, image: Image) -> float:
+    """From 0 to 1: how deep in a tray's shadow the darkest tip lies. Its place is then a guess."""
+    light = light_at(image, decoded.shapes[ANODE] + np.array([PITCH_ALONG, 0]))
+    return (
+        float(np.interp(light.min() / (np.median(light) + 1e-6), (HIDDEN, LIT), (1, 0)))
+        if len(light)
+        else 0.0
+    )

@@ -34,8 +34,16 @@ DEFECT_RATE = 0.3
 RIVALS, PASSES = 4, 3
 # How strongly the costs are held to `UNFITTED`, and the share of frames whose truth no path can tell.
 STIFFNESS, HOPELESS = 6.0, 0.01
+# (term, knot) -> its lowest and highest cost. A missing outer plate is too rare to earn these in a fit, but
+# without them a clear plate would be dropped to hide it.
+BOUNDS = {
+    ("anode", 3): (None, -3.6),
+    ("outer_step", 0.5): (0, 0),
+    ("outer_cathode", 0): (None, 3.4),
+    ("no_cathode", 1): (None, 3.0),
+}
 # The share of the frames within the threshold that must have both counts right.
-TARGET = 0.98
+TARGET = 0.975
 
 
 class Case(NamedTuple):
@@ -63,9 +71,10 @@ def fit_costs(cases: Sequence[Case]) -> Costs:
     """The costs under which the true counts are likeliest, against the cheapest path of each other length."""
     start = np.concatenate(list(UNFITTED.values()))
     weights = start
+    limits = [BOUNDS.get((name, knot), (None, None)) for name, knots in KNOTS.items() for knot in knots]
     for _ in range(PASSES):
         contests = [contest for case in cases if (contest := _contest(case, _as_costs(weights))) is not None]
-        weights = minimize(_loss, weights, (contests, start), "L-BFGS-B", jac=True).x
+        weights = minimize(_loss, weights, (contests, start), "L-BFGS-B", jac=True, bounds=limits).x
     return _as_costs(weights.round(2))
 
 
@@ -125,9 +134,9 @@ def main(command_line: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m mlworker.mdcnext.starter.fitting", description=__doc__)
     parser.add_argument("model", type=Path, help="the model file, which is rewritten")
     parser.add_argument(
-        "--crops", type=int, default=1500, help="simulated stacks for the costs; 0 keeps them"
+        "--crops", type=int, default=1300, help="simulated stacks for the costs; 0 keeps them"
     )
-    parser.add_argument("--frames", type=int, default=600, help="simulated frames for the threshold")
+    parser.add_argument("--frames", type=int, default=500, help="simulated frames for the threshold")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args(command_line)
 

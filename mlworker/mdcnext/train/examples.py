@@ -14,7 +14,7 @@ from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import without_artefacts
 from labeling.shapes import Coordinates, Shapes
 from mlworker.recipe import Example
-from mlworker.zones.crops import PITCH
+from mlworker.zones.crops import PITCH, light_at
 from mlworker.zones.views import close_scale
 
 # Pitches kept round the zones: as far as a training crop can reach.
@@ -86,7 +86,7 @@ def _zone_of(stack: Stack, pixels: Pixels) -> Zone:
     if zone.axes[0] @ stack.along < UPRIGHT:
         zone = Zone.around(stack.shapes, stack.along)
     body, air = (
-        pixels[tuple(places.clip(0, np.array(pixels.shape[1::-1]) - 1).astype(int).T[::-1])].mean()
+        light_at(pixels, places).mean()
         for places in (stack.cathodes - stack.pitch * stack.along, stack.anodes + stack.pitch * stack.along)
     )
     # A slice is reconstructed in 16 bits, and a negative of a radiograph seldom has them.

@@ -30,7 +30,10 @@ def targets(
 ) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
     """The point masks and then the line masks, and the counts. Points may lie outside the image."""
     masks = np.concatenate(
-        [point_masks(shapes, height, width, preset.stretch), line_masks(shapes, height, width)]
+        [
+            point_masks(shapes, height, width, preset.stretch, preset.least_radius),
+            line_masks(shapes, height, width),
+        ]
     )
     rows = (rows_of(shapes, key) for key in (ANODE, CATHODE))
     return masks, np.array([((row >= 0) & (row < (width, height))).all(1).sum() for row in rows], np.float32)

@@ -7,7 +7,7 @@ from mlworker import checkpoints
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.predict import decoding
 from mlworker.mdcnext.predict.chains import decode_chains
-from mlworker.mdcnext.predict.roots import root_rows
+from mlworker.mdcnext.predict.roots import UNSMOOTHING, root_rows
 from mlworker.mdcnext.predict.sequence import decode_sequence
 from mlworker.mdcnext.predict.uncertainty import assess
 
@@ -20,7 +20,13 @@ COSTS = checkpoints.read_metadata(STARTER)["calibration"]["costs"]
 
 @pytest.fixture(params=[partial(decode_sequence, costs=COSTS), decode_chains], ids=["sequence", "chains"])
 def decode(request):
-    return partial(request.param, image=PLAIN)
+    return lambda maps: request.param(maps, picture_of(maps))
+
+
+def picture_of(maps):
+    """A crop in which a plate runs back from every mark that is more than a trace."""
+    plates = np.maximum.accumulate((maps > 0.1)[:, :, ::-1], 2)[:, :, ::-1]
+    return (1 - 0.6 * plates[0] - 0.4 * plates[1]).astype(np.float32)
 
 
 def decode_threshold(maps):
@@ -133,4 +139,4 @@ def test_a_slanting_plate_is_followed_back_to_the_cathodes():
     y, x = np.mgrid[:224, :128] + 0.5
     stripes = (0.5 + 0.3 * np.sin((y - 0.4 * x) * 2 * np.pi / 12)).astype(np.float32)
     roots = root_rows(stripes, ANODES[2:10], CATHODES)
-    np.testing.assert_allclose(roots, ANODES[2:10, 1] - 0.4 * (90.3 - 60.8), atol=1)
+    np.testing.assert_allclose(roots, ANODES[2:10, 1] - 0.4 * (90.3 - 60.8) * UNSMOOTHING, atol=0.3)

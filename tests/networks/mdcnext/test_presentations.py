@@ -99,6 +99,14 @@ def test_a_dragged_box_gets_the_points_of_its_own_stack(predictor):
     np.testing.assert_allclose(prediction.shapes["anode"], frame.shapes["anode"] + below, atol=frame.pitch)
 
 
-def test_attributes_are_suggested(predictor):
-    [prediction] = predictor.predict([simulate(0, Product.small()).pixels])
-    assert prediction.attributes == {"P", "clear", "close"}
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [("15-55-00", {"clear", "long"}), ("14-17-24", {"blur", "long"}), ("YXTP00356", {"clear", "close"})],
+)
+def test_clarity_and_shot_are_suggested(predictor, real, start, expected):
+    assert predictor.predict([real(start)])[0].attributes - {"TRI"} == expected
+
+
+def test_a_tray_is_suggested_only_where_there_is_one(predictor, real):
+    with_tray, without = predictor.predict([real("10-16-34"), real("15-55-00")])
+    assert "TRI" in with_tray.attributes - without.attributes
