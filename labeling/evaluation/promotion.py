@@ -91,7 +91,7 @@ class PoolEvidence:
     stability: Wins
     unstable: tuple[int, int]
     # Simulated defective cells. A model that always gives the usual count is stable, but fails here.
-    defects: int
+    defects: Wins
     defects_found: tuple[int, int]
 
     @classmethod
@@ -101,14 +101,15 @@ class PoolEvidence:
         return cls(
             stability=Wins.of(int(new) - int(old) for new, old in zip(*stable, strict=True)),
             unstable=(list(stable[0]).count(False), list(stable[1]).count(False)),
-            defects=len(found[0]),
+            defects=Wins.of(int(new) - int(old) for new, old in zip(*found, strict=True)),
             defects_found=(list(found[0]).count(True), list(found[1]).count(True)),
         )
 
     @property
     def outcome(self) -> Outcome:
-        if self.defects_found[0] < self.defects_found[1]:
-            return Outcome.WORSE
+        """Stability never makes up for a defect that is no longer found."""
+        if self.defects.worse > self.defects.better:
+            return self.defects.outcome(GOLD_CHANCE)
         return self.stability.outcome(STABILITY_CHANCE)
 
 
@@ -235,7 +236,7 @@ def _pool_facts(pool: PoolEvidence | None) -> Iterator[Message]:
             "Simulated defects found: {new:,} of {defects:,}, against {old:,}.",
             new=pool.defects_found[0],
             old=pool.defects_found[1],
-            defects=pool.defects,
+            defects=pool.defects.images,
         )
 
 
