@@ -15,7 +15,7 @@ COMMANDS = {
     "import": "Take in labels, with their images, as gold or as pre-labels",
     "export": "Write a project's gold set or one of its releases",
     "release": "Freeze the gold set under a name",
-    "train": "Run a training round",
+    "train": "Train a model",
     "screen": "Find spoiled and duplicate images, without a project",
     "predict": "Run a model on images",
     "export-model": "Write a model and its limits to one file, for a station",

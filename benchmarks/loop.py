@@ -1,4 +1,4 @@
-"""The whole learning loop: simulated frames to gold by scripted annotators, a `compact` round, and
+"""The whole learning loop: simulated frames to gold by scripted annotators, a training run, and
 pre-labels for the real frames. The real frames have no full truth, so nobody labels them here.
 """
 

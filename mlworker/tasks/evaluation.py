@@ -153,7 +153,10 @@ def _compare(run: Run, new: Scored, old: Scored) -> Decision:
         limits=asdict(learning_of(run.project).limits),
     )
     if pool:
-        comparison["pool_frames"], comparison["simulated_defects"] = pool.stability.images, pool.defects.images
+        comparison["pool_frames"], comparison["simulated_defects"] = (
+            pool.stability.images,
+            pool.defects.images,
+        )
         for index, side in enumerate((comparison["new"], comparison["old"])):
             side["unstable_frames"], side["defects_found"] = pool.unstable[index], pool.defects_found[index]
     new.model.comparison = comparison

@@ -25,7 +25,12 @@ def test_without_gold_a_model_takes_over_by_frames_that_it_did_not_train_on(cast
 
 
 @pytest.mark.parametrize(
-    ("traits", "code"), [({"defects_found": 9}, "not_enough_evidence"), ({"defects_found": 6}, "worse"), ({"skill": 100}, "not_enough_evidence")]
+    ("traits", "code"),
+    [
+        ({"defects_found": 9}, "not_enough_evidence"),
+        ({"defects_found": 6}, "worse"),
+        ({"skill": 100}, "not_enough_evidence"),
+    ],
 )
 def test_a_model_that_hides_a_defect_or_gains_nothing_stays_out(cast, recipe, traits, code):
     add_cells(cast, 15)

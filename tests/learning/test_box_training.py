@@ -43,4 +43,8 @@ def test_training_continues_after_a_class_is_added_and_predicts_boxes(db):
     out = StringIO()
     call_command("predict", storage.local_path(waiting.file), "--project", "casings", "--json", stdout=out)
     row = json.loads(out.getvalue())
-    assert (row["defect_count"], row["verdict"], row["codes"][0]) == (len(row["boxes"]), "RECHECK", "no_skill")
+    assert (row["defect_count"], row["verdict"], row["codes"][0]) == (
+        len(row["boxes"]),
+        "RECHECK",
+        "no_skill",
+    )

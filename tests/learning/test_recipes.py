@@ -1,4 +1,4 @@
-"""What rounds, routing and inspection rely on, for every kind of project."""
+"""What training, routing and inspection rely on, for every kind of project."""
 
 from dataclasses import replace
 from functools import partial
