@@ -84,10 +84,8 @@ def make_gold(
         sample.count, sample.overhang, sample.is_odd = summary.count, summary.overhang, summary.is_odd
         sample.attribute_bits = kind.attribute_bits(gold.attributes)
         sample.verdict = sample.reason = ""
-    _save_gold_fields(project, samples)
-    for reason in {gold.reason for gold in golds}:
-        own = [gold.sample for gold in golds if gold.reason == reason]
-        _record(own, Sample.State.GOLD, notes.with_reason(notes.SOURCES[source], reason), author)
+        sample.save(update_fields=GOLD_FIELDS)
+        _record([sample], Sample.State.GOLD, notes.with_reason(notes.SOURCES[source], gold.reason), author)
     return labels
 
 
@@ -163,17 +161,6 @@ def admit(samples: QuerySet[Sample]) -> int:
     locked = lock(samples.filter(state=Sample.State.SCREENING))
     move(locked, Sample.State.POOL)
     return len(locked)
-
-
-def _save_gold_fields(project: Project, samples: Sequence[Sample]) -> None:
-    """As an upsert, which is several times faster than `bulk_update`. The rows are locked, so none is new."""
-    rows = [
-        Sample(pk=one.pk, project=project, width=0, height=0, **{f: getattr(one, f) for f in GOLD_FIELDS})
-        for one in samples
-    ]
-    Sample.objects.bulk_create(
-        rows, BATCH_SIZE, update_conflicts=True, update_fields=GOLD_FIELDS, unique_fields=["id"]
-    )
 
 
 def _locking(samples: QuerySet[Sample, Row]) -> QuerySet[Sample, Row]:
