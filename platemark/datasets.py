@@ -38,7 +38,7 @@ class _Image:
     def of(cls, record: Record) -> "_Image":
         shapes = record.in_pixels(*record.image_size())
         name = (record.image or record).name.rpartition("/")[2]
-        return cls(name, record.image and record.image.name, record.split, record.grade, shapes)
+        return cls(name, record.image.name if record.image else None, record.split, record.grade, shapes)
 
 
 class Dataset:
@@ -75,7 +75,7 @@ class Dataset:
         if not image.file:
             raise InputError(f"{self._path.name} was exported without its images.")
         pixels = to_full_scale(read_image(self._open(image.file)))
-        channels = np.atleast_3d(pixels).transpose(2, 0, 1) / np.float32(np.iinfo(pixels.dtype).max)
+        channels = np.atleast_3d(pixels).transpose(2, 0, 1).astype(np.float32) / np.iinfo(pixels.dtype).max
         rows = np.concatenate([np.empty((0, ROW_WIDTH[self._geometry])), *image.shapes.values()])
         labels = [self.classes.index(label) for label, own in image.shapes.items() for _ in own]
         return torch.from_numpy(channels), {

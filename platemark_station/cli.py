@@ -103,7 +103,7 @@ def _predict(options: Namespace) -> None:
 
 
 def _serve(options: Namespace) -> None:
-    import waitress
+    from waitress.server import create_server
 
     from platemark_station.folder import WatchedFolder
     from platemark_station.station import MOST_CALLERS, Station
@@ -119,7 +119,7 @@ def _serve(options: Namespace) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         # With threads to spare, callers who do not fit are refused instead of queued.
-        server = waitress.create_server(
+        server = create_server(
             create_app(station), host=options.host, port=options.port, threads=MOST_CALLERS + 4
         )
     except (OSError, ValueError, OverflowError) as error:

@@ -98,7 +98,7 @@ class Station:
             return
         now, model = self._in_use, assignment.model
         if not now or now.published != model:
-            now = load(model and model_path(self.store, model))
+            now = load(model_path(self.store, model) if model else None)
             logger.info("Using %s.", f"model {model.number}" if model else "the starter")
         fits = now.setup.kind == assignment.setup.kind
         self._in_use = replace(now, setup=assignment.setup, published=model) if fits else None

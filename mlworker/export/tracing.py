@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,7 +62,7 @@ def to_onnx(source: Traceable) -> bytes:
 def _traced(network: nn.Module, examples: Sequence[NDArray[Any]]) -> bytes:
     for module in network.modules():
         if hasattr(module, "recurrence"):
-            module.recurrence = OnnxScan.apply  # type: ignore[assignment]
+            module.recurrence = OnnxScan.apply
     for operator, translation in TRANSLATIONS.items():
         torch.onnx.register_custom_op_symbolic(operator, translation, OPSET)
     free_axes = np.flatnonzero(np.ptp([example.shape for example in examples], axis=0)).tolist()
@@ -106,7 +106,7 @@ def _rows_in_stable_order(graph: Any, x: Any, *_options: Any) -> Any:
 
 
 # Operators that the tracer lacks, as far as our networks use them.
-TRANSLATIONS = {
+TRANSLATIONS: dict[str, Callable[..., Any]] = {
     "aten::mT": _last_axes_swapped,
     "aten::addcmul": _product_added,
     "aten::argsort": _rows_in_stable_order,
