@@ -71,8 +71,10 @@ class EditableView(View):
             "image": image_of(sample),
             "state": sample.state,
             "in_round": sample.state in Sample.IN_ROUND,
-            "label": label and {"id": label.pk, "shapes": label.shapes, "attributes": label.attributes},
-            "prelabel": prediction and {"shapes": prediction.shapes, "scores": prediction.scores},
+            "label": {"id": label.pk, "shapes": label.shapes, "attributes": label.attributes}
+            if label
+            else None,
+            "prelabel": {"shapes": prediction.shapes, "scores": prediction.scores} if prediction else None,
         }
         return Response(editable)
 

@@ -148,7 +148,7 @@ class Seat(models.Model):
     def work_so_far(self) -> dict[str, Any] | None:
         """The draft or, until a revision has one, the answer that it starts from."""
         if self.draft is not None or self.shapes is None or not self.is_being_revised:
-            return self.draft  # type: ignore[no-any-return]
+            return self.draft
         return {
             name: getattr(self, name)
             for name in ("shapes", "attributes", "active_seconds", "edits", "assists")
