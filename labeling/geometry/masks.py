@@ -1,9 +1,11 @@
 """Endpoints as masks: MDCNeXt's training targets, and the masks of PBD5K's training layout."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
-from labeling.geometry.stack import Stack
+from labeling.geometry.stack import Stack, stacks_of
 from labeling.shapes import Coordinates, Shapes
 
 Mask = NDArray[np.bool_]
@@ -19,11 +21,8 @@ def point_masks(
 
     `stretch` draws each disc out along the plates, the direction in which a tip's place is less sure.
     """
-    stack = Stack.of(shapes)
     masks = np.zeros((2, height, width), bool)
-    for mask, row in zip(masks, (stack.anodes, stack.cathodes), strict=True):
-        if not len(row):
-            continue
+    for mask, row, stack in _rows(masks, shapes):
         steps = np.diff(row @ stack.across) if len(row) > 1 else np.array([stack.pitch])
         nearest = np.minimum(np.append(steps, np.inf), np.insert(steps, 0, np.inf))[: len(row)]
         radii = np.maximum(DISC_SHARE * nearest / 2, least_radius)
@@ -42,12 +41,10 @@ def point_masks(
 
 def line_masks(shapes: Shapes, height: int, width: int) -> Mask:
     """One-pixel lines that join each polarity's points in order, laid out as `point_masks`."""
-    stack = Stack.of(shapes)
     masks = np.zeros((2, height, width), bool)
-    for mask, row in zip(masks, (stack.anodes, stack.cathodes), strict=True):
-        if len(row):
-            knots = np.insert((np.abs(np.diff(row, axis=0)).max(1).astype(np.intp) + 1).cumsum(), 0, 0)
-            _mark(mask, np.stack([np.interp(np.arange(knots[-1] + 1), knots, axis) for axis in row.T], 1))
+    for mask, row, _ in _rows(masks, shapes):
+        knots = np.insert((np.abs(np.diff(row, axis=0)).max(1).astype(np.intp) + 1).cumsum(), 0, 0)
+        _mark(mask, np.stack([np.interp(np.arange(knots[-1] + 1), knots, axis) for axis in row.T], 1))
     return masks
 
 
@@ -56,10 +53,16 @@ def component_centres(mask: Mask) -> Coordinates:
     import cv2  # slow to import, and most commands never need it
 
     # This algorithm numbers the components in reading order.
-    boxes = cv2.connectedComponentsWithStatsWithAlgorithm(mask.astype(np.uint8), 8, cv2.CV_32S, cv2.CCL_WU)[
-        2
-    ][1:]
-    return boxes[:, :2] + boxes[:, 2:4] / np.float64(2)
+    _, _, boxes, _ = cv2.connectedComponentsWithStatsWithAlgorithm(mask.astype(np.uint8), 8, cv2.CV_32S, cv2.CCL_WU)
+    return boxes[1:, :2] + boxes[1:, 2:4] / np.float64(2)
+
+
+def _rows(masks: Mask, shapes: Shapes) -> Iterator[tuple[Mask, Coordinates, Stack]]:
+    """Each row of points, with the mask of its polarity and the stack that it belongs to."""
+    for stack in stacks_of(shapes):
+        for mask, row in zip(masks, (stack.anodes, stack.cathodes), strict=True):
+            if len(row):
+                yield mask, row, stack
 
 
 def _mark(mask: Mask, points: Coordinates) -> None:

@@ -1,22 +1,25 @@
 """Ways in which stations and people present a frame: turned, padded, as a negative, or with two cells."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from labeling.geometry.zones import Zone, outline, rotation
 from labeling.imaging.pixels import Pixels
+from labeling.shapes import Coordinates
 
 
 @dataclass(frozen=True)
 class Presented:
-    pixels: Pixels
+    pixels: NDArray[Any]
     zones: list[Zone]
 
     @property
-    def size(self) -> np.ndarray:
+    def size(self) -> Coordinates:
         return np.array(self.pixels.shape[1::-1], np.float64)
 
 
@@ -42,7 +45,7 @@ def inverted(frame: Presented) -> Presented:
 def turned(frame: Presented, angle: float, fill: int | None) -> Presented:
     """On a canvas that holds all of it. The corners get `fill`, or else the nearest edge."""
     matrix = rotation(angle)
-    ends = outline((0, 0, *frame.size)) @ matrix.T
+    ends = outline((0, 0, frame.size[0], frame.size[1])) @ matrix.T
     shift = -ends.min(0)
     pixels = cv2.warpAffine(
         frame.pixels,
@@ -57,7 +60,7 @@ def turned(frame: Presented, angle: float, fill: int | None) -> Presented:
     )
 
 
-def padded(frame: Presented, shares: np.ndarray, fill: int) -> Presented:
+def padded(frame: Presented, shares: Coordinates, fill: int) -> Presented:
     """`shares` of the frame's size are added before it and after it."""
     before, after = (shares * frame.size).astype(int)
     pixels = np.pad(frame.pixels, list(zip(before[::-1], after[::-1], strict=True)), constant_values=fill)

@@ -16,7 +16,7 @@ from labeling.simulation.sheets import Sheets
 def both_sides(rng: Generator, product: Product, defect: str) -> tuple[Cell, ...]:
     """The first side has the defect."""
     assert product.core
-    cells = []
+    cells: list[Cell] = []
     for side in rng.permutation([-1, 1]):
         count = product.anodes - int(rng.integers(2))
         cell = build_cell(rng, product.design, count, tilted=False, disordered=rng.random() < 0.25)

@@ -141,7 +141,7 @@ def _has_structure(plane: Plane) -> bool:
 
 
 def _is_washed_out(pixels: Pixels) -> bool:
-    return bool(np.quantile(pixels[::4, ::4], 0.001) >= WASHED_OUT * pixels.max())
+    return bool(np.quantile(pixels[::4, ::4], 0.001) >= WASHED_OUT * float(pixels.max()))
 
 
 def judge_photograph(pixels: Pixels) -> Finding:

@@ -78,7 +78,7 @@ def training_crop(
 def resampled(pixels: Pixels, matrix: Coordinates, shift: Coordinates, size: Coordinates) -> Image:
     """The frame's grey values at `frame @ matrix.T + shift`."""
     frame = np.array(pixels.shape[1::-1])
-    ends = (outline((0, 0, *size)) - shift) @ np.linalg.inv(matrix).T
+    ends = (outline((0, 0, size[0], size[1])) - shift) @ np.linalg.inv(matrix).T
     low = np.floor(ends.min(0) - 2).clip(0, frame - 1).astype(int)
     high = np.ceil(ends.max(0) + 2).clip(low + 1, frame).astype(int)
     part: NDArray[np.generic] = pixels[low[1] : high[1], low[0] : high[0]]

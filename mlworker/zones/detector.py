@@ -66,7 +66,7 @@ class ZoneDetector:
 
     def _zones_in(self, view: Crop, is_close: bool) -> list[Zone]:
         channels = self.network(view.image)
-        mask = cv2.resize(sigmoid(channels[0]), None, fx=UPSAMPLING, fy=UPSAMPLING)
+        mask = np.asarray(cv2.resize(sigmoid(channels[0]), None, fx=UPSAMPLING, fy=UPSAMPLING), np.float32)
         zones = [_zone_of(view, channels, mask, patch, is_close) for patch in _patches(mask)]
         return sorted(zones, key=lambda zone: zone.conditions["blank"])
 
@@ -131,7 +131,7 @@ def _zone_of(
 def _along_stripes(image: Image, patch: NDArray[np.bool_], rough: Coordinates) -> Coordinates:
     """The plates' own direction, by the structure tensor. The network gives only a rough one."""
     shown = cv2.erode((image >= 0).astype(np.uint8), np.ones((9, 9), np.uint8))
-    inside = np.nonzero(cv2.resize(patch.astype(np.uint8), image.shape[::-1]) & shown)
+    inside = np.nonzero(cv2.resize(patch.astype(np.uint8), image.shape[::-1]) * shown)
     stripes = cv2.GaussianBlur(image, (0, 0), 0.7) - cv2.GaussianBlur(image, (0, 0), 1.5)
     gradients = cv2.Scharr(stripes, -1, 1, 0)[inside] + 1j * cv2.Scharr(stripes, -1, 0, 1)[inside]
     # Squaring makes opposite gradients agree. One strong edge must not outweigh many faint plates.

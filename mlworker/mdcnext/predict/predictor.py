@@ -99,8 +99,8 @@ class EndpointPredictor:
     def _batches(self, frames: Sequence[Sequence[Framed]]) -> Iterator[list[tuple[int, Framed]]]:
         """Only crops of one size go together: padding would make an answer depend on its neighbours."""
         by_size = defaultdict(list)
-        for index, crops in enumerate(frames):
-            for framed in crops:
+        for index, of_frame in enumerate(frames):
+            for framed in of_frame:
                 by_size[framed.crop.image.shape].append((index, framed))
         for (height, width), crops in by_size.items():
             size = max(self.batch_pixels // (height * width), 1)
@@ -113,7 +113,7 @@ class EndpointPredictor:
         for key in POLARITIES:
             points = np.concatenate([np.empty((0, 2)), *(look.shapes[key] for look in kept)])
             # A crop may reach past the frame, where there is nothing to find.
-            inside = _within(points, corners((0, 0, *size)))
+            inside = _within(points, size * [[0], [1]])
             shapes[key] = points[inside]
             scores[key] = np.concatenate([np.empty(0), *(look.decoded.scores[key] for look in kept)])[inside]
         problems = _problems(looks)

@@ -74,7 +74,7 @@ def torch_predictor(model: Model, options: Options) -> EndpointPredictor:
 class LocatorRunner:
     def __init__(self, network: nn.Module) -> None:
         fold_batch_norms(network)
-        self.network = network.to(default_device(), memory_format=torch.channels_last)
+        self.network = network.to(default_device()).to(memory_format=torch.channels_last)
 
     @torch.inference_mode()
     def __call__(self, image: Image) -> NDArray[np.float32]:

@@ -82,7 +82,7 @@ def train_starter(
 
 def crop_sample(rng: Generator, preset: Preset, size: tuple[int, int]) -> Sample:
     image, shapes, attributes = simulated_crop(rng, size)
-    masks, counts = targets(shapes, *image.shape, preset)
+    masks, counts = targets(shapes, size[1], size[0], preset)
     return {
         "image": image[None].astype(np.float16),
         "masks": masks,

@@ -45,9 +45,8 @@ def batch_loss(network: MDCNeXt, batch: PointBatch) -> Tensor:
     Without prompts the network keeps those that it has and learns the points alone, which is a fifth faster.
     """
     device = network.prompt_shares.device
-    images, prompts, masks, counts = (
-        x if x is None else x.to(device, non_blocking=True).float() for x in batch
-    )
+    images, masks, counts = (x.to(device, non_blocking=True).float() for x in (batch.images, batch.masks, batch.counts))
+    prompts = None if batch.prompts is None else batch.prompts.to(images)
     outputs = network(images, prompts, auxiliary=prompts is not None)
 
     def loss(logits: Tensor, target: Tensor) -> Tensor:

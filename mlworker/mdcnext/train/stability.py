@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from labeling.geometry.stack import ANODE, CATHODE, stacks_of
 from labeling.imaging.pixels import Pixels
@@ -17,7 +18,7 @@ from mlworker.recipe import Predictor
 
 
 class View(NamedTuple):
-    pixels: Pixels
+    pixels: NDArray[Any]
     # A point of the view lies at `point * scale + shift` in the frame.
     scale: Coordinates = np.ones(2)
     shift: Coordinates = np.zeros(2)

@@ -79,3 +79,12 @@ def test_the_loss_is_the_papers():
     # Two pixels at 0.5, one of them a mark: a cross-entropy of ln 2, and an IoU of (0.5 + 1) / (1.5 + 1).
     pair = torch.tensor([[[[1.0, 0.0]]]])
     assert map_loss(0 * pair, pair, torch.ones_like(pair), 1).item() == pytest.approx(np.log(2) + 0.4)
+
+
+def test_two_facing_stacks_get_the_targets_that_each_would_alone():
+    rows = 20.0 + 12 * np.arange(8)
+    left = {"anode": np.c_[np.full(8, 70.0), rows], "cathode": np.c_[np.full(7, 30.0), rows[1:] - 6]}
+    right = {key: points * (-1, 1) + (256, 0) for key, points in left.items()}
+    both = {key: np.concatenate([left[key], right[key]]) for key in left}
+    masks = [targets(shapes, 128, 256, TINY)[0] for shapes in (left, right, both)]
+    assert np.array_equal(masks[0] | masks[1], masks[2])
