@@ -11,7 +11,8 @@ from numpy.random import Generator
 from labeling.geometry.stack import ANODE, stacks_of
 from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
-from labeling.inspection.verdict import Setup, inspect
+from labeling.inspection.limits import Setup
+from labeling.inspection.verdict import inspect
 from labeling.prediction import Prediction
 from labeling.simulation import presentation
 from labeling.simulation.decoys import decoy

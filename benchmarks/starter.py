@@ -13,7 +13,8 @@ from labeling.evaluation.metrics.boxes import overlaps
 from labeling.geometry.stack import ANODE, Stack, stacks_of
 from labeling.geometry.zones import DIRECTIONS, bounds, corners
 from labeling.imaging.decoding import read_image
-from labeling.inspection.verdict import Limits, Setup, inspect
+from labeling.inspection.limits import Limits, Setup
+from labeling.inspection.verdict import inspect
 from labeling.kinds.base import Case
 from labeling.kinds.endpoints import KIND
 from labeling.prediction import Prediction
@@ -104,6 +105,7 @@ def removed_plates(predictor: Predictor, seeds: range) -> dict[str, object]:
         frame = lacking_a_plate(seed)
         [prediction] = predictor.predict([frame.pixels])
         assert frame.defect
+        assert frame.defect_at is not None
         truth, left_empty = Stack.of(frame.shapes), is_left_empty(frame, prediction.shapes)
         row = (truth.shapes[frame.defect.removeprefix("missing_")] - frame.defect_at) @ truth.across
         is_inner, passed = row.min() < 0 < row.max(), _passes(frame, prediction, Limits())

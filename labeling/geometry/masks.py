@@ -53,7 +53,9 @@ def component_centres(mask: Mask) -> Coordinates:
     import cv2  # slow to import, and most commands never need it
 
     # This algorithm numbers the components in reading order.
-    _, _, boxes, _ = cv2.connectedComponentsWithStatsWithAlgorithm(mask.astype(np.uint8), 8, cv2.CV_32S, cv2.CCL_WU)
+    _, _, boxes, _ = cv2.connectedComponentsWithStatsWithAlgorithm(
+        mask.astype(np.uint8), 8, cv2.CV_32S, cv2.CCL_WU
+    )
     return boxes[1:, :2] + boxes[1:, 2:4] / np.float64(2)
 
 

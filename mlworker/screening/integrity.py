@@ -105,7 +105,7 @@ def _white_places(zone: Zone, pixels: Pixels) -> NDArray[np.bool_]:
 
     The first axis runs from the cell's body to the open air.
     """
-    along, across = (np.linspace(*ends, 97) for ends in corners(zone.box).T)
+    along, across = (np.linspace(start, end, 97) for start, end in corners(zone.box).T)
     places = np.dstack(np.meshgrid(along, across, indexing="ij")).reshape(-1, 2) @ zone.axes
     low, high = float(pixels.min()), float(pixels.max())
     distance = np.abs(light_at(pixels, places) - np.float32(high if zone.tone == "dark" else low))

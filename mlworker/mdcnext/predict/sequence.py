@@ -6,7 +6,7 @@ Alternation is a cost and not a rule, so clear peaks overrule it and a missing p
 import numpy as np
 
 from mlworker.mdcnext.predict.costs import Costs
-from mlworker.mdcnext.predict.decoding import CERTAIN, Decoded
+from mlworker.mdcnext.predict.decoding import CERTAIN, Decoded, Floats
 from mlworker.mdcnext.predict.lattice import Indexes, Lattice, cost_of
 from mlworker.mdcnext.predict.peaks import Map, find_peaks
 from mlworker.zones.crops import Image
@@ -33,7 +33,7 @@ class CheapestPaths:
         self._last = cost_of(lattice.last_terms(every), costs)
         continued, starts = np.unique(lattice.leaving, return_index=True)
         # _ending[n][k] is the cost of the cheapest path of n + 1 links whose last is link k.
-        self._ending = []
+        self._ending: list[Floats] = []
         ending = cost_of(lattice.first_terms(every), costs) + links
         while np.isfinite(ending).any() and len(self._ending) < len(lattice.peak):
             self._ending.append(ending)

@@ -12,7 +12,7 @@ from labeling.shapes import Shapes
 from mlworker.mdcnext.predict.decoding import Decoded, Decoder
 from mlworker.mdcnext.predict.framing import Framed, Framing
 from mlworker.mdcnext.predict.peaks import Map
-from mlworker.mdcnext.predict.uncertainty import assess, shadowed
+from mlworker.mdcnext.predict.uncertainty import assess, machined, shadowed
 from mlworker.mdcnext.predict.views import averaged, further_views
 from mlworker.zones.crops import Crop
 from mlworker.zones.detector import sigmoid
@@ -52,7 +52,7 @@ class StackReader:
     network: PointNetwork
     framing: Framing
     decode: Decoder
-    # Older model files take no further views and see no shadows, so that they predict as they always did.
+    # Older model files take no further views and have fewer doubts, so that they predict as they always did.
     is_thorough: bool
 
     def read(
@@ -87,8 +87,10 @@ class StackReader:
     ) -> Look:
         decoded = self.decode(maps, framed.crop.image)
         disagreement = sum(one != decoded.counts for one in counts) / max(len(counts), 1)
-        shadow = shadowed(decoded, framed.crop.image) if self.is_thorough else 0.0
-        uncertainty, signals = assess(decoded, maps, 1 - framed.zone.conditions["ok"], disagreement, shadow)
+        zone_doubt, shadow = 1 - framed.zone.conditions["ok"], 0.0
+        if self.is_thorough:
+            zone_doubt, shadow = max(zone_doubt, machined(decoded)), shadowed(decoded, framed.crop.image)
+        uncertainty, signals = assess(decoded, maps, zone_doubt, disagreement, shadow)
         return Look(framed, maps, features, decoded, uncertainty, signals)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from labeling.geometry.stack import ANODE, Stack
 from mlworker.mdcnext.predict.decoding import Decoded
 from mlworker.mdcnext.predict.peaks import Map
-from mlworker.zones.crops import PITCH_ALONG, Image, light_at
+from mlworker.zones.crops import PITCH_ALONG, SCALE, Image, light_at
 
 # How far each doubt, on its own, can raise the uncertainty.
 WEIGHTS = {"local_range": 0.35, "margin": 0.9, "alternation": 0.45, "zone": 0.9, "views": 0.9, "shadow": 0.7}
@@ -15,6 +15,8 @@ WEIGHTS = {"local_range": 0.35, "margin": 0.9, "alternation": 0.45, "zone": 0.9,
 MARGIN_SCALE = 2.0
 # The light just past a tip, as a share of the usual, at which the tip is hidden and at which it is plain.
 HIDDEN, LIT = 0.35, 0.6
+# In pitches, how much the steps between tips vary: at most in a comb, and at least in a stack of foils.
+TEETH, FOILS = 0.1, 0.125
 
 
 def assess(
@@ -47,3 +49,9 @@ def shadowed(decoded: Decoded, image: Image) -> float:
         if len(light)
         else 0.0
     )
+
+
+def machined(decoded: Decoded) -> float:
+    """From 0 to 1: whether the tips lie more evenly than foils ever do, like the teeth of a comb."""
+    changes = np.hypot(*(np.diff(decoded.shapes[ANODE], 2, axis=0) / SCALE).T)
+    return float(np.interp(np.median(changes), (TEETH, FOILS), (1, 0))) if len(changes) else 0.0

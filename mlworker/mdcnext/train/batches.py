@@ -61,7 +61,10 @@ class Batches:
         crops = [self._crop(image, rng) for image in images]
         crops += [simulated_crop(rng, self.crop_size)[:2] for _ in simulated]
         pictures, masks, counts = default_collate(
-            [(crop[None], *targets(shapes, self.crop_size[1], self.crop_size[0], self.preset)) for crop, shapes in crops]
+            [
+                (crop[None], *targets(shapes, self.crop_size[1], self.crop_size[0], self.preset))
+                for crop, shapes in crops
+            ]
         )
         prompt, _ = self._crop(self.pure[rng.integers(len(self.pure))], rng)
         # The zone is the easier task, and needs fewer examples.

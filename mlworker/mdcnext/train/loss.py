@@ -45,7 +45,9 @@ def batch_loss(network: MDCNeXt, batch: PointBatch) -> Tensor:
     Without prompts the network keeps those that it has and learns the points alone, which is a fifth faster.
     """
     device = network.prompt_shares.device
-    images, masks, counts = (x.to(device, non_blocking=True).float() for x in (batch.images, batch.masks, batch.counts))
+    images, masks, counts = (
+        x.to(device, non_blocking=True).float() for x in (batch.images, batch.masks, batch.counts)
+    )
     prompts = None if batch.prompts is None else batch.prompts.to(images)
     outputs = network(images, prompts, auxiliary=prompts is not None)
 

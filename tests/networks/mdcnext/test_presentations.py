@@ -1,5 +1,6 @@
 """The starter reads a stack however it is presented, and makes no claim about a frame that it cannot read."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -110,3 +111,12 @@ def test_clarity_and_shot_are_suggested(predictor, real, start, expected):
 def test_a_tray_is_suggested_only_where_there_is_one(predictor, real):
     with_tray, without = predictor.predict([real("10-16-34"), real("15-55-00")])
     assert "TRI" in with_tray.attributes - without.attributes
+
+
+@pytest.mark.parametrize("pitch", [7, 10, 16])
+def test_a_drawn_comb_is_never_judged(predictor, pitch):
+    pixels = np.full((480, 480), 220, np.uint8)
+    pixels[60 : 60 + 20 * pitch + 3, :250] = 15
+    for row in 60 + pitch * np.arange(21):
+        pixels[row : row + 3, 250:350] = 40
+    assert verdict(predictor, cv2.GaussianBlur(pixels, (0, 0), 1)) == "RECHECK"
