@@ -278,7 +278,8 @@ def test_a_removed_member_is_told_and_offered_their_marks(bench, cast):
 def test_the_waiting_page_goes_on_asking_after_a_failure(cast, visit):
     page = visit("annotator1", "/p/line")
     page.clock.install()
-    page.route("**/next/", lambda route: route.fulfill(status=500), times=1)
+    # The page asks once as it loads, and once more when that fails.
+    page.route("**/next/", lambda route: route.fulfill(status=500), times=2)
     page.goto("/p/line/label")
     expect(page.get_by_text("No work could be fetched")).to_be_visible()
     sample = cast.sample()
