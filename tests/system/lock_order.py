@@ -21,7 +21,8 @@ def main():
     cast = Cast()
     project, admin = cast.project, cast.user("admin")
     starter = project.trained_models.create(number=0, origin="starter")
-    learning.configure(project, active=starter)
+    learning.configure(project, uses_starter=True)
+    Learning.objects.update(active=starter)
     gold = [cast.gold() for _ in range(10)]
     pool = [cast.sample(prelabel={}) for _ in range(3)]
     Prediction.objects.update(model=starter)
