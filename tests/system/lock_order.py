@@ -47,7 +47,7 @@ def main():
     outcomes = {
         "splits": by_id(lambda: splits.assign_splits(project), gold),
         "serials": by_id(lambda: names.set_serial_pattern(project, r"\d+"), pool),
-        "priority": by_id(lambda: curation.act(project, samples, "prioritise", "", admin), pool),
+        "priority": by_id(lambda: curation.act(project, [s.pk for s in pool], "prioritise", "", admin), pool),
         "starter off": by_id(lambda: learning.configure(project, uses_starter=False), pool),
         "promotion": keeps_order(conclude, settings, TrainedModel.objects.all()),
         "import": keeps_order(import_prelabels, settings, samples),

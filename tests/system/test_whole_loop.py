@@ -18,10 +18,10 @@ from tests.support.cast import ANNOTATORS
 HANDS = np.array([[0.5, 0], [-0.25, 0.5], [0.5, 0.25]])
 
 
-# Firefox's driver clicks on whole pixels of the screen, each of which is a fraction of the image's here.
+# Firefox's driver clicks on whole pixels of the screen, and half of one is 0.23 of the image's here.
 @pytest.mark.parametrize(
     ("visit", "within"),
-    [("browser", 0.01), ("firefox", 0.15)],
+    [("browser", 0.01), ("firefox", 0.23)],
     ids=["chromium", "firefox"],
     indirect=["visit"],
 )

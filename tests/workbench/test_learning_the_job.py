@@ -68,7 +68,8 @@ def test_the_practice_gives_feedback_and_is_remembered(cast, visit, axe):
 def test_the_practice_on_casings_names_what_is_wrong(visit):
     Cast("casings", kind="defects")
     page = visit("annotator1", "/p/casings/practice")
+    bench = Workbench(page)
     for fault in "missed", "out of place", "missed":
         page.get_by_role("button", name="Check", exact=True).click()
         expect(page.locator(".issues button").first).to_contain_text(fault)
-        Workbench(page).finish()
+        bench.finish()
