@@ -9,10 +9,11 @@ from django.db import connection, transaction
 from annotation.exchange.services import splits
 from annotation.exchange.services.imports import Options, import_labels
 from annotation.intake.services import names
-from annotation.learning.services import learning, training
+from annotation.learning.services import learning, promotion
 from annotation.models import Learning, Prediction, Sample, TrainedModel
 from annotation.quality.services import curation
-from labeling.evaluation.holdout import scores_of
+from labeling.evaluation.promotion import Decision, Outcome
+from labeling.messages import Message
 from tests.support.cast import Cast
 from tests.support.images.small_files import entries
 
@@ -36,8 +37,8 @@ def main():
         return all(keeps_order(action, rows.filter(pk=s.pk), rows.filter(pk__gt=s.pk)) for s in samples)
 
     def conclude():
-        nothing = scores_of(project.kind, [])
-        training.conclude(starter, None, {starter: {"scores": {"validation": nothing}}}, nothing, True)
+        promotion.save_reports([starter])
+        promotion.conclude(starter, Decision(Outcome.BETTER, Message("better", "It is better.")))
 
     def import_prelabels():
         labels = f"image,label,x,y\n{pool[0].name},anode,1,1".encode()
