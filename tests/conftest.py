@@ -83,7 +83,7 @@ def pytest_collection_modifyitems(items):
         has_database = item.get_closest_marker("django_db") or {"db", "transactional_db"} & {
             *item.fixturenames
         }
-        if has_database and not {"browser", "installation"} & {*item.fixturenames}:
+        if has_database and not {"browser", "visit", "installation"} & {*item.fixturenames}:
             item.add_marker("api")
 
 

@@ -35,7 +35,11 @@ def test_no_request_causes_a_server_error(cast):
     }
     schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))
     schema.app = get_wsgi_application()
-    statuses = set()
+    # A few random bodies may all fail to start a job, so one that does is always sent.
+    export = schema["/api/projects/{slug}/exports/"]["POST"].Case(
+        path_parameters={"slug": real["slug"]}, body={"format": "csv"}, media_type="application/json"
+    )
+    statuses = {export.call_and_validate(headers=headers, checks=[not_a_server_error]).status_code}
 
     for operation in (result.ok() for result in schema.get_all_operations()):
         if operation.label == REACHES_OUT:

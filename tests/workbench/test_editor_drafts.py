@@ -221,6 +221,8 @@ def test_work_done_offline_is_offered_after_the_seat_is_lost(bench, cast, saved)
         saved_draft(bench)
     bench.page.context.set_offline(True)
     bench.click(SECOND)
+    # A closed tab is no longer offline, so its last save could get through and keep the seat.
+    bench.page.goto("about:blank")
     bench.page.close()
     let_leases_run_out()
     for name in "annotator2", "annotator3", "reviewer1":
