@@ -124,7 +124,6 @@ def test_the_sign_in_page_leads_through_the_provider_and_back(provider, visit):
     start = page.request.get(link.get_attribute("href"), max_redirects=0)
     page.goto("/api/sign-on/callback/?error=access_denied")
     expect(page.get_by_role("alert")).to_contain_text("access_denied")
-    page.screenshot(path="/tmp/keeper3.png")
     page.goto(provider.approve("person4", start.headers["location"]))
     expect(page.get_by_role("link", name="person4")).to_be_visible()
     assert page.url.endswith("/p/line/queues")

@@ -12,7 +12,6 @@ def test_an_admin_filters_the_log_and_downloads_what_is_shown(cast, visit, axe):
     page = visit("admin", "/p/line/audit")
     expect(page.get_by_text("<b>Old</b>")).to_be_visible()
     assert axe(page) == []
-    page.screenshot(path="/tmp/keeper2.png")
     page.get_by_label("Action").select_option("Limits changed")
     expect(page.get_by_role("heading", name="1 entry")).to_be_visible()
     with page.expect_download() as download:

@@ -18,7 +18,6 @@ def test_an_admin_restores_one_image_and_purges_the_rest_with_their_release(cast
     restore = page.get_by_role("button", name=f"Restore {wanted.name}")
     expect(restore).to_be_visible()
     assert axe(page) == []
-    page.screenshot(path="/tmp/keeper1.png")
     restore.click()
     expect(page.get_by_role("heading", name="1 image")).to_be_visible()
 
@@ -27,7 +26,6 @@ def test_an_admin_restores_one_image_and_purges_the_rest_with_their_release(cast
     page.get_by_role("button", name="Purge for good").click()
     assert not cast.project.deletions.get().is_purging
     page.get_by_label("Withdraw the releases").check()
-    page.screenshot(path="/tmp/keeper2.png")
     page.get_by_role("button", name="Purge for good").click()
     expect(page.get_by_text("Being purged")).to_be_visible()
     trash.run_jobs()
@@ -46,7 +44,6 @@ def test_a_project_is_archived_deleted_seen_in_storage_and_restored(cast, visit,
     page.get_by_role("link", name="Storage").click()
     expect(page.get_by_role("row", name="line").get_by_role("cell").last).not_to_have_text("0 kB")
     assert axe(page) == []
-    page.screenshot(path="/tmp/keeper3.png")
     page.get_by_role("link", name="line").click()
     page.get_by_role("button", name="Restore").click()
     expect(page.get_by_text("The trash is empty.")).to_be_visible()
