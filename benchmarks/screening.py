@@ -31,7 +31,7 @@ from mlworker.device import default_device, device_name
 from mlworker.pretrained import pretrained_model
 from mlworker.screening import features
 from mlworker.screening.files import screen_files
-from mlworker.screening.integrity import JUDGES
+from mlworker.screening.findings import judge_for
 from tests.support.images import screening_sets as sets
 from tests.support.images.alterations import ALTERATIONS
 from tests.support.images.spoiling import SPOILED, STILL_VALID
@@ -186,7 +186,7 @@ def plain_vgg_seconds(folder: Path) -> float:
 def warm_up() -> None:
     """Loading the networks is left out of the times, ours and plain VGG's alike."""
     image = read_image(min(sets.REAL.iterdir()))
-    JUDGES["endpoints"](image)
+    judge_for("endpoints")(image)
     features.load_vgg().describe([image])
 
 

@@ -11,8 +11,9 @@ from labeling.imaging.pixels import Pixels
 from labeling.prediction import Prediction
 from labeling.shapes import Region, Shapes
 
-# Each kind's package has `recipe`, `export` (its networks, for tracing) and `portable` (its predictor,
-# without torch). They are imported on demand, so a process pays only for what it uses.
+# Each kind's package has `recipe`, `integrity` (which images are spoiled), `export` (its networks, for
+# tracing) and `portable` (its predictor, without torch). They are imported on demand, so a process pays only
+# for what it uses.
 KIND_PACKAGES = {"endpoints": "mlworker.mdcnext", "defects": "mlworker.eafnet"}
 
 
@@ -103,5 +104,5 @@ def recipe_for(kind: str) -> Recipe:
     return recipe
 
 
-def kind_module(kind: str, name: Literal["recipe", "export", "portable"]) -> ModuleType:
+def kind_module(kind: str, name: Literal["recipe", "integrity", "export", "portable"]) -> ModuleType:
     return import_module(f"{KIND_PACKAGES[kind]}.{name}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.sources import Entry, pages_of
 from labeling.imaging.verdicts import Report
-from mlworker.screening.integrity import JUDGES
+from mlworker.screening.findings import judge_for
 from mlworker.screening.screener import Screener
 
 
@@ -37,7 +37,7 @@ def screen_files(
     library = FileLibrary(entries)
     screener, reports = Screener(library), library.reports
     keepers: dict[int, int] = {}
-    for outcomes in screener.screen(range(len(reports)), JUDGES[kind]):
+    for outcomes in screener.screen(range(len(reports)), judge_for(kind)):
         for outcome in outcomes:
             reports[outcome.key].verdict = outcome.finding.verdict
             reports[outcome.key].reason = outcome.finding.reason

@@ -23,9 +23,9 @@ from mlworker.pretrained import WeightsUnavailable
 from mlworker.screening import features, spectrum
 from mlworker.screening.alignment import Pair
 from mlworker.screening.confirmation import could_be_same, same_picture
+from mlworker.screening.findings import Finding, Judge
 from mlworker.screening.fingerprint import Fingerprint, packed, sketch_of, sketch_pixels
 from mlworker.screening.index import Index
-from mlworker.screening.integrity import Finding, Judge
 from mlworker.screening.planes import display_levels, luminance
 from mlworker.screening.quality import second_is_better
 

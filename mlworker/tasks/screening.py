@@ -14,8 +14,8 @@ from annotation.models import Fingerprint, Project, Sample
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.verdicts import UNRECOGNISED
 from labeling.messages import phrase
+from mlworker.screening.findings import Finding, Judge, judge_for
 from mlworker.screening.fingerprint import VERSION
-from mlworker.screening.integrity import JUDGES, Finding, Judge
 from mlworker.screening.screener import Outcome, Screener
 
 State = Sample.State
@@ -61,7 +61,7 @@ def screen_project(run: Run) -> dict[str, Any]:
     run.progress(done, total)
     passes: list[tuple[list[int], Judge]] = [
         (unindexed, lambda _: Finding()),
-        (waiting, JUDGES[project.kind_name]),
+        (waiting, judge_for(project.kind_name)),
     ]
     for keys, judge in passes:
         for part in batched(keys):

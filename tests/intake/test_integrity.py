@@ -6,7 +6,8 @@ import pytest
 from labeling.imaging.decoding import read_image
 from labeling.simulation import casings
 from labeling.simulation.radiographs import simulate
-from mlworker.screening.integrity import judge_photograph, judge_radiograph
+from mlworker.eafnet.integrity import judge as judge_photograph
+from mlworker.mdcnext.integrity import judge as judge_radiograph
 from tests.support.images.alterations import levels
 from tests.support.images.screening_sets import real_frames
 from tests.support.images.spoiling import SPOILED, STILL_VALID

@@ -13,8 +13,9 @@ from annotation.learning.services import learning
 from annotation.models import Fingerprint, Sample
 from annotation.quality.services import curation
 from annotation.trash.services.images import delete_images
+from mlworker.mdcnext import integrity
 from mlworker.pretrained import WeightsUnavailable
-from mlworker.screening import features, integrity
+from mlworker.screening import features
 from mlworker.tasks.screening import ProjectLibrary
 from tests.support.cast import Cast, run_jobs
 from tests.support.images.alterations import levels
@@ -199,7 +200,7 @@ def test_the_original_returns_when_its_enlarged_copy_is_set_aside(cast):
 
 
 def test_an_unrecognised_image_stays_in_the_pool_and_is_listed(cast, monkeypatch):
-    monkeypatch.setitem(integrity.JUDGES, "endpoints", lambda pixels: integrity.Finding(unrecognised=True))
+    monkeypatch.setattr(integrity, "judge", lambda pixels: integrity.Finding(unrecognised=True))
     screen(cast, {"a": frame(0)})
     admin = cast.client("admin")
     status = admin.get(f"{cast.url}/screening/").json()

@@ -13,9 +13,9 @@ from labeling.simulation.decoys import decoy
 from labeling.simulation.presentation import Presented
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
+from mlworker.mdcnext.integrity import judge
 from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.recipe import RECIPE
-from mlworker.screening.integrity import judge_radiograph
 from tests.support.tips import counts
 
 PRESENTATIONS = {
@@ -53,7 +53,7 @@ def test_a_real_cell_keeps_its_counts_and_stays_in_the_pool(predictor, real, nam
     cells = 2 if name in ("side by side", "one above the other") else 1
     assert [counts(stack.shapes) for stack in stacks_of(prediction.shapes)] == [(22, 21)] * cells
     assert not prediction.problems
-    assert judge_radiograph(pixels).verdict == "ok"
+    assert judge(pixels).verdict == "ok"
 
 
 @pytest.mark.parametrize("start", ["10-25-02", "14-23-18", "15-00-35"])
@@ -65,7 +65,7 @@ def test_a_forked_first_anode_counts_once(predictor, real, start):
 def test_artefacts_do_not_change_the_counts(predictor, shared_data, name):
     plain, marred = (read_image(shared_data / "reports" / "images" / file) for file in ("plain.png", name))
     assert len({counts(prediction.shapes) for prediction in predictor.predict([plain, marred])}) == 1
-    assert judge_radiograph(marred).verdict == "ok"
+    assert judge(marred).verdict == "ok"
 
 
 @pytest.mark.parametrize("direction", ["up", "down"])
@@ -81,7 +81,7 @@ def test_both_sides_of_a_ct_slice_are_marked(predictor, direction):
 def test_a_picture_of_something_else_is_kept_but_never_judged(predictor, seed):
     pixels = decoy(np.random.default_rng(seed))
     assert verdict(predictor, pixels) == "RECHECK"
-    assert judge_radiograph(pixels).unrecognised
+    assert judge(pixels).unrecognised
 
 
 @pytest.mark.parametrize("start", ["15-55-00", "YXTP00356"])

@@ -7,7 +7,7 @@ from labeling.evaluation.metrics.boxes import overlaps
 from labeling.geometry.zones import DIRECTIONS, Zone
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate
-from mlworker.screening.integrity import judge_radiograph, starter_detector
+from mlworker.mdcnext.integrity import judge, starter_detector
 from mlworker.zones.crops import PITCH, TRAINING_COLUMNS, Crop, training_crop
 from mlworker.zones.fields import STRIDE
 from mlworker.zones.targets import labelled_view, random_close_view, random_whole_view
@@ -78,7 +78,7 @@ def test_the_starter_tells_how_a_frame_is_spoiled():
         "cut_off": frame.pixels[:middle],
         "overexposed": (frame.pixels * (255 / white)).clip(0, 255).astype(np.uint8),
     }.items():
-        assert judge_radiograph(pixels).verdict == condition
+        assert judge(pixels).verdict == condition
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 3000), (3000, 2), (40, 40, 3)])

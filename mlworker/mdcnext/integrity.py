@@ -1,7 +1,5 @@
-"""Whether an image can be labeled at all. It is set aside only where its own pixels bear that out."""
+"""Whether a radiograph can be labeled at all. It is set aside only where its own pixels bear that out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -12,10 +10,11 @@ from labeling.geometry.zones import Zone, bounds, clipped, corners
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import without_artefacts
 from labeling.messages import Message
-from labeling.shapes import Region, count
+from labeling.shapes import count
 from mlworker.mdcnext.model import STARTER, Model
 from mlworker.mdcnext.predict.predictor import EndpointPredictor
 from mlworker.mdcnext.predict.runner import LocatorRunner, Options, torch_predictor
+from mlworker.screening.findings import Finding
 from mlworker.screening.planes import Plane, blurred, display_levels, fitted, luminance, resized
 from mlworker.zones.crops import light_at
 from mlworker.zones.detector import ZoneDetector
@@ -41,19 +40,6 @@ SOUND = 0.9
 LINE_SHARES = {7: 0.003, 15: 0.018}
 # A line stands out by this share of the frame's range, and all but the odd pixel must span so many levels.
 LINE_CONTRAST, LEAST_RANGE = 0.08, 4
-# In a photograph: the brightest level of a frame taken with the lens covered, and the share of white
-# beyond which nothing is left to see.
-BLACK = 5
-ALL_WHITE = 0.99
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: str = "ok"
-    reason: str = ""
-    region: Region | None = None
-    # The image has structure, but no endpoint zone was recognised in it. It stays in the pool.
-    unrecognised: bool = False
 
 
 @cache
@@ -66,7 +52,7 @@ def _starter() -> EndpointPredictor:
     return torch_predictor(Model.load(STARTER), Options())
 
 
-def judge_radiograph(pixels: Pixels) -> Finding:
+def judge(pixels: Pixels) -> Finding:
     """Valid frames can be mostly white or black, so only their zones are judged. One sound zone will do."""
     pixels = without_artefacts(pixels)
     plane = luminance(display_levels(pixels, 768))
@@ -142,18 +128,3 @@ def _has_structure(plane: Plane) -> bool:
 
 def _is_washed_out(pixels: Pixels) -> bool:
     return bool(np.quantile(pixels[::4, ::4], 0.001) >= WASHED_OUT * float(pixels.max()))
-
-
-def judge_photograph(pixels: Pixels) -> Finding:
-    """A flawless casing has no features either, so only a frame that is all black or all white is spoiled."""
-    pixels = without_artefacts(pixels)
-    if np.quantile(pixels[::4, ::4], 0.9999) <= BLACK:
-        return Finding("blank", Message("blank", "The photograph is black."))
-    white = 2 ** max(8, int(pixels.max()).bit_length()) - 1
-    if (pixels[::4, ::4] >= 0.995 * white).mean() >= ALL_WHITE and pixels.min() > 0.8 * white:
-        return Finding("overexposed", Message("overexposed", "The whole photograph is burnt out."))
-    return Finding()
-
-
-Judge = Callable[[Pixels], Finding]
-JUDGES: dict[str, Judge] = {"endpoints": judge_radiograph, "defects": judge_photograph}
