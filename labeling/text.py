@@ -1,20 +1,14 @@
 """The encoding of bytes that declare none."""
 
-import re
-from collections.abc import Sequence
-from itertools import islice
-
 import chardet
 
-UNICODE = ("utf-8", "utf-8-sig", "utf-16")
-WESTERN = "cp1252"
-BEYOND_ASCII = re.compile(rb"[\x80-\xff][@-\xff]*")
+# A byte order mark states these.
+MARKED = ("utf-8-sig", "utf-16")
+UNICODE = ("utf-8", *MARKED)
 
 
-def guess_encoding(data: bytes, code_pages: Sequence[str] = (WESTERN, "gb18030", "cp949", "cp932")) -> str:
-    # Each word counts once: chardet rules out Chinese where a few letters recur, as labels do.
-    words = b" ".join(dict.fromkeys(word[0] for word in islice(BEYOND_ASCII.finditer(data), 10_000)))
-    guess = chardet.detect(
-        words, include_encodings=[*UNICODE, *code_pages], no_match_encoding=code_pages[0], compat_names=False
-    )
-    return guess["encoding"] or code_pages[0]
+def guess_encoding(data: bytes, western: str = "cp1252") -> str:
+    """Reliable for Unicode. Short text fits several code pages, so any other answer is only a guess."""
+    candidates = [*UNICODE, western, "gb18030", "cp949", "cp932"]
+    guess = chardet.detect(data, include_encodings=candidates, no_match_encoding=western, compat_names=False)
+    return guess["encoding"] or western

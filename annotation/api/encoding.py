@@ -69,5 +69,5 @@ class JsonParser(BaseParser):
                 Message("not_json", "The request is not valid JSON: {cause}", cause=error)
             ) from None
         except orjson.JSONEncodeError:
-            raise ParseError("The request is nested too deeply.") from None
+            raise ParseError(Message("nested_too_deeply", "The request is nested too deeply.")) from None
         return data

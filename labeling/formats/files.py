@@ -5,8 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import TextIOWrapper
+from itertools import filterfalse
 from typing import Any, BinaryIO, TextIO
 from xml.etree import ElementTree
 
@@ -14,7 +15,7 @@ import msgspec
 
 from labeling.errors import InputError
 from labeling.imaging.sources import Entry
-from labeling.text import UNICODE, guess_encoding
+from labeling.text import MARKED, UNICODE, guess_encoding
 
 MAX_LABEL_FILE_BYTES = 500 * 10**6
 DOCUMENTS = (".json", ".xml", ".csv")
@@ -26,7 +27,7 @@ XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 class Files:
     def __init__(self, entries: Iterable[Entry], encoding: str = "") -> None:
-        """`encoding` is for the files that are not Unicode. Without it, it is guessed for each."""
+        """`encoding` is for the files that state none. Without it, it is guessed for each."""
         self.encoding = encoding and checked_encoding(encoding)
         self.guessed_encodings: Counter[str] = Counter()
         self.by_name = {entry.name: entry for entry in entries}
@@ -88,17 +89,17 @@ class Files:
                     parents[0].remove(element)
 
     def _encoding_of(self, file: BinaryIO, declared: Callable[[bytes], str]) -> str:
-        sample = file.read(CHUNK_BYTES) + file.readline(HEAD_BYTES)
-        stated = declared(sample)
-        while sample and sample.isascii():
-            sample = file.read(CHUNK_BYTES) + file.readline(HEAD_BYTES)
+        stated = declared(file.read(HEAD_BYTES))
         file.seek(0)
-        guess = guess_encoding(sample)
-        if guess in UNICODE:
+        # Label files are nearly all ASCII, which tells nothing.
+        telling_line = next(filterfalse(bytes.isascii, iter(partial(file.readline, HEAD_BYTES), b"")), b"")
+        file.seek(0)
+        guess = guess_encoding(telling_line)
+        if guess in MARKED:
             return stated or guess
-        if not (self.encoding or stated):
+        if not (stated or self.encoding or guess in UNICODE):
             self.guessed_encodings[guess] += 1
-        return self.encoding or stated or guess
+        return stated or self.encoding or guess
 
 
 def parse_json(data: bytes | bytearray | msgspec.Raw, layout: Any) -> Any:

@@ -20,7 +20,9 @@ def is_junk(name: str) -> bool:
 
 def decode_name(raw: bytes) -> str:
     """Windows writes the names in a zip in its DOS code page."""
-    return raw.decode(guess_encoding(raw, ("cp850", "gb18030", "cp949")), errors="replace")
+    encoding = guess_encoding(raw, western="cp437")
+    # Western Europe's has the letters of America's in the same places, and more.
+    return raw.decode("cp850" if encoding == "cp437" else encoding, errors="replace")
 
 
 def clean_name(name: str) -> str:

@@ -370,6 +370,15 @@ def test_a_weak_guess_of_the_encoding_names_no_class(db):
     assert (report["is_applied"], report["labels"][0]["target"]) == (True, "царапина")
 
 
+def test_short_korean_is_not_imported_as_chinese(db):
+    cast = Cast(kind="defects")
+    cast.sample(name="a.png")
+    files = {"l.csv": boxes({"a.png": {"찍힘": [[1, 1, 9, 9]]}}).decode().encode("cp949")}
+    assert list(run(cast, files)["obstacles"]) == ["encoding"]
+    report = run(cast, files, encoding="cp949")
+    assert (report["is_applied"], report["labels"][0]["target"]) == (True, "찍힘")
+
+
 def test_full_width_letters_make_no_class_of_their_own(db):
     cast = Cast(kind="defects")
     cast.sample(name="a.png")

@@ -14,8 +14,8 @@ def set_pattern(cast, pattern):
     return cast.client("admin").put(f"{cast.url}/tags/pattern/", {"pattern": pattern})
 
 
-def send_table(cast, text, encoding="utf-8", **fields):
-    form = {"file": SimpleUploadedFile("lots.csv", text.encode(encoding)), **fields}
+def send_table(cast, text, saved_as="utf-8", **fields):
+    form = {"file": SimpleUploadedFile("lots.csv", text.encode(saved_as)), **fields}
     return cast.client("admin").post(f"{cast.url}/tags/table/", form, format="multipart").json()
 
 
@@ -51,10 +51,18 @@ def test_a_spreadsheet_is_previewed_and_then_applied(cast, delimiter, encoding):
     report = send_table(cast, text, encoding, dry_run=True)
     assert (report["images"], [one["file"] for one in report["problems"]]) == (2, ["lost.png"])
     assert tagged(cast)["line/a.png"] == ["lot=old"]
-    assert send_table(cast, text, encoding)["is_applied"]
+    assert send_table(cast, text, encoding, encoding=report["guessed_encoding"])["is_applied"]
     assert tagged(cast) == {"line/a.png": ["burr", "rework", "lot=A1", "班次=夜班"], "b.png": ["lot=old"]}
     listed = cast.client("admin").get(f"{cast.url}/tags/").json()
     assert {"tag": "lot=A1", "key": "lot", "value": "A1", "images": 1} in listed
+
+
+def test_a_guess_of_the_encoding_writes_no_tag_until_it_is_confirmed(cast):
+    cast.sample(name="a.png")
+    assert send_table(cast, "image,pole\na.png,음극", "cp949")["reason"] == "doubtful_encoding"
+    assert send_table(cast, "image,pole\na.png,음극", "cp949", encoding="cp949")["is_applied"]
+    assert tagged(cast) == {"a.png": ["pole=음극"]}
+    assert "encoding" in send_table(cast, "Fichier numérisé,lot\na.png,1", "cp1252")["detail"]
 
 
 def test_a_spreadsheet_never_guesses_which_image_or_value_is_meant(cast):

@@ -1,6 +1,6 @@
 """Tags from a spreadsheet: a column of image names, and a column for each key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -16,6 +16,7 @@ from labeling.formats.names import NameIndex, in_other_folders
 from labeling.formats.records import Problem
 from labeling.formats.tag_tables import tag_rows
 from labeling.imaging.sources import Entry
+from labeling.messages import code_of
 from labeling.quality.tags import Tag
 
 MAX_TABLE_BYTES = 20 * 10**6
@@ -41,22 +42,28 @@ def tag_from_table(
     finder = _Finder(project)
     wanted: dict[int, list[Tag]] = {}
     disputed: set[int] = set()
-    with files.stream(table) as text:
-        for name, row_tags in tag_rows(text):
-            ids: Sequence[int] = ()
-            try:
-                for id in (ids := finder.find(name)):
-                    wanted[id] = _merged(wanted.get(id, []), row_tags)
-            except InputError as error:
-                # Neither of two rows that disagree is believed.
-                disputed.update(ids)
-                report.problem_count += 1
-                if len(report.problems) < LISTED:
-                    report.problems.append(Problem(name, str(error)))
+    for name, row_tags in _rows(files, table):
+        ids: Sequence[int] = ()
+        try:
+            for id in (ids := finder.find(name)):
+                wanted[id] = _merged(wanted.get(id, []), row_tags)
+        except InputError as error:
+            # Neither of two rows that disagree is believed.
+            disputed.update(ids)
+            report.problem_count += 1
+            if len(report.problems) < LISTED:
+                report.problems.append(Problem(name, str(error)))
     wanted = {id: own for id, own in wanted.items() if id not in disputed}
     report.images = len(wanted)
     report.examples = list(dict.fromkeys(str(tag) for own in wanted.values() for tag in own))[:20]
     report.guessed_encoding = next(iter(files.guessed_encodings), "")
+    doubtful = next((tag for own in wanted.values() for tag in own if not str(tag).isascii()), None)
+    if doubtful and report.guessed_encoding and not dry_run:
+        raise InputError(
+            "doubtful_encoding",
+            "The files do not say how their text is encoded, so {label!r} may be misread.",
+            label=str(doubtful),
+        )
     if not dry_run:
         for ids in in_turns(sorted(wanted)):
             with transaction.atomic():
@@ -65,6 +72,20 @@ def tag_from_table(
         audit.record(Action.TAGS_CHANGED, user, project, table.name, after={"images": report.images})
         report.is_applied = True
     return report
+
+
+def _rows(files: Files, table: Entry) -> Iterator[tuple[str, list[Tag]]]:
+    with files.stream(table) as text:
+        try:
+            yield from tag_rows(text)
+        except InputError as error:
+            if files.guessed_encodings and code_of(error.message) == "no_header":
+                raise InputError(
+                    "doubtful_encoding",
+                    "{cause} The file's encoding had to be guessed; save it as UTF-8.",
+                    cause=error,
+                ) from error
+            raise
 
 
 def _merged(earlier: list[Tag], later: list[Tag]) -> list[Tag]:

@@ -31,7 +31,7 @@ class Command(base.Command):
         add("paths", nargs="+", type=Path, metavar="PATH", help="label files and images, a folder or a zip")
         add("--as", dest="target", required=True, choices=["gold", "prelabel"])
         add("--format", default="", choices=FORMATS, help="default: recognised from the layout")
-        add("--encoding", default="", help="of label files that are not Unicode, such as gb18030 or cp949")
+        add("--encoding", default="", help="of label files that state none, such as gb18030 or cp949")
         add("--map", dest="mapping", action="append", default=[], type=_pair, metavar="LABEL=CLASS",
             help="give a label to a class; with no class, leave it out")  # fmt: skip
         add("--swap", action=BooleanOptionalAction, help="exchange anodes and cathodes")

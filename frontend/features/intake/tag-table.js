@@ -61,7 +61,7 @@ export function TagTable({ slug, onApplied }) {
         <button
           class="primary"
           disabled=${send.busy || !report.images}
-          onClick=${() => send.run(file, encoding, false)}
+          onClick=${() => send.run(file, encoding || report.guessed_encoding, false)}
         >
           ${tn("Tag {count} image", "Tag {count} images", report.images)}
         </button>

@@ -49,10 +49,10 @@ def sample_shapes(geometry):
     }
 
 
-def read_files(files, geometry="point", format=""):
+def read_files(files, geometry="point", format="", encoding=""):
     contents = {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
     entries = [Entry(name, lambda data=data: io.BytesIO(data)) for name, data in contents.items()]
-    return read_entries(entries, geometry, format)
+    return read_entries(entries, geometry, format, encoding)
 
 
 def shapes_in(files, geometry="point", format="", size=(100, 50)):

@@ -40,7 +40,7 @@ def test_spreadsheets_in_any_locale_read_the_same(text, name, encoding):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("测试.JPG", "utf-8"), ("año.png", "cp1252"), ("测试.JPG", "gbk"), ("左.png", "gbk"), ("负极", "gbk")],
+    [("测试.JPG", "utf-8"), ("año.png", "cp1252"), ("测试.JPG", "gbk"), ("负极", "gbk")],
 )
 def test_a_few_letters_among_many_numbers_are_read_right(name, encoding):
     text = "image,label,x,y\n" + "a.png,anode,1,2\n" * 20_000 + f"{name},anode,1,2\n" * 11
@@ -83,3 +83,14 @@ def test_a_number_far_down_settles_how_the_first_is_read():
     text = "image;label;x;y\n" + "a;anode;1;2\n" * 25_000 + "b;anode;1.234;2\n" * 25_000 + "c;anode;1,5;2\n"
     records = read_files({"labels.csv": text}).records
     assert [record.shapes["anode"][0, 0] for record in records] == [1, 1234, 1.5]
+
+
+def test_a_single_letter_is_told_as_a_guess_and_settled_by_a_choice():
+    files = {"labels.csv": CLEAN.format("左.png").encode("gbk")}
+    assert read_files(files).guessed_encoding
+    assert read_files(files, encoding="gbk").records[0].name == "左.png"
+
+
+def test_a_chosen_encoding_is_obeyed_where_the_bytes_would_pass_for_utf8():
+    files = {"labels.csv": CLEAN.format("图片.png").encode("gbk")}
+    assert read_files(files, encoding="gbk").records[0].name == "图片.png"

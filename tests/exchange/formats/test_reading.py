@@ -343,9 +343,16 @@ def test_a_null_coordinate_is_named():
 )
 def test_code_pages_are_guessed_and_the_guess_is_told(label, encoding):
     for name, text in (("a.xml", voc(1, 1, 5, 5)), ("a.json", labelme("rectangle", [[0, 0], [5, 5]]))):
-        found = read_files({name: text.replace("dirt", label).encode(encoding)}, "box")
+        one_line = text.replace("dirt", label)
+        # Labeling tools write each field on a line of its own.
+        as_tools_write = one_line.replace("><", ">\n<").replace(", ", ",\n")
+        found = read_files({name: as_tools_write.encode(encoding)}, "box")
         assert list(found.label_counts()) == [label]
         assert found.guessed_encoding
+
+        files = {name: one_line.encode(encoding)}
+        assert read_files(files, "box").guessed_encoding
+        assert list(read_files(files, "box", encoding=encoding).label_counts()) == [label]
 
 
 def test_a_declared_encoding_is_obeyed():

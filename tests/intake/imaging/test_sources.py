@@ -51,6 +51,8 @@ def test_several_paths_keep_their_names_apart_and_list_each_file_once(tmp_path):
     [
         *((name, "gbk") for name in ("电池/测试.JPG", "左.png", "20220905_SN22341003D4_NG-3_左侧.png")),
         *((name, "cp850") for name in ("décran 1.png", "Größe.png", "créé.png", "ação.png", "año.png")),
+        *((name, "cp932") for name in ("電池/検査.png", "ピンホール_01.png", "傷.png")),
+        ("스크래치.png", "cp949"),
         *((name, "utf-8") for name in ("测试 é.png", "é.png", "左.png")),
     ],
 )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 from unicodedata import normalize
 
 import numpy as np
@@ -22,7 +23,6 @@ from labeling.imaging.sources import Entry
 from labeling.messages import Message, code_of, phrase
 from labeling.quality.tags import parse_new
 from labeling.shapes import Shapes, count, from_json
-from labeling.text import WESTERN
 
 Progress = Callable[[int, int, str], None]
 
@@ -225,14 +225,15 @@ class Plan:
     def _obstacles(self) -> Iterator[tuple[str, Message]]:
         """Each by the option that would settle it."""
         report, options = self.report, self.options
-        # Any bytes can be read as Western text, so that guess is too weak to name a class by.
-        doubtful = [use.name for use in report.labels if use.is_new and not use.name.isascii()]
-        if doubtful and report.guessed_encoding == WESTERN:
+        # A class that the project has already bears a guess out. Nothing else does.
+        unknown_words = [use.target or use.name for use in report.labels if use.is_new or use.target is None]
+        unknown_words += [str(tag) for match in self.matches for tag in match.record.tags]
+        if report.guessed_encoding and (doubtful := next(filterfalse(str.isascii, unknown_words), None)):
             yield (
                 "encoding",
                 phrase(
                     "The files do not say how their text is encoded, so {label!r} may be misread.",
-                    label=doubtful[0],
+                    label=doubtful,
                 ),
             )
         if unknown := [repr(use.name) for use in report.labels if use.target is None]:

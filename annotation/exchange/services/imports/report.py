@@ -15,7 +15,7 @@ class Options:
     target: Literal["gold", "prelabel"] = "gold"
     # Blank to recognise it from the layout.
     format: str = ""
-    # Of label files that are not Unicode. Blank to guess it.
+    # Of label files that state none. Blank to guess it.
     encoding: str = ""
     # The file's label -> a class, the name of a new class, or "" to leave its shapes out.
     mapping: Mapping[str, str] = field(default_factory=dict)
