@@ -101,7 +101,7 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.manual_seed(0)
     device = default_device()
-    has_mamba = device.type == "cuda" and scan.mamba_kernel()
+    has_mamba = device.type == "cuda" and scan.has_mamba(device)
     network = MDCNeXt(PRESETS[arguments.preset]).to(device)
     batch = dotted_batch(network, arguments.batch, device)
     report(

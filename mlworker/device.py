@@ -1,11 +1,15 @@
 """Where networks run, and in what precision."""
 
 import ctypes
+import logging
 import os
 import platform
 from functools import cache
 
 import torch
+from torch.nn import functional as F
+
+logger = logging.getLogger(__name__)
 
 # From glibc's malloc.h.
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
@@ -13,10 +17,36 @@ M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 @cache
 def default_device() -> torch.device:
+    """The device that is asked for, or the CPU if that one fails its first call."""
+    device = wanted_device()
+    if fault := device_fault(device):
+        logger.warning("The networks run on the CPU, because %s failed its first call: %s", device, fault)
+        return torch.device("cpu")
+    return device
+
+
+def wanted_device() -> torch.device:
     """The GPU if there is one, unless PLATEMARK_DEVICE names a device such as `cpu` or `cuda:1`."""
     return torch.device(
         os.environ.get("PLATEMARK_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
     )
+
+
+def device_fault(device: torch.device) -> str | None:
+    """Why it cannot compute. torch reports a card as available even when it has no kernels for it."""
+    if device.type == "cpu":
+        return None
+    try:
+        ones = torch.ones(1, 1, 4, 4, device=device)
+        F.conv2d(ones @ ones, ones).item()
+    except (RuntimeError, AssertionError) as error:
+        return first_line(error)
+    return None
+
+
+def first_line(error: Exception) -> str:
+    """torch follows a cause with paragraphs on debugging."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def device_name(device: torch.device) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import torch
 
 from labeling.findings import Finding
-from mlworker.device import default_device, device_name
+from mlworker.device import device_fault, device_name, wanted_device
 from mlworker.eafnet.network import PRESETS
 from mlworker.mdcnext.network.presets import PAPER
+from mlworker.mdcnext.scan import has_mamba
 from mlworker.pretrained import FOLDER_VARIABLE, local_weights
 from mlworker.screening.features import WEIGHTS
 
@@ -34,11 +35,18 @@ def findings() -> Iterator[Finding]:
 
 def _device() -> Finding:
     try:
-        device = default_device()
-        torch.ones(2, device=device).sum().item()
-    except (RuntimeError, AssertionError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        return Finding("device", f"It cannot be used: {cause}", "Correct PLATEMARK_DEVICE, or set it to cpu.")
+        device = wanted_device()
+    except RuntimeError:
+        return Finding("device", "PLATEMARK_DEVICE names no device.", "Set it to cpu, cuda or cuda:1.")
+    if fault := device_fault(device):
+        return Finding(
+            "device",
+            f"The CPU is used, because {device} failed its first call: {fault}",
+            "Install a torch that supports this card and its driver, or set PLATEMARK_DEVICE to cpu.",
+        )
     if not torch.cuda.is_available() and shutil.which("nvidia-smi"):
         return Finding("device", "CPU. An NVIDIA driver is installed, but this torch can use no card.")
+    if device.type == "cuda":
+        scan = "the kernel of mamba-ssm" if has_mamba(device) else "the portable scan"
+        return Finding("device", f"{device_name(device)}, with {scan}")
     return Finding("device", device_name(device))

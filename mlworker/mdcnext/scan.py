@@ -1,13 +1,18 @@
 """The selective scan: h ← exp(Δ·A)·h + Δ·B·u and y = C·h, token by token, with Δ = softplus(step)."""
 
+import logging
 import math
-from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+from mlworker.device import first_line
+
+logger = logging.getLogger(__name__)
 
 # States held at once on a CPU: few enough to stay in its cache from one pass over them to the next.
 CPU_STATES = 1 << 20
@@ -15,25 +20,33 @@ CPU_STATES = 1 << 20
 
 def selective_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
     """y for `u` and `step` (batch, tokens, width), A (width, states), B and C (batch, tokens, states)."""
-    scan = mamba_scan if u.is_cuda and mamba_kernel() else portable_scan
     with torch.autocast(u.device.type, enabled=False):
+        scan = mamba_scan if u.is_cuda and has_mamba(u.device) else portable_scan
         return scan(u, step, rates, write, read)
 
 
 @cache
-def mamba_kernel() -> Callable[..., Tensor] | None:
+def has_mamba(device: torch.device) -> bool:
+    """Whether mamba-ssm is installed, and its first call on this card agrees with the recurrence."""
+    if not find_spec("mamba_ssm"):
+        return False
+    # Its own generator, so that a seeded training run draws the same numbers with or without this check.
+    noise = torch.randn(5, 1, 8, 8, generator=torch.Generator().manual_seed(0))
     try:
-        from mamba_ssm.ops.selective_scan_interface import selective_scan_fn
-    except ImportError:
-        return None
-    return selective_scan_fn
+        u, step, rates, write, read = noise.to(device)
+        arguments = u, step, -rates[0].abs(), write, read
+        torch.testing.assert_close(mamba_scan(*arguments), plain_scan(*arguments), rtol=1e-2, atol=1e-2)
+    except Exception as error:  # A kernel built for another torch or card raises anything.
+        logger.warning("mamba-ssm failed its first call, so the portable scan is used: %s", first_line(error))
+        return False
+    return True
 
 
 def mamba_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:
-    kernel = mamba_kernel()
-    assert kernel
+    from mamba_ssm.ops.selective_scan_interface import selective_scan_fn
+
     u_, step_, write_, read_ = (x.to(u.dtype).mT.contiguous() for x in (u, step, write, read))
-    return kernel(u_, step_, rates, write_, read_, delta_softplus=True).mT
+    return selective_scan_fn(u_, step_, rates, write_, read_, delta_softplus=True).mT
 
 
 def portable_scan(u: Tensor, step: Tensor, rates: Tensor, write: Tensor, read: Tensor) -> Tensor:

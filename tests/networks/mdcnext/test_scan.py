@@ -1,3 +1,7 @@
+import sys
+from importlib.machinery import ModuleSpec
+from types import SimpleNamespace
+
 import pytest
 import torch
 from torch.nn import functional as F
@@ -34,19 +38,45 @@ def test_extreme_steps_neither_overflow_nor_vanish(step):
     torch.testing.assert_close(single.double(), scan.plain_scan(*arguments), rtol=1e-2, atol=1e-4)
 
 
-def test_mamba_is_called_in_its_documented_layout(monkeypatch):
-    """The kernel needs CUDA, so its documented behaviour stands in: (batch, channels, tokens) throughout."""
+def documented_kernel(u, delta, rates, write, read, delta_softplus=False):
+    """The real one needs CUDA, so its documented behaviour stands in: (batch, channels, tokens) throughout."""
+    delta = F.softplus(delta) if delta_softplus else delta
+    decay = torch.einsum("bdl,dn->lbdn", delta, rates).exp()
+    states = [0]
+    for kept, added in zip(decay, torch.einsum("bdl,bnl->lbdn", delta * u, write), strict=True):
+        states.append(kept * states[-1] + added)
+    return torch.einsum("lbdn,bnl->bdl", torch.stack(states[1:]), read)
 
-    def kernel(u, delta, rates, write, read, delta_softplus=False):
-        delta = F.softplus(delta) if delta_softplus else delta
-        decay = torch.einsum("bdl,dn->lbdn", delta, rates).exp()
-        states = [0]
-        for kept, added in zip(decay, torch.einsum("bdl,bnl->lbdn", delta * u, write), strict=True):
-            states.append(kept * states[-1] + added)
-        return torch.einsum("lbdn,bnl->bdl", torch.stack(states[1:]), read)
 
-    monkeypatch.setattr(scan, "mamba_kernel", lambda: kernel)
+def kernel_for_another_card(*arguments, **options):
+    raise RuntimeError("CUDA error: no kernel image is available\nFor debugging consider")
+
+
+@pytest.fixture
+def install_mamba(monkeypatch):
+    def install(kernel):
+        module = SimpleNamespace(selective_scan_fn=kernel, __spec__=ModuleSpec("mamba_ssm", None))
+        for name in ("mamba_ssm", "mamba_ssm.ops.selective_scan_interface"):
+            monkeypatch.setitem(sys.modules, name, module)
+
+    yield install
+    scan.has_mamba.cache_clear()
+
+
+def test_mamba_is_called_in_its_documented_layout(install_mamba):
+    install_mamba(documented_kernel)
     assert_matches_recurrence(scan.mamba_scan, inputs(9))
+    seeded = torch.get_rng_state()
+    assert scan.has_mamba(torch.device("cpu"))
+    assert torch.equal(torch.get_rng_state(), seeded)
+
+
+@pytest.mark.parametrize("kernel", [kernel_for_another_card, lambda u, *_, **__: torch.zeros_like(u)])
+def test_a_kernel_that_fails_its_first_call_is_named_once_and_not_used(kernel, install_mamba, caplog):
+    install_mamba(kernel)
+    assert [scan.has_mamba(torch.device("cpu")) for _ in range(2)] == [False, False]
+    [warning] = caplog.messages
+    assert warning.startswith("mamba-ssm failed its first call")
 
 
 def sources_of(layer, token, groups=None):
