@@ -1,10 +1,11 @@
-"""Writing many rows at once."""
+"""Reading and writing many rows at once."""
 
 from collections.abc import Iterator, Sequence
 from time import monotonic, sleep
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import QuerySet
 
 T = TypeVar("T")
 
@@ -16,6 +17,14 @@ RETRY_SECONDS = 0.1
 
 def batched(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def paged(rows: QuerySet[Any], *columns: str) -> Iterator[tuple[Any, ...]]:
+    """Columns of more rows than memory holds. On PostgreSQL, `iterator()` fetches them all at once."""
+    remaining = ordered = rows.order_by("pk").values_list("pk", *columns)
+    while page := list(remaining[:BATCH_SIZE]):
+        yield from (row[1:] for row in page)
+        remaining = ordered.filter(pk__gt=page[-1][0])
 
 
 def in_turns(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:

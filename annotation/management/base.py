@@ -3,7 +3,7 @@
 import fcntl
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import orjson
@@ -151,10 +151,12 @@ def _is_behind() -> bool:
 def _migration_lock() -> Iterator[None]:
     """Processes that start together, on one machine or on several, migrate one at a time."""
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(hashtext('platemark migrations'))")
+        # An open transaction holds it, because a pooler such as PgBouncer keeps a session for no longer.
+        with closing(connection.copy()) as holder, holder.cursor() as cursor:
+            holder.set_autocommit(False)
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtext('platemark migrations'))")
             yield
-            cursor.execute("SELECT pg_advisory_unlock_all()")
+            holder.rollback()
     else:
         with (settings.HOME / "migration.lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -66,7 +66,8 @@ def postgres_url(text: str) -> dict[str, Any]:
     """The URL's own parameters take the place of our time limits."""
     database = dict(dj_database_url.parse(url_with("postgres", "postgresql")(text), conn_health_checks=True))
     given: Any = database.get("OPTIONS", {})
-    return database | {"OPTIONS": POSTGRES_TIME_LIMITS | given}
+    # Such cursors outlive their transaction, and a pooler such as PgBouncer then hands over another session.
+    return database | {"OPTIONS": POSTGRES_TIME_LIMITS | given, "DISABLE_SERVER_SIDE_CURSORS": True}
 
 
 def names(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from annotation.bulk import batched
+from annotation.bulk import batched, paged
 from annotation.files.originals import read_original
 from annotation.intake.queries.screening import displaced_in_vain, with_work
 from annotation.intake.services import screening
@@ -83,7 +83,7 @@ def _load_index(project: Project, screener: Screener) -> set[int]:
     if screener.vgg:
         current = current.exclude(features=None)
     keys = set()
-    for key, spectrum, features in current.values_list("sample", "spectrum", "features").iterator():
+    for key, spectrum, features in paged(current, "sample", "spectrum", "features"):
         screener.remember(key, bytes(spectrum), bytes(features) if features else None)
         keys.add(key)
     return keys

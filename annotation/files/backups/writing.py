@@ -11,6 +11,7 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from annotation.bulk import paged
 from annotation.files import integrity, references, storage
 from annotation.files.backups import APP, FORMAT_VERSION, MANIFEST, Outcome
 from annotation.files.backups.copying import Copier
@@ -90,7 +91,7 @@ def _write_table(archive: ZipFile, model: type[models.Model]) -> dict[str, Any]:
         place for place, field in enumerate(fields) if isinstance(field, MessageField | MessagesJSONField)
     ]
     with archive.open(f"tables/{model._meta.model_name}.jsonl", "w", force_zip64=True) as member:
-        for row in map(list, model._base_manager.order_by("pk").values_list(*columns).iterator(2000)):
+        for row in map(list, paged(model._base_manager.all(), *columns)):
             for place in worded:
                 row[place] = pack(row[place])
             member.write(orjson.dumps(row, default=_base64, option=orjson.OPT_APPEND_NEWLINE))
