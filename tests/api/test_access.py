@@ -1,6 +1,7 @@
 """Every endpoint in the URL table, tried as everyone. One that is not listed here is for project admins."""
 
 import re
+from copy import deepcopy
 from uuid import uuid4
 
 import pytest
@@ -10,6 +11,7 @@ from rest_framework.test import APIClient
 from annotation.accounts.services import people
 from annotation.exchange.services import exports, releases
 from annotation.jobs.execution import run_job
+from annotation.line.services import stations
 from annotation.models import Role, Watch
 from annotation.projects.services import projects
 from annotation.trash.services.images import delete_images
@@ -74,8 +76,7 @@ ENDPOINTS = [
     (method.upper(), re.sub(r"<\w+:", "<", str(pattern.pattern)))
     for pattern in api_patterns
     for method in ("get", "post", "put", "patch", "delete")
-    # Without OpenID Connect, its two pages exist for nobody.
-    if hasattr(pattern.callback.cls, method) and not str(pattern.pattern).startswith("sign-on/")
+    if hasattr(pattern.callback.cls, method)
 ]
 
 
@@ -117,17 +118,35 @@ def ids(cast):
     }
 
 
-def is_refused(cast, name, method, route, ids):
-    client = APIClient() if name == "stranger" else cast.client(name)
+def bearer(token):
+    return APIClient(headers={"Authorization": f"Bearer {token}"})
+
+
+def with_token(user):
+    return bearer(people.create_token(user, "Program")[1])
+
+
+def with_cookie(user):
+    client = APIClient()
+    client.force_login(user)
+    return client
+
+
+def is_refused(client, method, route, ids):
+    cookies = deepcopy(client.cookies)
     with transaction.atomic():
         response = client.generic(method, "/api/" + re.sub(r"<(\w+)>", lambda part: str(ids[part[1]]), route))
         transaction.set_rollback(True)
+    # Signing out is one of the endpoints.
+    client.cookies = cookies
     return response.status_code in REFUSED
 
 
 def allowed_to(method, route):
     if route.startswith("station/"):
         return []  # only a station's token opens these
+    if route.startswith("sign-on/"):
+        return []  # without OpenID Connect, its two pages exist for nobody
     if route.startswith(PERSONAL):
         return ["annotator2"]
     listed = (name for name, rules in LEAST.items() if {f"{method} {route}", f"* {route}"} & set(rules))
@@ -137,10 +156,36 @@ def allowed_to(method, route):
     )
 
 
-def test_each_endpoint_admits_exactly_those_it_should(cast, ids):
-    everyone = [*LADDER, "annotator2"]
-    admitted = {e: [name for name in everyone if not is_refused(cast, name, *e, ids)] for e in ENDPOINTS}
+def private_endpoints_open_to(client, ids):
+    return [e for e in ENDPOINTS if "stranger" not in allowed_to(*e) and not is_refused(client, *e, ids)]
+
+
+def test_every_rule_above_names_an_endpoint():
+    known = {f"{prefix} {route}" for method, route in ENDPOINTS for prefix in (method, "*")}
+    assert [rule for rules in LEAST.values() for rule in rules if rule not in known] == []
+
+
+@pytest.mark.parametrize("signed_in", [with_cookie, with_token])
+def test_each_endpoint_admits_exactly_those_it_should(cast, ids, signed_in):
+    clients = {"stranger": APIClient()} | {n: signed_in(cast.user(n)) for n in [*LADDER[1:], "annotator2"]}
+    admitted = {e: [name for name in clients if not is_refused(clients[name], *e, ids)] for e in ENDPOINTS}
     assert {endpoint: names for endpoint, names in admitted.items() if names != allowed_to(*endpoint)} == {}
+
+
+def test_a_stations_token_opens_its_own_endpoints_until_it_is_revoked(cast, ids):
+    station, token = stations.add(cast.project, "Line PC")
+    opened = private_endpoints_open_to(bearer(token), ids)
+    assert ("POST", "station/results/") in opened
+    assert [route for _, route in opened if not route.startswith("station/")] == []
+    stations.revoke(station)
+    assert private_endpoints_open_to(bearer(token), ids) == []
+
+
+@pytest.mark.parametrize("signed_in", [with_cookie, with_token])
+def test_a_sign_in_from_before_a_reset_of_the_password_opens_nothing(cast, ids, signed_in):
+    client = signed_in(cast.user("owner"))
+    people.update_user(cast.user("owner"), password="another row of plates")
+    assert private_endpoints_open_to(client, ids) == []
 
 
 def test_one_project_is_no_way_into_another(cast, ids):
@@ -149,7 +194,8 @@ def test_one_project_is_no_way_into_another(cast, ids):
     nested.remove(("GET", "projects/<slug>/people/<user_id>/trend/"))
     # Simulated frames belong to no project.
     nested = [(method, route) for method, route in nested if not re.search("<example>|<frame>", route)]
-    reached = [e for e in nested if not is_refused(cast, "outsider", *e, ids | {"slug": "other"})]
+    outsider = cast.client("outsider")
+    reached = [e for e in nested if not is_refused(outsider, *e, ids | {"slug": "other"})]
     assert nested
     assert reached == []
 
