@@ -5,8 +5,14 @@ READERS := .venv-readers/bin
 NODE_TOOLS := $(if $(shell command -v npm),node_modules/.installed)
 # python-ldap is compiled. Without its headers, the LDAP tests are skipped.
 LDAP_EXTRA := $(shell test -f /usr/include/ldap.h -a -d /usr/include/sasl && echo ,ldap)
+INSTALL := install --quiet $(PIP_OPTIONS)
+LOCKED := $(INSTALL) --constraint constraints.txt
+# One worker more than the cores, because many tests wait for a server or a browser.
+PARALLEL := -n $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 4))') --dist worksteal
+# The tests start hundreds of processes, and each would compile its modules again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo serve install station test test-postgres check format
+.PHONY: demo serve install tools station test test-postgres test-compose test-oldest check format lock
 
 demo: install
 	$(BIN)/platemark demo $(ARGS)
@@ -16,14 +22,30 @@ serve: install
 
 install: .venv/.installed
 
+tools: .venv/.dev-installed .venv-readers/.installed $(NODE_TOOLS)
+
 station: .venv/.dev-installed
 	$(BIN)/python -m platemark_station.wheel dist
 
-test: .venv/.dev-installed .venv-readers/.installed $(NODE_TOOLS)
-	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+test: tools
+	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 $(BIN)/pytest $(PARALLEL) $(ARGS)
 
 test-postgres: .venv/.dev-installed
-	OMP_NUM_THREADS=1 $(BIN)/python -m tests.on_postgres -m api -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.on_postgres -m api $(PARALLEL) $(ARGS)
+
+# Compose's own check of its files, and the S3 tests on the server that they name. It needs micromamba.
+test-compose: .venv/.dev-installed .venv-compose/.installed
+	SECRET_KEY=x POSTGRES_PASSWORD=x S3_SECRET=x sh -ec 'for more in "" "-f docker/compose.gpu.yaml"; do \
+	  .venv-compose/bin/docker-compose -f docker/compose.yaml $$more config --quiet; done'
+	PATH=$(abspath .venv-compose/bin):$$PATH $(BIN)/pytest -m s3 $(ARGS)
+
+# The tests on the oldest release of each dependency that pyproject.toml allows.
+test-oldest: tools
+	$(BIN)/uv venv --clear --seed --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip compile pyproject.toml --quiet --no-config --resolution lowest-direct --no-deps \
+	  --extra masks --output-file .venv-oldest/oldest.txt
+	.venv-oldest/bin/pip $(INSTALL) --constraint .venv-oldest/oldest.txt --editable '.[dev$(LDAP_EXTRA)]'
+	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 .venv-oldest/bin/pytest $(PARALLEL) $(ARGS)
 
 check: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff check
@@ -38,18 +60,29 @@ format: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff format
 	npm run --silent format
 
-.venv/.installed: pyproject.toml requirements.txt
+# It keeps the versions that still fit. `ARGS=--upgrade` takes the newest.
+lock:
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --all-extras --group gpu --no-annotate \
+	  --custom-compile-command 'make lock' --output-file constraints.txt $(ARGS)
+
+.venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(if $(TORCH_INDEX_URL),$(BIN)/pip $(LOCKED) --no-deps --index-url $(TORCH_INDEX_URL) torch torchvision)
+	$(BIN)/pip $(LOCKED) --editable .
 	touch $@
 
 .venv/.dev-installed: .venv/.installed
-	$(BIN)/pip install --quiet --editable '.[dev$(LDAP_EXTRA)]'
+	$(BIN)/pip $(LOCKED) --editable '.[dev$(LDAP_EXTRA)]'
+	touch $@
+
+.venv-compose/.installed: docker/compose.yaml
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge docker-compose \
+	  seaweedfs=$(shell sed -n 's/.*seaweedfs://p' $<)
 	touch $@
 
 .venv-readers/.installed: tests/readers-requirements.txt
 	$(PYTHON) -m venv .venv-readers
-	$(READERS)/pip install --quiet --requirement $<
+	$(READERS)/pip $(INSTALL) --requirement $<
 	touch $@
 
 node_modules/.installed: package.json

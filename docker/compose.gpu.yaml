@@ -2,7 +2,11 @@
 services:
   worker-gpu:
     image: platemark:gpu
-    build: { target: gpu }
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      target: gpu
+      args: [TORCH_CUDA_ARCH_LIST]
     deploy:
       resources:
         reservations:

@@ -5,9 +5,13 @@ x-s3-keys: &s3-keys
   AWS_ACCESS_KEY_ID: platemark
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?set S3_SECRET}
 
-x-platemark: &platemark
+# Only `web` builds it, because builds of one tag fail when they run side by side.
+x-image: &image
   image: platemark:cpu
-  build: { context: .., dockerfile: docker/Dockerfile, target: cpu }
+  pull_policy: never
+
+x-platemark: &platemark
+  <<: *image
   init: true
   restart: unless-stopped
   # Any other PLATEMARK_ settings, such as those of company sign-on.
@@ -35,6 +39,11 @@ x-worker-check: &worker-check
 services:
   web:
     <<: *platemark
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      target: cpu
+      args: { TORCH_INDEX_URL: "${TORCH_INDEX_URL:-}" }
     command: [serve, --host, 0.0.0.0]
     ports: ["${LISTEN:-127.0.0.1:8000}:8000"]
 
@@ -85,9 +94,9 @@ services:
       interval: 5s
 
   s3:
-    image: chrislusf/seaweedfs:4.00
+    image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    command: [server, -s3, -dir=/data]
+    command: [server, -s3, -dir=/data, -volume.max=0, -master.volumeSizeLimitMB=1024, -master.volumePreallocate=false]
     environment: *s3-keys
     volumes: ["s3:/data"]
     healthcheck:
@@ -96,8 +105,7 @@ services:
       start_period: 60s
 
   bucket:
-    image: platemark:cpu
-    build: { context: .., dockerfile: docker/Dockerfile, target: cpu }
+    <<: *image
     environment: *s3-keys
     entrypoint: [python, -c]
     command:

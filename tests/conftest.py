@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import hypothesis
 import pytest
@@ -59,7 +60,7 @@ def redis():
 
 @pytest.fixture(scope="session")
 def s3():
-    with servers.S3() as server:
+    with servers.SeaweedFS() if shutil.which("weed") else servers.S3() as server:
         yield server
 
 
@@ -75,6 +76,7 @@ def installation(request, tmp_path):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "api: uses Django's database in this process, without a browser")
+    config.addinivalue_line("markers", "s3: uses an S3 server")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -85,6 +87,8 @@ def pytest_collection_modifyitems(items):
         }
         if has_database and not {"browser", "visit", "installation"} & {*item.fixturenames}:
             item.add_marker("api")
+        if "s3" in item.fixturenames:
+            item.add_marker("s3")
 
 
 def pytest_sessionfinish(session):

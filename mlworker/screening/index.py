@@ -79,7 +79,7 @@ class Index:
 
 @cache
 def searches_on(card: int) -> bool:
-    """Whether a first search succeeds. It runs in a child, because FAISS aborts on a card that it cannot use."""
+    """Whether a first search succeeds. It runs in a child, as FAISS aborts on a card it cannot use."""
     command = [sys.executable, "-P", "-m", __name__, str(card)]
     try:
         subprocess.run(command, check=True, capture_output=True, timeout=FIRST_CALL_SECONDS)

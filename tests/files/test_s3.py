@@ -15,7 +15,8 @@ from tests.support.images.small_files import frame, ingest, png
 
 @pytest.mark.django_db(transaction=True)
 def test_an_image_s_whole_life_in_a_bucket(cast, s3, settings, tmp_path):
-    options = {"bucket_name": s3.new_bucket(), "endpoint_url": s3.url(), "access_key": "a", "secret_key": "b"}
+    options = {"bucket_name": s3.new_bucket(), "endpoint_url": s3.url()}
+    options |= {"access_key": s3.keys["aws_access_key_id"], "secret_key": s3.keys["aws_secret_access_key"]}
     settings.STORAGES = settings.STORAGES | {
         "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
     }

@@ -15,13 +15,16 @@ import boto3
 import psycopg2
 import pytest
 import redis
+import yaml
 
 from tests.support.installation import free_port, wait_until
+from tests.support.paths import ROOT
 
 
 class Server:
     stop_signal = signal.SIGKILL
     account = None
+    variables = {}
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="platemark-server-"))
@@ -39,7 +42,9 @@ class Server:
 
     def start(self):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self.process = subprocess.Popen(self.command(), cwd=self.folder, user=self.account, **quiet)
+        self.process = subprocess.Popen(
+            self.command(), cwd=self.folder, user=self.account, env=os.environ | self.variables, **quiet
+        )
         wait_until(self.answers)
 
     def stop(self):
@@ -146,3 +151,20 @@ class S3(Server):
         name = f"test-{secrets.token_hex(6)}"
         boto3.client("s3", "us-east-1", endpoint_url=self.url(), **self.keys).create_bucket(Bucket=name)
         return name
+
+
+class SeaweedFS(S3):
+    """The S3 server of the compose file, with the options that it has there."""
+
+    variables = {name.upper(): key for name, key in S3.keys.items()}
+
+    def command(self):
+        service = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())["services"]["s3"]
+        others = ("master.port", "volume.port", "filer.port")
+        ports = [*others, *(f"{name}.grpc" for name in (*others, "s3.port"))]
+        return [
+            "weed",
+            *(option.replace("/data", str(self.folder)) for option in service["command"]),
+            *("-ip=127.0.0.1", f"-s3.port={self.port}", "-s3.port.iceberg=0"),
+            *(f"-{name}={free_port()}" for name in ports),
+        ]

@@ -3,11 +3,14 @@
 import re
 import subprocess
 import sys
+import tomllib
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from labeling.simulation.products import Product
 from tests.support.crew import write_frames
@@ -23,13 +26,28 @@ def test_every_container_is_checked_and_ours_do_not_run_as_root():
     stages = dict(re.findall(r"^FROM \S+ AS (\S+)$(.*?)(?=^FROM |\Z)", DOCKERFILE, re.MULTILINE | re.DOTALL))
     overlay = yaml.safe_load((ROOT / "docker" / "compose.gpu.yaml").read_text())
     assert set(overlay["services"]) <= set(COMPOSE["services"])
-    for service in [*COMPOSE["services"].values(), *overlay["services"].values()]:
-        if "build" in service:
-            assert "\nUSER platemark\n" in stages[service["build"]["target"]]
-            assert "\nHEALTHCHECK " in stages[service["build"]["target"]]
+    services = [*COMPOSE["services"].values(), *overlay["services"].values()]
+    built = [(service["image"], service["build"]["target"]) for service in services if "build" in service]
+    assert built == [("platemark:cpu", "cpu"), ("platemark:gpu", "gpu")]
+    for service in services:
+        if target := dict(built).get(service["image"]):
+            assert "\nUSER platemark\n" in stages[target]
+            assert "\nHEALTHCHECK " in stages[target]
         else:
             assert service["healthcheck"]["test"]
         assert set(service.get("depends_on", ())) <= set(COMPOSE["services"])
+
+
+def test_the_lock_fits_every_requirement_and_names_no_registry():
+    lock = (ROOT / "constraints.txt").read_text()
+    pins = [Requirement(line) for line in lock.splitlines() if not line.startswith("#")]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    listed = map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values()))
+    for needed in (needed for needed in listed if needed.name != project["name"]):
+        versions = [spec.version for pin in pins if pin.name == needed.name for spec in pin.specifier]
+        assert versions, f"Run `make lock` for {needed}."
+        assert all(version in needed.specifier for version in versions), f"Run `make lock` for {needed}."
+    assert "://" not in lock
 
 
 def test_separate_machines_take_an_image_from_upload_to_export(tmp_path, postgres, redis, s3):

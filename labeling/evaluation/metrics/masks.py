@@ -19,8 +19,14 @@ LONGEST_SIDE = 512
 
 
 def score(cases: Sequence[Case]) -> dict[str, float | None]:
-    """Means over the anode mask and the cathode mask of every image that has plates."""
-    import py_sod_metrics as sod
+    """Means over the anode mask and the cathode mask of every image that has plates.
+
+    There are none without the `masks` extra.
+    """
+    try:
+        import py_sod_metrics as sod
+    except ModuleNotFoundError:
+        return {}
 
     pairs = [pair for case in cases if case.truth for pair in _mask_pairs(case)]
     if not pairs:

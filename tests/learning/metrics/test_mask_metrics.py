@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -24,3 +26,8 @@ def test_a_missing_polarity_halves_the_overlap():
 
 def test_without_plates_nothing_is_defined():
     assert set(score([Case({}, {}, 300, 200)]).values()) == {None}
+
+
+def test_without_the_extra_there_are_no_mask_metrics(monkeypatch):
+    monkeypatch.setitem(sys.modules, "py_sod_metrics", None)
+    assert score([Case(TRUTH, TRUTH, 300, 200)]) == {}

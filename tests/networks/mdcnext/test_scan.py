@@ -39,7 +39,7 @@ def test_extreme_steps_neither_overflow_nor_vanish(step):
 
 
 def documented_kernel(u, delta, rates, write, read, delta_softplus=False):
-    """The real one needs CUDA, so its documented behaviour stands in: (batch, channels, tokens) throughout."""
+    """The kernel needs CUDA, so its documented behaviour stands in: (batch, channels, tokens) throughout."""
     delta = F.softplus(delta) if delta_softplus else delta
     decay = torch.einsum("bdl,dn->lbdn", delta, rates).exp()
     states = [0]
