@@ -1,6 +1,6 @@
 """Judging a model against the one in use, on images that neither trained on."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from annotation.exchange.services.splits import assign_splits
 from annotation.files import storage
@@ -12,7 +12,7 @@ from annotation.learning.services import bias, predictions, promotion, training
 from annotation.line.queries.setups import setup_with
 from annotation.models import Sample, TrainedModel
 from labeling.errors import InputError
-from labeling.evaluation.comparison import Comparison, Side, measured_by_both, side_of
+from labeling.evaluation.comparison import Comparison, Side, as_on_the_line, limits_of, measured_by_both, side_of
 from labeling.evaluation.holdout import Gold, Trial, breakdown, scores_of
 from labeling.evaluation.promotion import (
     ENOUGH_IMAGES,
@@ -115,10 +115,10 @@ def _score(run: Run, model: TrainedModel, validation: dict[Sample, Gold], test: 
 
 
 def _try(run: Run, model: TrainedModel, golds: dict[Sample, Gold]) -> list[Trial]:
-    unreadable: list[str] = []
+    project, unreadable = run.project, list[str]()
     trials = [
-        Trial.of(run.project.kind, run.project.policy, golds[sample], prediction)
-        for sample, prediction in predict_samples(run, model, list(golds), unreadable)
+        Trial.of(project.kind, project.policy, golds[sample], as_on_the_line(project.kind_name, found, pixels))
+        for sample, pixels, found in predict_samples(run, model, list(golds), unreadable)
     ]
     if unreadable:
         raise InputError("unreadable_gold", "A gold image cannot be read. {cause}", cause=unreadable[0])
@@ -150,7 +150,7 @@ def _compare(run: Run, new: Scored, old: Scored) -> Decision:
         placed_images=len(measured),
         accepted_prelabels=sum(trial.gold.is_accepted for trial in new.held_out),
         test_gold_had_a_say=len(new.deciding) > len(new.validation),
-        limits=asdict(learning_of(run.project).limits),
+        limits=limits_of(setup_with(run.project, None)),
     )
     if pool:
         comparison["pool_frames"], comparison["simulated_defects"] = (

@@ -31,7 +31,7 @@ def predict_pool(run: Run) -> dict[str, Any]:
     unreadable: list[str] = []
     stream = predict_samples(run, model, list(waiting.only("name", "file", "page")), unreadable)
     predicted = 0
-    while batch := {sample.pk: prediction for sample, prediction in islice(stream, STORED_TOGETHER)}:
+    while batch := {sample.pk: prediction for sample, _, prediction in islice(stream, STORED_TOGETHER)}:
         with run.transaction():
             stored = predictions.record(model, batch)
         if stored is None:
@@ -48,7 +48,7 @@ def model_in_use(run: Run) -> TrainedModel | None:
 
 def predict_samples(
     run: Run, model: TrainedModel, samples: list[Sample], unreadable: list[str]
-) -> Iterator[tuple[Sample, Prediction]]:
+) -> Iterator[tuple[Sample, Pixels, Prediction]]:
     """Predict with progress. An image that cannot be read is named in `unreadable`, and the rest go on."""
     if not samples:
         return
@@ -59,7 +59,7 @@ def predict_samples(
         if isinstance(outcome, InputError):
             unreadable.append(phrase("{name}: {cause}", name=sample.name, cause=outcome))
         else:
-            yield sample, outcome[1]
+            yield sample, *outcome
 
 
 def unlabeled_examples(run: Run, ids: Collection[int]) -> list[Example]:

@@ -6,7 +6,8 @@ import pytest
 
 from annotation.learning.services.learning import configure
 from annotation.learning.services.predictions import active_model, request_predictions
-from annotation.models import Action, AuditEntry, SampleTag
+from annotation.line.services.line import save_product
+from annotation.models import Action, AuditEntry, Product, SampleTag
 from labeling.evaluation.promotion import GOLD_CHANCE, Outcome, Wins
 from mlworker.mdcnext.model import STARTER
 from tests.support.cast import Cast, plates
@@ -101,6 +102,23 @@ def test_verdict_rates_follow_the_limits_when_an_admin_compares_again(cast):
         {"good": 5, "good_rejected": 0, "bad": 0, "bad_passed": 0, "recheck": 1},
     ]
     assert [side["bad_passed"] for side in verdicts(max_overhang=None, min_overhang=41)] == [3, 0]
+
+
+def test_a_products_scale_gives_millimetres_and_a_change_of_it_is_noticed(cast):
+    add_gold(cast, "validation", 10, 11)
+    cell = save_product(Product(project=cast.project), limits={"mm_per_pixel": 0.5}, name="A", name_contains="cell")
+    model = train(cast)
+    old = model["comparison"]["old"]
+    assert (old["position_error_px"], old["position_error_mm"]) == pytest.approx((3, 1.5))
+    assert not model["limits_have_changed"]
+    save_product(cell, limits={"min_overhang": 41})
+    assert get(cast, "models/1/")["limits_have_changed"]
+
+
+def test_a_doubt_that_the_image_raises_counts_as_recheck(cast, monkeypatch):
+    monkeypatch.setattr("labeling.inspection.stacks.row_shift", lambda stack, pixels: 1.0)
+    add_gold(cast, "validation", 10, 11)
+    assert train(cast)["comparison"]["new"]["verdicts"]["recheck"] == 2
 
 
 def test_comparing_again_never_changes_the_model_in_use(cast):

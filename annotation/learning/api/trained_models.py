@@ -16,8 +16,9 @@ from annotation.access import access_project
 from annotation.api.base import View
 from annotation.jobs.api import JobSerializer
 from annotation.learning.services import learning, training
+from annotation.line.queries.setups import setup_with
 from annotation.models import Role, TrainedModel, User
-from labeling.evaluation.comparison import Comparison
+from labeling.evaluation.comparison import Comparison, limits_of
 from labeling.evaluation.holdout import Breakdown, Scores
 from labeling.messages import code_of
 
@@ -68,9 +69,10 @@ class ModelDetailSerializer(ModelSummarySerializer):
     calibration = serializers.ListField(child=serializers.ListField(), help_text="[uncertainty, correct]")
     breakdown = serializers.SerializerMethodField()
     comparison = serializers.SerializerMethodField()
+    limits_have_changed = serializers.SerializerMethodField(help_text="Since the comparison was made.")
 
     class Meta(ModelSummarySerializer.Meta):
-        fields = (*SUMMARY_FIELDS, *DETAIL_FIELDS, "parent")
+        fields = (*SUMMARY_FIELDS, *DETAIL_FIELDS, "parent", "limits_have_changed")
         read_only_fields = fields
 
     def get_breakdown(self, model: TrainedModel) -> Breakdown:
@@ -78,6 +80,9 @@ class ModelDetailSerializer(ModelSummarySerializer):
 
     def get_comparison(self, model: TrainedModel) -> Comparison | None:
         return cast(Comparison | None, model.comparison)
+
+    def get_limits_have_changed(self, model: TrainedModel) -> bool:
+        return bool(model.comparison) and model.comparison["limits"] != limits_of(setup_with(model.project, None))
 
 
 class NewTrainingRunSerializer(serializers.Serializer):

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
-import numpy as np
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -13,12 +12,10 @@ from annotation.intake.services import ingest
 from annotation.models import Inspection, Line, PickedFrame, Project, Sample
 from annotation.quality.services import tags
 from labeling.errors import InputError
+from labeling.evaluation.comparison import true_verdict
 from labeling.imaging.sources import Entry
-from labeling.inspection.limits import Setup
 from labeling.inspection.picking import DOUBTED, RANDOM, DaysPicks
 from labeling.inspection.reasons import RECHECK
-from labeling.inspection.verdict import inspect
-from labeling.prediction import Prediction
 from labeling.quality.tags import Tag, tag_of
 from labeling.shapes import from_json
 
@@ -81,7 +78,5 @@ def judge_by_gold() -> None:
     outdated = with_gold.filter(Q(label=None) | ~Q(label=F("sample__label")))
     picks = outdated.select_related("project", "inspection__criteria")
     for pick in picks.annotate(gold=F("sample__label"), shapes=F("sample__label__shapes"))[:JUDGED_AT_ONCE]:
-        shapes = from_json(pick.shapes)
-        gold = Prediction(shapes, {key: np.ones(len(rows)) for key, rows in shapes.items()}, uncertainty=0)
-        verdict = inspect(Setup(pick.project.kind_name, pick.inspection.criteria.limits), gold)["verdict"]
+        verdict = true_verdict(pick.project.kind_name, pick.inspection.criteria.limits, from_json(pick.shapes))
         PickedFrame.objects.filter(pk=pick.pk).update(true_verdict=verdict, label=pick.gold)

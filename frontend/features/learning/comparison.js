@@ -19,10 +19,10 @@ const share = (part = 0, whole = 0) =>
       })
     : number(null);
 
-/** @param {{comparison: Comparison, limits: Record<string, any>, geometry: string}} props */
-export function ComparisonCard({ comparison, limits, geometry }) {
+/** @param {{comparison: Comparison, isOutdated: boolean, geometry: string}} props */
+export function ComparisonCard({ comparison, isOutdated, geometry }) {
   const sides = [comparison.old, comparison.new];
-  const rows = [...goldRows(comparison, geometry, limits.mm_per_pixel), ...poolRows(comparison)];
+  const rows = [...goldRows(comparison, geometry), ...poolRows(comparison)];
   return html`<${Card} title=${t("Side by side")} lead=${comparison.reason}>
     ${rows.length > 0 &&
     html`<div>
@@ -32,9 +32,7 @@ export function ComparisonCard({ comparison, limits, geometry }) {
       />
     </div>`}
     ${comparison.images > 0 &&
-    Object.keys(limits).some(
-      (name) => JSON.stringify(limits[name]) !== JSON.stringify(comparison.limits[name]),
-    ) &&
+    isOutdated &&
     html`<p class="notice warn">
       ${t("The limits have changed since these verdicts were counted. Compare again.")}
     </p>`}
@@ -45,17 +43,16 @@ export function ComparisonCard({ comparison, limits, geometry }) {
 /**
  * @param {Comparison} comparison
  * @param {string} geometry
- * @param {number | null} mmPerPixel
  * @returns {Row[]}
  */
-function goldRows({ images }, geometry, mmPerPixel) {
+function goldRows({ images }, geometry) {
   if (!images) return [];
-  /** @param {number | null} pixels */
-  const length = (pixels) =>
+  /** @param {Comparison["new"]} side */
+  const length = ({ position_error_px: pixels, position_error_mm: mm }) =>
     pixels === null
       ? number(null)
-      : mmPerPixel
-        ? `${number(pixels * mmPerPixel, 3)} mm (${number(pixels, 2)} px)`
+      : mm !== null
+        ? `${number(mm, 3)} mm (${number(pixels, 2)} px)`
         : `${number(pixels, 2)} px`;
   const isCell = geometry === "point";
   return [
@@ -64,7 +61,7 @@ function goldRows({ images }, geometry, mmPerPixel) {
       (side) => share(side.correct, images),
     ],
     [t("Marks to correct on an image"), (side) => number(side.faults, 2)],
-    [isCell ? t("Overhang error") : t("Error of box edges"), (side) => length(side.position_error_px)],
+    [isCell ? t("Overhang error") : t("Error of box edges"), length],
     [t("Good parts rejected"), ({ verdicts }) => share(verdicts.good_rejected, verdicts.good)],
     [t("Bad parts passed"), ({ verdicts }) => share(verdicts.bad_passed, verdicts.bad)],
     ["RECHECK", ({ verdicts }) => share(verdicts.recheck, images)],

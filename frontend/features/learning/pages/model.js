@@ -82,10 +82,9 @@ export default function ModelPage({ project, params }) {
         html`<${Card} title=${t("Loss")}><${LossCurve} losses=${model.losses} /><//>`}
       </div>
       ${model.comparison &&
-      learning &&
       html`<${ComparisonCard}
         comparison=${model.comparison}
-        limits=${learning.settings.limits}
+        isOutdated=${model.limits_have_changed}
         geometry=${project.geometry}
       />`}
       <${ScoreCards} model=${model} project=${project} />
