@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import msgspec
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from labeling.disk import whole_file
 from labeling.errors import InputError
@@ -24,6 +25,13 @@ PathLike = str | os.PathLike[str]
 # A request is built in memory, so many files go in several.
 BATCH_BYTES, BATCH_FILES = 64 * 2**20, 200
 POLL_SECONDS = 0.2
+BUSY_RETRIES = 5
+
+
+class _WhenBusy(Retry):
+    """A 429 has changed nothing, so any request can be sent again after the pause that it names."""
+
+    RETRY_AFTER_STATUS_CODES = frozenset({429})
 
 
 class ApiError(Exception):
@@ -81,6 +89,10 @@ class Client:
         self._url, self._timeout = url.rstrip("/").removesuffix("/api") + "/api/", timeout
         self._session = requests.Session()
         self._session.headers["Authorization"] = f"Bearer {token.strip()}"
+        retry = _WhenBusy(
+            BUSY_RETRIES, connect=0, read=False, other=0, allowed_methods=None, raise_on_status=False
+        )
+        self._session.mount(self._url, HTTPAdapter(max_retries=retry))
 
     def __enter__(self) -> Self:
         return self

@@ -115,4 +115,6 @@ def true_verdict(kind: str, limits: Limits, gold: Shapes) -> str:
 
 
 def _true_and_given(setup: Setup, trial: Trial) -> tuple[str, str]:
-    return true_verdict(setup.kind, setup.limits, trial.gold.shapes), inspect(setup, trial.prediction)["verdict"]
+    return true_verdict(setup.kind, setup.limits, trial.gold.shapes), inspect(setup, trial.prediction)[
+        "verdict"
+    ]

@@ -12,7 +12,14 @@ from annotation.learning.services import bias, predictions, promotion, training
 from annotation.line.queries.setups import setup_with
 from annotation.models import Sample, TrainedModel
 from labeling.errors import InputError
-from labeling.evaluation.comparison import Comparison, Side, as_on_the_line, limits_of, measured_by_both, side_of
+from labeling.evaluation.comparison import (
+    Comparison,
+    Side,
+    as_on_the_line,
+    limits_of,
+    measured_by_both,
+    side_of,
+)
 from labeling.evaluation.holdout import Gold, Trial, breakdown, scores_of
 from labeling.evaluation.promotion import (
     ENOUGH_IMAGES,
@@ -117,7 +124,9 @@ def _score(run: Run, model: TrainedModel, validation: dict[Sample, Gold], test: 
 def _try(run: Run, model: TrainedModel, golds: dict[Sample, Gold]) -> list[Trial]:
     project, unreadable = run.project, list[str]()
     trials = [
-        Trial.of(project.kind, project.policy, golds[sample], as_on_the_line(project.kind_name, found, pixels))
+        Trial.of(
+            project.kind, project.policy, golds[sample], as_on_the_line(project.kind_name, found, pixels)
+        )
         for sample, pixels, found in predict_samples(run, model, list(golds), unreadable)
     ]
     if unreadable:

@@ -106,7 +106,9 @@ def test_verdict_rates_follow_the_limits_when_an_admin_compares_again(cast):
 
 def test_a_products_scale_gives_millimetres_and_a_change_of_it_is_noticed(cast):
     add_gold(cast, "validation", 10, 11)
-    cell = save_product(Product(project=cast.project), limits={"mm_per_pixel": 0.5}, name="A", name_contains="cell")
+    cell = save_product(
+        Product(project=cast.project), limits={"mm_per_pixel": 0.5}, name="A", name_contains="cell"
+    )
     model = train(cast)
     old = model["comparison"]["old"]
     assert (old["position_error_px"], old["position_error_mm"]) == pytest.approx((3, 1.5))

@@ -13,7 +13,9 @@ from django.core.management import call_command
 
 import platemark
 from annotation.accounts.services import people
+from annotation.errors import Busy
 from annotation.learning.services.learning import configure
+from annotation.line.services.picks import send_to_labeling
 from labeling import formats
 from labeling.formats.dataset import Dataset, Item
 from labeling.formats.images import png
@@ -100,6 +102,20 @@ def test_the_client_sends_in_batches_and_raises_what_the_server_says(
             server.project("other").export(tmp_path / "gold.zip")
         assert (raised.value.status, raised.value.code) == (404, "not_found")
         assert not (tmp_path / "gold.zip").exists()
+
+
+def test_the_client_asks_a_busy_server_again(frame, token, server_url, monkeypatch):
+    refusals = [Busy("busy", "Too many.")]
+
+    def register(*arguments):
+        if refusals:
+            raise refusals.pop()
+        return send_to_labeling(*arguments)
+
+    monkeypatch.setattr("annotation.line.api.inspection.send_to_labeling", register)
+    with platemark.Client(server_url, token) as server, Path("frames/cell.png").open("rb") as file:
+        assert server.project("line").call("POST", "inspect/to-labeling/", files={"file": file})["id"]
+    assert not refusals
 
 
 @pytest.mark.parametrize(("format", "name"), [("yolo", "boxes.zip"), ("coco", "boxes")])

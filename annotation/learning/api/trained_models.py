@@ -82,7 +82,9 @@ class ModelDetailSerializer(ModelSummarySerializer):
         return cast(Comparison | None, model.comparison)
 
     def get_limits_have_changed(self, model: TrainedModel) -> bool:
-        return bool(model.comparison) and model.comparison["limits"] != limits_of(setup_with(model.project, None))
+        return bool(model.comparison) and model.comparison["limits"] != limits_of(
+            setup_with(model.project, None)
+        )
 
 
 class NewTrainingRunSerializer(serializers.Serializer):

@@ -78,5 +78,7 @@ def judge_by_gold() -> None:
     outdated = with_gold.filter(Q(label=None) | ~Q(label=F("sample__label")))
     picks = outdated.select_related("project", "inspection__criteria")
     for pick in picks.annotate(gold=F("sample__label"), shapes=F("sample__label__shapes"))[:JUDGED_AT_ONCE]:
-        verdict = true_verdict(pick.project.kind_name, pick.inspection.criteria.limits, from_json(pick.shapes))
+        verdict = true_verdict(
+            pick.project.kind_name, pick.inspection.criteria.limits, from_json(pick.shapes)
+        )
         PickedFrame.objects.filter(pk=pick.pk).update(true_verdict=verdict, label=pick.gold)

@@ -41,7 +41,10 @@ def _record_day(project, senders, start, count, **fields):
 
 
 def _copy_day(project, start):
-    inspections, hours = project.inspections.filter(time__gte=start), project.line_hours.filter(start__gte=start)
+    inspections, hours = (
+        project.inspections.filter(time__gte=start),
+        project.line_hours.filter(start__gte=start),
+    )
     random_key = "gen_random_uuid()" if connection.vendor == "postgresql" else "lower(hex(randomblob(16)))"
     for days in range(DAYS - 1, 0, -1):
         with transaction.atomic():
