@@ -76,7 +76,7 @@ def test_the_server_refuses_a_request_from_a_tab_that_shows_someone_else(cast):
 
 def test_polling_goes_on_after_a_failure_of_any_kind(visit, cast):
     cast.sample()
-    page = visit("annotator1", "/me")
+    page = visit("annotator1", "about:blank")
     page.route("**/queues/", lambda route: route.fulfill(status=500, body="Broken"), times=1)
     page.goto("/p/line")
     expect(page.get_by_role("link", name="Label 1", exact=True)).to_be_visible()
@@ -98,7 +98,8 @@ def test_a_removed_member_is_told_so(visit, cast):
     page = visit("annotator1", "/p/line")
     expect(page.get_by_text("To label")).to_be_visible()
     cast.project.memberships.filter(user__username="annotator1").delete()
-    page.get_by_role("link", name="Inspect").click()
+    # Not by its link, which goes as soon as any request is refused.
+    page.evaluate("import('/static/lib/router.js').then(({ navigate }) => navigate('/p/line/inspect'))")
     expect(page.get_by_text("You are no longer on the team of line")).to_be_visible()
     expect(page.get_by_role("link", name="Queues")).to_have_count(0)
 

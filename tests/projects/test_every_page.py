@@ -1,6 +1,7 @@
 """Every page of both kinds of project, with work in every state: in Chinese, and on a phone."""
 
 import re
+from functools import cache
 
 import polib
 import pytest
@@ -53,10 +54,15 @@ def words_in(text):
     return set(re.findall("[A-Za-z]{2,}", text))
 
 
+@cache
+def translators_words():
+    translations = (form for entry in CHINESE for form in (entry.msgstr, *entry.msgstr_plural.values()))
+    return words_in(re.sub(r"\{.*?\}|\(example:\w+\)", " ", " ".join(translations)))
+
+
 def english_in(page):
     """Texts with a Latin word that is no name, unless the translator wrote that word."""
-    translations = (form for entry in CHINESE for form in (entry.msgstr, *entry.msgstr_plural.values()))
-    allowed = words_in(NAMES) | words_in(re.sub(r"\{.*?\}|\(example:\w+\)", " ", " ".join(translations)))
+    allowed = words_in(NAMES) | translators_words()
     return [
         text.strip()
         for text in page.evaluate(TEXTS)
@@ -90,9 +96,9 @@ def test_no_page_has_english_left_or_overflows_a_phone(cast, visit, kind):
         cast = Cast("casings", kind)
         gold = put_to_work(cast, [BOXES, {"holes": BOXES["scratches"]}, {"dirt": BOXES["scratches"]}])
     User.objects.filter(username="admin").update(is_site_admin=True)
-    page = visit("admin", "/", locale="zh-CN", viewport={"width": 375, "height": 700})
+    page = visit("admin", "about:blank", locale="zh-CN", viewport={"width": 375, "height": 700})
     page.add_init_script(COUNT_REQUESTS)
-    page.reload()
+    page.goto("/")
     site, project = page.evaluate(ROUTES)
     routes = [(f"/p/{cast.project.slug}{path}", is_editor) for path, is_editor in project]
 

@@ -33,21 +33,31 @@ def another_tab(bench):
     return Workbench(page)
 
 
-def lose_replies(bench, pattern):
-    """Requests reach the server, but its replies are lost until the returned function is called."""
-    is_losing = True
+def cut_off(bench):
+    """For the rest of the page's life. Chromium's offline mode lets through what a closing page sends."""
+    bench.page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError('Failed to fetch')) }")
+
+
+def lose_replies(bench, ending):
+    """From a request with this ending on, the server's replies are lost until the returned function is called.
+
+    All of them are, since any other reply would tell the page that the connection is back.
+    """
+    has_begun = is_over = False
 
     def handle(route):
-        if not is_losing:
+        nonlocal has_begun
+        has_begun |= route.request.url.endswith(ending)
+        if is_over or not has_begun:
             return route.continue_()
         route.fetch()
         return route.abort()
 
     def restore():
-        nonlocal is_losing
-        is_losing = False
+        nonlocal is_over
+        is_over = True
 
-    bench.page.route(pattern, handle)
+    bench.page.route("**/api/**", handle)
     return restore
 
 
@@ -77,10 +87,9 @@ def test_a_draft_survives_a_reload_a_lost_network_and_a_closed_tab(bench):
     bench.page.context.set_offline(False)
     assert_shapes(saved_draft(bench)["shapes"], {"anode": [FIRST, SECOND]})
 
-    bench.page.context.set_offline(True)
+    cut_off(bench)
     bench.click(THIRD)
     bench.page.close()
-    bench.page.context.set_offline(False)
     reopened = another_tab(bench)
     reopened.finish()
     [answer] = answers()
@@ -90,7 +99,7 @@ def test_a_draft_survives_a_reload_a_lost_network_and_a_closed_tab(bench):
 
 
 def test_a_lost_reply_is_not_taken_for_another_tab(bench):
-    restore = lose_replies(bench, "**/draft/")
+    restore = lose_replies(bench, "/draft/")
     bench.click(FIRST)
     expect(bench.page.locator(".save-status")).to_contain_text("Kept in this browser")
     bench.click(SECOND)
@@ -99,7 +108,7 @@ def test_a_lost_reply_is_not_taken_for_another_tab(bench):
 
 
 def test_an_answer_whose_reply_was_lost_can_be_submitted_again(bench):
-    restore = lose_replies(bench, "**/answer/")
+    restore = lose_replies(bench, "/answer/")
     bench.click(FIRST)
     bench.press("Enter")
     expect(bench.page.get_by_role("alert")).to_contain_text("cannot be reached")
@@ -219,15 +228,12 @@ def test_work_done_offline_is_offered_after_the_seat_is_lost(bench, cast, saved)
     if saved:
         bench.click(*saved)
         saved_draft(bench)
-    bench.page.context.set_offline(True)
+    cut_off(bench)
     bench.click(SECOND)
-    # A closed tab is no longer offline, so its last save could get through and keep the seat.
-    bench.page.goto("about:blank")
     bench.page.close()
     let_leases_run_out()
     for name in "annotator2", "annotator3", "reviewer1":
         cast.next(name)
-    bench.page.context.set_offline(False)
 
     page = another_tab(bench).page
     assert_shapes(downloaded_marks(page), {"anode": [*saved, SECOND]})
@@ -239,7 +245,6 @@ def test_work_done_offline_is_offered_after_the_seat_is_lost(bench, cast, saved)
 def test_a_submit_that_hangs_says_so_freezes_the_marks_and_ends(bench):
     page = bench.page
     page.clock.install()
-    page.reload()
     bench.click(FIRST)
     page.route("**/answer/", lambda route: None, times=1)
     with page.expect_request("**/answer/"):
@@ -256,7 +261,7 @@ def test_a_submit_that_hangs_says_so_freezes_the_marks_and_ends(bench):
 
 
 def test_a_flag_whose_reply_was_lost_can_be_sent_again(bench):
-    restore = lose_replies(bench, "**/flag/")
+    restore = lose_replies(bench, "/flag/")
     bench.press("p")
     bench.page.keyboard.type("Torn\n")
     alert = bench.page.locator(".answer").get_by_role("alert")
@@ -278,12 +283,12 @@ def test_a_removed_member_is_told_and_offered_their_marks(bench, cast):
 
 
 def test_the_waiting_page_goes_on_asking_after_a_failure(cast, visit):
-    page = visit("annotator1", "/p/line")
+    page = visit("annotator1", "about:blank")
     page.clock.install()
-    # The page asks once as it loads, and once more when that fails.
-    page.route("**/next/", lambda route: route.fulfill(status=500), times=2)
+    page.route("**/next/", lambda route: route.fulfill(status=500))
     page.goto("/p/line/label")
     expect(page.get_by_text("No work could be fetched")).to_be_visible()
     sample = cast.sample()
+    page.unroute_all(behavior="wait")
     page.clock.fast_forward(5000)
     assert Workbench(page).image_id() == sample.pk

@@ -26,6 +26,9 @@ const sheet = new CSSStyleSheet();
 sheet.replaceSync("* { animation: none !important }");
 document.adoptedStyleSheets = [sheet];
 """
+# Describing every element that passed, and carrying that out of the page, would take longer than the checks.
+VIOLATIONS = """axe.run({ resultTypes: ["violations"] }).then(({ violations }) =>
+  violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html.slice(0, 200))]))"""
 
 
 @pytest.fixture(scope="session")
@@ -133,8 +136,8 @@ def axe():
         pytest.skip("axe-core is not installed; run `npm install`")
 
     def violations(page):
-        page.evaluate(script.read_text())
-        found = page.evaluate("axe.run()")["violations"]
-        return [(rule["id"], [node["html"][:200] for node in rule["nodes"]]) for rule in found]
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(script.read_text())
+        return page.evaluate(VIOLATIONS)
 
     return violations

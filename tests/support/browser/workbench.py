@@ -92,8 +92,8 @@ class Workbench:
         image = self.page.locator(f".workbench[data-image='{self.image_id()}']")
         time.sleep(max(self._left_at + ECHO_SECONDS - time.monotonic(), 0))
         yield
-        image.wait_for(state="detached")
         self._left_at = time.monotonic()
+        image.wait_for(state="detached")
 
     def class_counts(self) -> list[int]:
         self._wait_for_image()
