@@ -2,6 +2,7 @@
 
 import { useCallback, useEffect, useLayoutEffect, useState } from "../vendor/hooks.js";
 import { api, ApiError, sessionEvents } from "./api.js";
+import { t } from "./i18n.js";
 import { whenWatched } from "./polling.js";
 
 const RETRY_MS = 3000;
@@ -54,6 +55,29 @@ export function useResource(path, { every = 0, stamp } = {}) {
   useEffect(() => (delay ? whenWatched(delay, reload) : undefined), [state, delay > 0]);
 
   return { data, error, reload };
+}
+
+/**
+ * Code that is fetched when it is first needed.
+ * @template T
+ * @param {(() => Promise<T>) | false | undefined} load It is called again only if it is another function.
+ * @returns {{module?: T, error?: Error}}
+ */
+export function useModule(load) {
+  const [state, setState] = useState(/** @type {{load?: unknown, module?: T, error?: Error}} */ ({}));
+  useLayoutEffect(() => {
+    if (!load) return;
+    let wanted = true;
+    load().then(
+      (module) => wanted && setState({ load, module }),
+      (cause) => {
+        reportError(cause);
+        if (wanted) setState({ load, error: new Error(t("This page could not be loaded. Try reloading.")) });
+      },
+    );
+    return () => void (wanted = false);
+  }, [load]);
+  return state.load === load ? state : {};
 }
 
 /**

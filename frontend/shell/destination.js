@@ -1,12 +1,38 @@
 import { sessionEvents } from "../lib/api.js";
-import { useResource } from "../lib/resource.js";
+import { useModule, useResource } from "../lib/resource.js";
 import { matchPath, useLocation } from "../lib/router.js";
 import { PROJECT_ROUTES, SITE_ROUTES } from "../routes.js";
-import { useLayoutEffect, useState } from "../vendor/hooks.js";
-
-/** @typedef {import("../routes.js").Route} Route */
+import { useLayoutEffect } from "../vendor/hooks.js";
+import { TOOL_LOADERS } from "../workbench/tools/tools.js";
 
 const PROJECT_POLL_MS = 30_000;
+// The workbench needs none of these, and every file delays its first image.
+const PAGE_STYLES = [
+  "vendor/uplot.css",
+  "features/projects/projects.css",
+  "features/intake/intake.css",
+  "features/learning/learning.css",
+  "features/line/line.css",
+  "features/exchange/exchange.css",
+  "features/quality/quality.css",
+  "features/quality/gallery.css",
+];
+
+/** @type {Promise<unknown> | undefined} */
+let pageStyles;
+
+/** @param {string} path */
+const loadStyles = (path) =>
+  new Promise((done) => {
+    const link = { rel: "stylesheet", href: `/static/${path}`, onload: done, onerror: done };
+    document.head.append(Object.assign(document.createElement("link"), link));
+  });
+
+async function loadSidebar() {
+  pageStyles ??= Promise.all(PAGE_STYLES.map(loadStyles));
+  const [sidebar] = await Promise.all([import("./sidebar.js"), pageStyles]);
+  return sidebar;
+}
 
 /** What the address names: its route, and its page's code and its project as they arrive. */
 export function useDestination() {
@@ -15,15 +41,18 @@ export function useDestination() {
   const path = slug ? inProject : pathname;
   const route = (slug ? PROJECT_ROUTES : SITE_ROUTES).find((route) => matchPath(route.path, path));
   const project = useProject(slug, pathname);
-  const { Component, hasFailed } = usePage(route);
+  const page = useModule(route?.load);
+  const sidebar = useModule(!route?.fullScreen && loadSidebar);
+  const tool = useModule(route?.fullScreen && project.data && TOOL_LOADERS[project.data.geometry]);
   return {
     pathname,
     slug,
     route,
     params: route && matchPath(route.path, path),
     project,
-    Component,
-    hasFailed,
+    Component: (sidebar.module ?? tool.module) && page.module?.default,
+    WithSidebar: sidebar.module?.WithSidebar,
+    loadError: page.error ?? sidebar.error ?? tool.error,
   };
 }
 
@@ -45,25 +74,4 @@ function useProject(slug, pathname) {
     return () => lifetime.abort();
   }, [path]);
   return project;
-}
-
-/** @param {Route | undefined} route */
-function usePage(route) {
-  const [loaded, setLoaded] = useState(
-    /** @type {{route?: Route, Component?: any, hasFailed?: boolean}} */ ({}),
-  );
-  useLayoutEffect(() => {
-    let wanted = true;
-    route?.load().then(
-      (module) => wanted && setLoaded({ route, Component: module.default }),
-      (cause) => {
-        reportError(cause);
-        if (wanted) setLoaded({ route, hasFailed: true });
-      },
-    );
-    return () => {
-      wanted = false;
-    };
-  }, [route]);
-  return loaded.route === route ? loaded : {};
 }

@@ -5,14 +5,12 @@ import { html } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
 import { mayOpen } from "../routes.js";
 import { Empty, Page } from "../ui/layout.js";
-import { Sidebar } from "./sidebar.js";
-import { CountWaiting } from "./waiting.js";
 
 /** @typedef {ReturnType<typeof import("./destination.js").useDestination>} Destination */
 
 /** @param {{user: import("../lib/types.js").User, destination: Destination}} props */
 export function Outlet({ user, destination }) {
-  const { pathname, slug, route, params, Component } = destination;
+  const { pathname, slug, route, params, Component, WithSidebar } = destination;
   const { data: project, reload: reloadProject } = destination.project;
   const problem = problemOf(destination);
   const page = problem
@@ -22,21 +20,19 @@ export function Outlet({ user, destination }) {
     : Component &&
       (project || !slug) &&
       html`<${Component} key=${pathname} ...${{ user, project, params, reloadProject }} />`;
-  if (route?.fullScreen && !problem) return page;
+  if (!WithSidebar) return page;
   const isMember = !(
     destination.project.error instanceof ApiError && destination.project.error.status === 404
   );
   const shown = isMember ? project : undefined;
-  return html`<${CountWaiting} slug=${shown?.slug}>
-    <div class="shell">
-      <${Sidebar} user=${user} project=${shown} inProject=${Boolean(slug && !problem)} />${page}
-    </div>
-  <//>`;
+  return html`<${WithSidebar} user=${user} project=${shown} inProject=${Boolean(slug && !problem)}
+    >${page}<//
+  >`;
 }
 
 /** @param {Destination} destination */
-function problemOf({ route, hasFailed, project: { data: project, error } }) {
-  if (hasFailed) return t("This page could not be loaded. Try reloading.");
+function problemOf({ route, loadError, project: { data: project, error } }) {
+  if (loadError) return loadError.message;
   // The editor says so itself, and offers the marks as a file.
   if (project && !route?.fullScreen && error instanceof ApiError && error.status === 404) {
     return t("You are no longer on the team of {project}, or it was deleted.", { project: project.name });

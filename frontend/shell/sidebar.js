@@ -9,7 +9,7 @@ import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { Bell } from "./bell.js";
 import { ICONS } from "./icons.js";
 import { signOut } from "./session.js";
-import { useWaiting } from "./waiting.js";
+import { CountWaiting, useWaiting } from "./waiting.js";
 
 /**
  * @typedef {import("../lib/types.js").Project} Project
@@ -27,11 +27,17 @@ const GROUPS = {
   Project: t("Project"),
 };
 
+/** @param {{user: User, project?: Project, inProject: boolean, children: import("../lib/html.js").Children}} props */
+export const WithSidebar = ({ children, ...sidebar }) =>
+  html`<${CountWaiting} slug=${sidebar.project?.slug}>
+    <div class="shell"><${Sidebar} ...${sidebar} />${children}</div>
+  <//>`;
+
 /**
  * It folds to its icons. On a phone it is a bar, whose button opens the links.
  * @param {{user: User, project?: Project, inProject: boolean}} props
  */
-export function Sidebar({ user, project, inProject }) {
+function Sidebar({ user, project, inProject }) {
   const [isFolded, setFolded] = useState(() => localStorage.getItem(FOLDED_KEY) === "true");
   const [isMenuOpen, setMenuOpen] = useState(false);
   useLayoutEffect(() => setMenuOpen(false), [useLocation().pathname]);
@@ -91,7 +97,7 @@ const SiteLinks = ({ user }) =>
     ${user.is_site_admin &&
     html`<${Link} href="/accounts" title=${t("Accounts")} icon=${ICONS["/accounts"]} />`}
     ${SITE_ROUTES.filter((route) => route.title && user.is_site_admin).map(
-      ({ path, title, icon }) => html`<${Link} href=${path} title=${title} icon=${icon} />`,
+      ({ path, title }) => html`<${Link} href=${path} title=${title} icon=${ICONS[path]} />`,
     )}
     <${Link} href="/api/docs/" title=${t("API reference")} icon=${ICONS.reference} />`;
 
@@ -103,10 +109,11 @@ function ProjectLinks({ project }) {
     const links = routes
       .filter((route) => route.group === key)
       .map(
-        ({ path, title, icon = ICONS[path], queue, load }) =>
+        ({ path, title, queue, load }) =>
           html`<${Link}
             href="/p/${project.slug}${path}"
-            ...${{ title, icon }}
+            title=${title}
+            icon=${ICONS[path]}
             count=${queue && waiting?.[queue]}
             withChildren=${path !== ""}
             preload=${() => load().catch(() => {})}

@@ -10,8 +10,8 @@ import { api } from "../lib/api.js";
  * @typedef {Next & {picture?: Promise<import("./viewer/pixels.js").Picture>}} HeadStart
  */
 
-// Past this, the person has had to sign in, or has gone elsewhere first.
-const FRESH_MS = 10_000;
+// A task fetched longer ago than this is asked for again: its lease, or its draft, may have moved on.
+export const FRESH_MS = 45_000;
 
 /** @type {(slug: string, task: string, holding: number[]) => Promise<Next>} */
 export const askForTask = (slug, task, holding) => api.post(`projects/${slug}/next/`, { task, holding });

@@ -39,7 +39,7 @@ def cut_off(bench):
 
 
 def lose_replies(bench, ending):
-    """From a request with this ending on, the server's replies are lost until the returned function is called.
+    """From a request with this ending on, replies are lost until the returned function is called.
 
     All of them are, since any other reply would tell the page that the connection is back.
     """
@@ -242,9 +242,12 @@ def test_work_done_offline_is_offered_after_the_seat_is_lost(bench, cast, saved)
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_a_submit_that_hangs_says_so_freezes_the_marks_and_ends(bench):
-    page = bench.page
+def test_a_submit_that_hangs_says_so_freezes_the_marks_and_ends(cast, visit):
+    cast.sample()
+    page = visit("annotator1", "about:blank")
     page.clock.install()
+    page.goto("/p/line/label")
+    bench = Workbench(page)
     bench.click(FIRST)
     page.route("**/answer/", lambda route: None, times=1)
     with page.expect_request("**/answer/"):

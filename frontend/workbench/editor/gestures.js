@@ -1,7 +1,8 @@
 /** What the pointer does with marks of any geometry. The drawing tool adds the rest. */
 
-import { centreOf, encloses, minus } from "../geometry/plane.js";
-import { zoneBox } from "./zone-box.js";
+import { boundsOf, centreOf, clipped, encloses, minus, sizeOf } from "../geometry/plane.js";
+import { t } from "../../lib/i18n.js";
+import { toast } from "../../ui/toast.js";
 
 /**
  * @typedef {import("./editor.js").Editor} Editor
@@ -9,6 +10,8 @@ import { zoneBox } from "./zone-box.js";
  * @typedef {import("../viewer/pointer.js").Pointer} Pointer
  * @typedef {import("../viewer/pointer.js").Gesture} Gesture
  */
+
+const SMALLEST_ZONE_SIDE = 16;
 
 /**
  * @param {Editor} editor
@@ -83,4 +86,42 @@ function lasso(editor, start, pressed) {
     click: () =>
       editor.select(editor.visible.filter((mark) => editor.selection.has(mark.id) !== (mark === pressed))),
   };
+}
+
+/**
+ * A box round a zone that the model missed, for which it is asked again.
+ * @param {Editor} editor
+ * @param {Pointer} start
+ * @returns {Gesture}
+ */
+function zoneBox(editor, start) {
+  /** @param {number[]} at */
+  const boxTo = (at) => clipped(boundsOf([start.at, at]), editor.viewer.frame);
+  const cancel = () => editor.set({ sketch: null });
+  return {
+    cancel,
+    drag({ at }) {
+      const [left, top, right, bottom] = boxTo(at);
+      // prettier-ignore
+      editor.set({ sketch: { path: [[left, top], [right, top], [right, bottom], [left, bottom]], closed: true } });
+    },
+    drop({ at }) {
+      cancel();
+      if (Math.min(...sizeOf(boxTo(at))) >= SMALLEST_ZONE_SIDE) askModel(editor, boxTo(at));
+      else toast(t("Drag a larger box, round the whole zone."));
+    },
+  };
+}
+
+/** @type {(editor: Editor, box: number[]) => Promise<void>} */
+async function askModel(editor, box) {
+  editor.set({ zoneSearch: "asking" });
+  try {
+    const { addSuggestions } = await import("./suggestions.js");
+    await addSuggestions(editor, box);
+  } catch (error) {
+    toast(/** @type {Error} */ (error).message, "warn");
+  } finally {
+    editor.set({ zoneSearch: "" });
+  }
 }

@@ -52,7 +52,7 @@ export function workOf(marks) {
   return { shapes: byClass((mark) => mark.shape), assists: byClass((mark) => mark.assist) };
 }
 
-/** @type {(project: import("../../lib/types.js").Project, mark: Mark) => import("../tools/tools.js").Style} */
+/** @type {(project: import("../../lib/types.js").Project, mark: Mark) => import("../tools/types.js").Style} */
 export const classStyle = (project, { key }) => ({
   colour: classColour(project, key),
   name: className(project, key),

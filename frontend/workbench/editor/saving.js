@@ -3,9 +3,9 @@
 import { moment } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { t } from "../../lib/i18n.js";
+import { useModule } from "../../lib/resource.js";
 import { useStore } from "../../lib/store.js";
 import { Dialog } from "../../ui/dialog.js";
-import { Picture } from "../../ui/picture.js";
 
 /** @typedef {{editor: import("./editor.js").Editor, drafts: NonNullable<import("./editor.js").Editor["drafts"]>}} Props */
 
@@ -19,23 +19,27 @@ export function SaveStatus({ drafts }) {
   >`;
 }
 
+const loadPicture = () => import("../../ui/picture.js");
+
 /** @param {Props} props */
 export function RivalDraft({ editor, drafts }) {
   useStore(drafts);
   const theirs = drafts.rival?.draft;
+  const Picture = useModule(theirs && loadPicture).module?.Picture;
   if (!theirs) return null;
   const { project, tool, seat, viewer } = editor;
 
   /** @type {(name: string, work: import("../work/types.js").Work, choose: () => void) => unknown} */
   const choice = (name, { shapes, edited_at }, choose) =>
     html`<div class="stack">
-      <${Picture}
+      ${Picture &&
+      html`<${Picture}
         project=${project}
         image=${seat.task.image}
         layers=${[{ shapes }]}
         view=${viewer.home}
         large
-      />
+      />`}
       <p class="muted small">${edited_at && t("Last changed {time}", { time: moment(edited_at) })}</p>
       <button onClick=${choose}>${name} (${tool.counted(Object.values(shapes).flat().length)})</button>
     </div>`;

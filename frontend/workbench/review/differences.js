@@ -12,7 +12,7 @@ import { toolFor } from "../tools/tools.js";
 
 /**
  * For each reference mark that has one, the mark on the same plate or defect. The nearest pairs are made first.
- * @type {(tool: import("../tools/tools.js").Tool, marks: Mark[], reference: Mark[]) => Map<Mark, Mark>}
+ * @type {(tool: import("../tools/types.js").Tool, marks: Mark[], reference: Mark[]) => Map<Mark, Mark>}
  */
 export function paired(tool, marks, reference) {
   const options = reference.flatMap((right) => {

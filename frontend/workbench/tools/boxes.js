@@ -26,7 +26,7 @@ const CURSORS = {
   "0,3": "nesw",
 };
 
-/** @type {import("./tools.js").Tool} */
+/** @type {import("./types.js").Tool} */
 export const boxes = {
   counted: (count) => tn("{count} box", "{count} boxes", count),
   emptyAnswer: t("No defects"),
@@ -130,7 +130,7 @@ export const boxes = {
   }),
 };
 
-/** @param {import("./tools.js").Mark[]} marks */
+/** @param {import("./types.js").Mark[]} marks */
 const smallest = (marks) => cheapest(marks, ({ shape }) => areaOf(shape));
 
 /** @type {(context: CanvasRenderingContext2D, box: number[]) => void} */

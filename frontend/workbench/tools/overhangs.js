@@ -4,11 +4,11 @@ import { html } from "../../lib/html.js";
 import { t } from "../../lib/i18n.js";
 import { surveysOf } from "./survey.js";
 
-/** @typedef {import("./tools.js").Mark} Mark */
+/** @typedef {import("./types.js").Mark} Mark */
 
 /**
  * A chart for each stack.
- * @type {import("./tools.js").Tool["Figures"]}
+ * @type {import("./types.js").Tool["Figures"]}
  */
 export const Overhangs = ({ marks, onPick }) =>
   surveysOf(marks).map((survey, n, { length }) => {

@@ -6,8 +6,8 @@ import { circle, DIM, MUTED, polyline, SELECTED, tag, trace } from "../viewer/in
 import { ANODE, surveysOf } from "./survey.js";
 
 /**
- * @typedef {import("./tools.js").Mark} Mark
- * @typedef {import("./tools.js").Camera} Camera
+ * @typedef {import("./types.js").Mark} Mark
+ * @typedef {import("./types.js").Camera} Camera
  */
 
 const [SMALLEST, LARGEST] = [3, 9];
@@ -29,7 +29,7 @@ export function radiusOf(camera, marks) {
   return clamp(0.27 * Math.min(...pitches), SMALLEST, LARGEST);
 }
 
-/** @type {import("./tools.js").Tool["draw"]} */
+/** @type {import("./types.js").Tool["draw"]} */
 export function drawPoints(context, camera, marks, styleOf, guides) {
   const radius = radiusOf(camera, marks);
   const onShow = grown([0, 0, ...camera.size], 40);
@@ -73,7 +73,7 @@ function outline(context, mark, [x, y], radius) {
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
  * @param {import("./survey.js").Survey} survey
- * @param {(mark: Mark) => import("./tools.js").Style} styleOf
+ * @param {(mark: Mark) => import("./types.js").Style} styleOf
  * @param {number} radius
  */
 function drawGuides(context, camera, { stack, anodes, cathodes }, styleOf, radius) {

@@ -11,7 +11,7 @@ import { Overhangs } from "./overhangs.js";
 import { drawPoints, radiusOf } from "./points-drawing.js";
 import { ANODE, surveyNear, surveysOf } from "./survey.js";
 
-/** @typedef {import("./tools.js").Editor} Editor */
+/** @typedef {import("./types.js").Editor} Editor */
 
 // A shorter drag is a click made in a hurry.
 const SHORTEST_STROKE_PX = 20;
@@ -31,7 +31,7 @@ const [PLATE_SLANT, PLATE_PITCHES] = [0.25, 20];
 const BEYOND_ROW = 3;
 const LENGTHWISE_WEIGHT = 0.1;
 
-/** @type {import("./tools.js").Tool} */
+/** @type {import("./types.js").Tool} */
 export const points = {
   counted: (count) => tn("{count} point", "{count} points", count),
   emptyAnswer: t("No endpoints"),

@@ -2,10 +2,9 @@
 
 import { html } from "../../lib/html.js";
 import { t } from "../../lib/i18n.js";
-import { useAction } from "../../lib/resource.js";
+import { useModule } from "../../lib/resource.js";
 import { Store, useStore } from "../../lib/store.js";
 import { ErrorNotice } from "../../ui/layout.js";
-import { useLayoutEffect, useState } from "../../vendor/hooks.js";
 
 /** @typedef {import("../../lib/types.js").Project} Project */
 
@@ -44,15 +43,11 @@ export function GuidelinesDrawer({ project, reloadProject }) {
   </aside>`;
 }
 
-/**
- * Most images are labeled without them, so their code is fetched only now.
- * @param {{project: Project, onSeen: () => void}} props
- */
+// Most images are labeled without them, so their code is fetched only when they open.
+const loadView = () => import("../../features/projects/guidelines-view.js");
+
+/** @param {{project: Project, onSeen: () => void}} props */
 function Text(props) {
-  const [module, setModule] = useState(/** @type {{GuidelinesView: unknown} | null} */ (null));
-  const load = useAction(async () => setModule(await import("../../features/projects/guidelines-view.js")));
-  useLayoutEffect(() => void load.run(), []);
-  return module
-    ? html`<${module.GuidelinesView} ...${props} />`
-    : html`<${ErrorNotice} error=${load.error} />`;
+  const { module, error } = useModule(loadView);
+  return module ? html`<${module.GuidelinesView} ...${props} />` : html`<${ErrorNotice} error=${error} />`;
 }

@@ -4,7 +4,7 @@ import { t } from "../../lib/i18n.js";
 import { whenWatched } from "../../lib/polling.js";
 import { Store } from "../../lib/store.js";
 import { toast } from "../../ui/toast.js";
-import { askForTask, takeHeadStart } from "../head-start.js";
+import { askForTask, FRESH_MS, takeHeadStart } from "../head-start.js";
 import { fetchPicture } from "../viewer/pixels.js";
 import { isAccessLost, Seat } from "./seat.js";
 
@@ -14,8 +14,6 @@ import { isAccessLost, Seat } from "./seat.js";
  * @typedef {{task: Task, picture: Promise<import("../viewer/pixels.js").Picture>, takenAt: number, isReopened?: boolean}} Taken
  */
 
-// A task fetched ahead longer ago than this is asked for again: its lease, or its draft, may have moved on.
-const FRESH_MS = 45_000;
 const LINGER_MS = 200;
 const POLL_MS = { preparing: 2000, empty: 10_000, failed: 5000 };
 
