@@ -1,12 +1,17 @@
 """Fetching things for a user. Views get project data through these, so fetching is authorising."""
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from collections.abc import Collection
+from typing import TypeVar
+
+from django.db.models import F, Model, QuerySet, Value
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.errors import Conflict, Forbidden
 from annotation.models import Deletion, Job, Membership, Project, Role, Sample, Seat, User
 from labeling.messages import Message, phrase
+
+Row = TypeVar("Row", bound=Model)
 
 ROLE_FOR_TASK: dict[str, Role] = {
     Seat.Task.LABEL: Role.ANNOTATOR,
@@ -18,6 +23,14 @@ ROLE_NAMES = {
     Role.REVIEWER: phrase("reviewer"),
     Role.ADMIN: phrase("admin"),
 }
+SEAT_ACCESS_FIELDS = (
+    "task",
+    "status",
+    "user",
+    "project__archived_at",
+    "project__deleted_at",
+    "round__sample__state",
+)
 ARCHIVED = Message("archived", "This project is archived, so nothing in it can be changed.")
 
 
@@ -42,22 +55,27 @@ def visible_projects(user: User) -> QuerySet[Project]:
 
 
 def access_project(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Project:
-    project = get_object_or_404(Project.objects.annotate(role=_role_of(user, "pk")), slug=slug)
+    project = get_object_or_404(_with_role(Project.objects.all(), user, "memberships"), slug=slug)
     _check_role(user, project, project.role, role)  # type: ignore[attr-defined]
     return project
 
 
 def access_sample(user: User, sample_id: int, role: Role = Role.ANNOTATOR) -> Sample:
     """Any member may see an image. Its labels, answers and history are for admins."""
-    samples = Sample.objects.select_related("project").annotate(role=_role_of(user, "project"))
+    samples = _with_role(Sample.objects.select_related("project"), user, "project__memberships")
     sample = get_object_or_404(samples, pk=sample_id)
     _check_role(user, sample.project, sample.role, role)  # type: ignore[attr-defined]
     return sample
 
 
-def access_seat(user: User, seat_id: int) -> Seat:
-    """Only its holder sees a seat: not even an admin can read or write another's."""
-    seats = Seat.objects.select_related("project", "round__sample").annotate(role=_role_of(user, "project"))
+def access_seat(user: User, seat_id: int, only: Collection[str] | None = None) -> Seat:
+    """Only its holder sees a seat: not even an admin can read or write another's.
+
+    A frequent caller names the fields that it needs, since each column costs Django time.
+    """
+    seats = _with_role(Seat.objects.select_related("project", "round__sample"), user, "project__memberships")
+    if only is not None:
+        seats = seats.only(*SEAT_ACCESS_FIELDS, *only)
     seat = get_object_or_404(seats, pk=seat_id, user=user)
     seat.user = user
     _check_role(user, seat.project, seat.role, ROLE_FOR_TASK[seat.task])  # type: ignore[attr-defined]
@@ -101,6 +119,8 @@ def _check_role(user: User, project: Project, held: str | None, needed: Role) ->
         )
 
 
-def _role_of(user: User, project_field: str) -> Subquery:
-    """Fetched with the thing itself, which saves every request a query."""
-    return Subquery(Membership.objects.filter(user=user, project=OuterRef(project_field)).values("role"))
+def _with_role(rows: QuerySet[Row], user: User, memberships: str) -> QuerySet[Row]:
+    """Those in the person's projects, each with their role there, which saves every request a query."""
+    if user.is_site_admin:
+        return rows.annotate(role=Value(Role.ADMIN))
+    return rows.filter(**{f"{memberships}__user": user}).annotate(role=F(f"{memberships}__role"))

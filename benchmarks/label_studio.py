@@ -5,6 +5,7 @@
 It needs an environment of its own, since its dependencies clash with ours.
 """
 
+import itertools
 import json
 import os
 import subprocess
@@ -25,6 +26,8 @@ from tests.support.reporting import option_parser, report
 from tests.support.seeds.labels import HEIGHT, WIDTH, made_up_shapes
 
 CLIENTS, ANSWERS_PER_IMAGE, TASKS_PER_REQUEST = 8, 3, 500
+# The answers agree, but no two near in time are the same, so that no cache can spare a comparison.
+DISTINCT_ANSWERS = 499
 LABEL_CONFIG = """
 <View>
   <Image name="frame" value="$image"/>
@@ -135,7 +138,12 @@ def cycles_per_second(clients: Sequence[Any], cycle: Callable[[Any], bool], seco
 
 
 def measure(command: str, images: int, seconds: float) -> dict[str, Any]:
-    answer = json.dumps({"result": regions(next(made_up_shapes(1))), "lead_time": 60})
+    answers = itertools.cycle(
+        [
+            json.dumps({"result": regions(shapes), "lead_time": 60})
+            for shapes in made_up_shapes(DISTINCT_ANSWERS)
+        ]
+    )
     answered: list[int] = []
     failures: list[str] = []
 
@@ -143,7 +151,7 @@ def measure(command: str, images: int, seconds: float) -> dict[str, Any]:
         try:
             task = account.call("GET", f"projects/{project}/next")
             assert len(task["predictions"][0]["result"]) == 100
-            account.call("POST", f"tasks/{task['id']}/annotations?project={project}", answer)
+            account.call("POST", f"tasks/{task['id']}/annotations?project={project}", next(answers))
         except requests.HTTPError as error:
             failures.append(str(error))
             return False

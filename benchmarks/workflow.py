@@ -6,13 +6,14 @@ With that option, Label Studio does the same work first, and the ratios are repo
 `requests` clients on the server's machine. The import attaches pre-labels to images that are there already.
 """
 
+import itertools
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.export import import_seconds
-from benchmarks.label_studio import ANSWERS_PER_IMAGE, CLIENTS, cycles_per_second, measure
+from benchmarks.label_studio import ANSWERS_PER_IMAGE, CLIENTS, DISTINCT_ANSWERS, cycles_per_second, measure
 from labeling.shapes import to_json
 from tests.support.installation import Api, Installation
 from tests.support.reporting import option_parser, report
@@ -20,13 +21,23 @@ from tests.support.seeds.labels import made_up_shapes
 
 # The project is named for the format in which its pre-labels arrive.
 SLUG = "coco"
-ANSWER = json.dumps({"shapes": to_json(next(made_up_shapes(1))), "active_seconds": 60})
+ANSWERS = itertools.cycle(
+    [
+        json.dumps({"shapes": to_json(shapes), "active_seconds": 60})
+        for shapes in made_up_shapes(DISTINCT_ANSWERS)
+    ]
+)
 
 
 def cycle(api: Api) -> bool:
     task = api.call("POST", f"projects/{SLUG}/next/", {})["task"]
     assert sum(map(len, task["prelabel"]["shapes"].values())) == 100
-    api.call("POST", f"seats/{task['id']}/answer/", data=ANSWER, headers={"Content-Type": "application/json"})
+    api.call(
+        "POST",
+        f"seats/{task['id']}/answer/",
+        data=next(ANSWERS),
+        headers={"Content-Type": "application/json"},
+    )
     return True
 
 

@@ -13,6 +13,8 @@ Coordinates = NDArray[np.float64]
 # Class key -> one row per shape. A class without shapes may be absent.
 Shapes = dict[str, Coordinates]
 ShapesJson = dict[str, list[list[float]]]
+# Shapes as a key for a cache: each class with the bytes of its sorted rows.
+Frozen = tuple[tuple[str, bytes], ...]
 Region = tuple[float, float, float, float]
 
 DECIMALS = 3
@@ -29,6 +31,15 @@ def from_json(data: Mapping[str, Sequence[Sequence[float]]]) -> Shapes:
 def to_json(shapes: Shapes) -> ShapesJson:
     present = {key: np.asarray(rows, np.float64) for key, rows in shapes.items() if len(rows)}
     return {key: rows.round(DECIMALS).tolist() for key, rows in present.items()}
+
+
+def freeze(shapes: Shapes) -> Frozen:
+    present = {key: np.asarray(rows, np.float64) for key, rows in sorted(shapes.items()) if len(rows)}
+    return tuple((key, rows[np.lexsort(rows.T)].tobytes()) for key, rows in present.items())
+
+
+def thaw(frozen: Frozen, width: int = 2) -> Shapes:
+    return {key: np.frombuffer(rows).reshape(-1, width) for key, rows in frozen}
 
 
 def rows_of(shapes: Shapes, key: str, width: int = 2) -> Coordinates:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from labeling.inspection.stacks import INSPECTOR
 from labeling.kinds.base import Attribute, Case, Gauge, Kind, Summary
 from labeling.kinds.networks import Network, Option
 from labeling.messages import phrase
-from labeling.shapes import Coordinates, Shapes, count, rows_of
+from labeling.shapes import Coordinates, Frozen, Shapes, count, freeze, rows_of, thaw
 from labeling.workflow.policy import Policy
 
 INTERFERENCE = {
@@ -29,6 +30,16 @@ INTERFERENCE = {
 SAME_PLATE = 0.6
 # A stack with more anodes than this is a step harder.
 DENSE_STACK = 40
+
+
+def stacks_in(shapes: Shapes) -> list[Stack]:
+    """`stacks_of`, remembered, because a round compares each of its answers with several others."""
+    return list(_stacks_in(freeze(shapes)))
+
+
+@lru_cache(maxsize=32)
+def _stacks_in(frozen: Frozen) -> list[Stack]:
+    return stacks_of(thaw(frozen))
 
 
 @dataclass
@@ -105,7 +116,7 @@ class Endpoints(Kind):
     def gauge(self, answers: Sequence[Shapes], policy: Policy) -> Gauge:
         # The fullest answers show the stack best; the median keeps one wild answer from setting the scale.
         fullest = max(count(answer) for answer in answers)
-        readings = [stacks_of(answer) for answer in answers if 2 * count(answer) >= fullest]
+        readings = [stacks_in(answer) for answer in answers if 2 * count(answer) >= fullest]
         readings.sort(key=lambda stacks: (len(stacks), stacks[0].pitch, *stacks[0].across))
         stacks = readings[(len(readings) - 1) // 2]
         gauges = [_plate_gauge(stack, policy) for stack in stacks]
@@ -113,7 +124,7 @@ class Endpoints(Kind):
 
     def summary(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> Summary:
         """The number of anodes and the shortest overhang."""
-        stacks = stacks_of(shapes)
+        stacks = stacks_in(shapes)
         overhangs = np.concatenate([stack.overhangs() for stack in stacks])
         known = overhangs[~np.isnan(overhangs)]
         shortest = float(known.min()) if len(known) else None
@@ -143,7 +154,7 @@ class Endpoints(Kind):
 
     def outward(self, shapes: Shapes) -> Shapes:
         """One pitch along the plates, towards the anode tips."""
-        stacks = stacks_of(shapes)
+        stacks = stacks_in(shapes)
         steps = np.array([stack.along * stack.pitch for stack in stacks])
         return {key: steps[nearest_stacks(rows, stacks)] for key, rows in shapes.items()}
 
@@ -154,10 +165,10 @@ class Endpoints(Kind):
         return "regular" if hindrances <= 1 else "difficult" if hindrances == 2 else "tough"
 
     def oddities(self, shapes: Shapes, ignored_rules: Collection[str] = ()) -> list[Oddity]:
-        return _oddities(stacks_of(shapes), ignored_rules)
+        return _oddities(stacks_in(shapes), ignored_rules)
 
     def ordered(self, shapes: Shapes) -> Shapes:
-        stacks = stacks_of(shapes)
+        stacks = stacks_in(shapes)
         rows = {key: np.concatenate([stack.shapes[key] for stack in stacks]) for key in (ANODE, CATHODE)}
         return {key: row for key, row in rows.items() if len(row)}
 

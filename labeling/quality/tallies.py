@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from labeling.geometry.stack import nearest_stacks, stacks_of
+from labeling.geometry.stack import nearest_stacks
 from labeling.kinds.base import Kind
+from labeling.kinds.endpoints import stacks_in
 from labeling.shapes import Coordinates, Shapes, centres, count, rows_of
 from labeling.workflow.consensus import align, compare
 from labeling.workflow.decision import Route
@@ -20,7 +21,7 @@ Tally = dict[str, float]
 
 
 def _beyond_the_tips(marks: Coordinates, offsets: Coordinates, answer: Shapes) -> Coordinates:
-    stacks = stacks_of(answer)
+    stacks = stacks_in(answer)
     return (offsets * np.array([stack.along for stack in stacks])[nearest_stacks(marks, stacks)]).sum(1)
 
 

@@ -12,14 +12,11 @@ from numpy.typing import NDArray
 from labeling.geometry.matching import match
 from labeling.kinds import kind_named
 from labeling.kinds.base import Gauge, Kind
-from labeling.shapes import Coordinates, Shapes, centres, coincide, rows_of
+from labeling.shapes import Coordinates, Frozen, Shapes, centres, coincide, freeze, rows_of, thaw
 from labeling.workflow.policy import Policy
 
 # With this many shapes, a comparison is worth making before a lock is taken.
 SLOW_TO_COMPARE = 500
-
-# An answer as a key: each class with the bytes of its sorted rows.
-Frozen = tuple[tuple[str, bytes], ...]
 
 
 @dataclass(frozen=True)
@@ -73,17 +70,12 @@ def compare(kind: Kind, policy: Policy, answers: Sequence[Shapes]) -> Comparison
     The latest results are remembered and shared, so nobody may change one.
     """
     # A project's own attributes make a new kind object each time, and have no part in this.
-    return _compare(kind_named(kind.name), policy, tuple(map(_frozen, answers)))
-
-
-def _frozen(answer: Shapes) -> Frozen:
-    present = {key: np.asarray(rows, np.float64) for key, rows in sorted(answer.items()) if len(rows)}
-    return tuple((key, rows[np.lexsort(rows.T)].tobytes()) for key, rows in present.items())
+    return _compare(kind_named(kind.name), policy, tuple(map(freeze, answers)))
 
 
 @lru_cache(maxsize=16)
 def _compare(kind: Kind, policy: Policy, frozen: tuple[Frozen, ...]) -> Comparison:
-    answers = [{key: np.frombuffer(rows).reshape(-1, kind.row_width) for key, rows in a} for a in frozen]
+    answers = [thaw(answer, kind.row_width) for answer in frozen]
     order = sorted(range(len(answers)), key=frozen.__getitem__)
     gauge = kind.gauge([answers[i] for i in order], policy)
     as_given = np.argsort(order)

@@ -93,7 +93,7 @@ class DraftView(View):
     @extend_schema(request=DraftSerializer, responses=SavedDraftSerializer)
     def put(self, request: Request, seat_id: int) -> Response:
         """Save unfinished work and renew the lease. A stale version gets 409, with the draft that won."""
-        seat, draft = access_seat(self.user, seat_id), self.body(DraftSerializer)
+        seat, draft = access_seat(self.user, seat_id, answers.FIELDS_FOR_WORK), self.body(DraftSerializer)
         replaces = draft.pop("draft_version")
         version = answers.save_draft(seat, answers.Work(**draft), replaces)
         return Response({"draft_version": version, "lease_until": seat.lease_until})
@@ -103,7 +103,8 @@ class AnswerView(View):
     @extend_schema(request=WorkSerializer, responses={204: None})
     def post(self, request: Request, seat_id: int) -> Response:
         """Submit an expert's answer, or an adjudicator's, which becomes gold."""
-        answers.submit(access_seat(self.user, seat_id), answers.Work(**self.body(WorkSerializer)))
+        seat = access_seat(self.user, seat_id, answers.FIELDS_FOR_WORK)
+        answers.submit(seat, answers.Work(**self.body(WorkSerializer)))
         return Response(status=204)
 
 

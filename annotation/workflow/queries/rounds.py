@@ -7,7 +7,9 @@ from labeling.workflow.decision import People, Progress, Route
 
 
 def seats_of(round_id: int) -> list[Seat]:
-    return list(Seat.objects.filter(round=round_id).order_by("id"))
+    """Without what only a seat's own holder needs."""
+    seats = Seat.objects.filter(round=round_id).order_by("id")
+    return list(seats.defer("draft", "assists", "edits", "active_seconds", "lease_until"))
 
 
 def answers_among(seats: Sequence[Seat]) -> list[Seat]:

@@ -57,11 +57,11 @@ def place_in_queue(project_id: int, user_id: int) -> int:
     return min(ids) if len(ids) > ANSWERS_BACK else 0
 
 
-def lock_next_seat(project_id: int, user_id: int, task: str, after: int = 0) -> Seat | None:
-    """It passes over seats whose sample is locked."""
-    seats = open_seats_for(project_id, user_id, task).filter(pk__gt=after)
+def seats_to_claim(project_id: int, user_id: int, task: str) -> QuerySet[Seat]:
+    """Reading one locks it and its sample. Seats whose sample is locked already are passed over."""
+    seats = open_seats_for(project_id, user_id, task)
     whole = seats.select_related("round__sample", "round__prediction").only(*TASK_FIELDS)
-    return whole.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"]).first()
+    return whole.select_for_update(skip_locked=True, no_key=True, of=["self", "round__sample"])
 
 
 def lock_next_sample(project_id: int) -> Sample | None:

@@ -19,6 +19,12 @@ from labeling.workflow import notes
 from labeling.workflow.consensus import SLOW_TO_COMPARE, compare
 from labeling.workflow.decision import Ruling
 
+# All that a draft or an answer usually needs, apart from what is read under the lock.
+FIELDS_FOR_WORK = (
+    *("project__kind_name", "project__classes", "project__own_attributes"),
+    *("project__policy_values", "project__ignored_rules", "round__sample__width", "round__sample__height"),
+)
+
 
 @dataclass(frozen=True)
 class Work:

@@ -134,21 +134,24 @@ def revoke(seats: QuerySet[Seat]) -> None:
         give_up(seat, Seat.Status.LAPSED)
 
 
-@transaction.atomic
 def _claim(project: Project, user: User, task: str, known_gold: Sample | None) -> Seat | None:
     """Never waits for a lock, so it cannot deadlock with an answer that closes the round."""
-    seat = rounds.open_check(project, known_gold) if known_gold else None
-    if seat is None and task == Seat.Task.LABEL:
-        place = tasks.place_in_queue(project.pk, user.pk)
-        seat = tasks.lock_next_seat(project.pk, user.pk, task, after=place) or _open_next_round(project, user)
-    if (seat := seat or tasks.lock_next_seat(project.pk, user.pk, task)) is None:
-        return None
-    seat.project, seat.user = project, user
-    seat.status, seat.lease_until = Seat.Status.HELD, lease_end(project)
-    seat.save(update_fields=["user", "status", "lease_until"])
-    if task == Seat.Task.ADJUDICATE:
-        _take_up_skipped_draft(seat)
-    return seat
+    # Prepared first, because on SQLite every other writer waits for the transaction.
+    waiting = tasks.seats_to_claim(project.pk, user.pk, task)
+    is_labeling = task == Seat.Task.LABEL
+    ahead = waiting.filter(pk__gt=tasks.place_in_queue(project.pk, user.pk)) if is_labeling else None
+    with transaction.atomic():
+        seat = rounds.open_check(project, known_gold) if known_gold else None
+        if seat is None and ahead is not None:
+            seat = ahead.first() or _open_next_round(project, user)
+        if (seat := seat or waiting.first()) is None:
+            return None
+        seat.project, seat.user = project, user
+        seat.status, seat.lease_until = Seat.Status.HELD, lease_end(project)
+        seat.save(update_fields=["user", "status", "lease_until"])
+        if task == Seat.Task.ADJUDICATE:
+            _take_up_skipped_draft(seat)
+        return seat
 
 
 def _take_up_skipped_draft(seat: Seat) -> None:
