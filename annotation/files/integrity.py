@@ -99,7 +99,7 @@ def _broken_rules() -> dict[str, QuerySet]:
             answered_at__isnull=False
         ).exclude(status__in=(Seat.Status.HELD, Seat.Status.ANSWERED)),
         "It is deleted, but has no entry in the trash.": samples.filter(
-            state=Sample.State.TRASHED, trashed=None
+            ~Q(batch__is_pending=True), state=Sample.State.TRASHED, trashed=None
         ),
         "It has an entry in the trash, but is not deleted.": TrashedImage.objects.exclude(
             sample__state=Sample.State.TRASHED

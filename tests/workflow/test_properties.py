@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from annotation.access import ROLE_FOR_TASK, role_in
 from annotation.errors import Conflict
-from annotation.exchange.services import undo
+from annotation.exchange.services import prelabels, undo
 from annotation.exchange.services.imports import Options, import_labels
 from annotation.files.integrity import workflow_faults
 from annotation.jobs.execution import run_job
@@ -162,6 +162,12 @@ class Workflow(RuleBasedStateMachine):
     def undo_an_import(self, number):
         if batches := list(self.project.batches.order_by("id")):
             run_job(undo.start_undo(batches[number % len(batches)]).pk)
+
+    @rule(number=numbers)
+    def withdraw_prelabels(self, number):
+        chosen = self.project.samples.filter(pk__in=self.images[number % len(self.images) :])
+        prelabels.withdraw(self.project, chosen)
+        assert not chosen.filter(state="pool", prediction__source="import").exists()
 
     @rule()
     def let_leases_run_out(self):

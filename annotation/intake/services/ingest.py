@@ -39,6 +39,10 @@ class StoredImage:
     # It keeps a purge from removing the file before the image is registered.
     claim: int
 
+    @property
+    def content(self) -> tuple[str, int]:
+        return self.sha256, self.page
+
 
 @dataclass
 class Receipt:
@@ -104,6 +108,11 @@ def register(project: Project, images: Sequence[StoredImage], batch: Batch | Non
     return [sample for sample, _ in _register(project, images, batch)]
 
 
+def register_hidden(project: Project, images: Sequence[StoredImage], batch: Batch) -> list[Sample]:
+    """Samples that nothing shows until an import publishes them. The caller holds a transaction."""
+    return _create(project, images, batch, Sample.State.TRASHED)
+
+
 def request_screening(project: Project) -> Job | None:
     waiting = project.samples.filter(state=Sample.State.SCREENING).exists()
     return enqueue("screen", project, coalesce=True) if waiting else None
@@ -116,36 +125,49 @@ def _register(
     projects.lock(project)
     if batch:
         batches.check_not_undone(batch)
+    contents = {image.content for image in images}
     known = {
         (sample.sha256, sample.page): sample
         for digests in batched(list({image.sha256 for image in images}))
         for sample in project.samples.filter(sha256__in=digests)
+        if (sample.sha256, sample.page) in contents
     }
-    patterns = names.patterns_of(project)
-    registered = []
+    new: dict[tuple[str, int], StoredImage] = {}
     for image in images:
-        key = (image.sha256, image.page)
-        if is_new := key not in known:
-            columns = {name: value for name, value in vars(image).items() if name != "claim"}
-            known[key] = Sample(project=project, batch=batch, **columns)
-            # A slow pattern is no reason to lose the image.
-            with suppress(InputError):
-                known[key].serial = names.serial_in(image.name, patterns.expression)
-        registered.append((known[key], is_new))
-    created = Sample.objects.bulk_create(sample for sample, is_new in registered if is_new)
+        if image.content not in known:
+            new.setdefault(image.content, image)
+    created = _create(project, list(new.values()), batch, Sample.State.SCREENING)
+    sharing.release({image.claim for image in images if new.get(image.content) is not image})
+    if batch:
+        Batch.objects.filter(pk=batch.pk).update(added=F("added") + len(created))
+        tags.give(project, {sample.pk: parse_new(batch.tags) for sample in known.values()}, batch)
+    known |= zip(new, created, strict=True)
+    return [(known[image.content], new.get(image.content) is image) for image in images]
+
+
+def _create(
+    project: Project, images: Sequence[StoredImage], batch: Batch | None, state: Sample.State
+) -> list[Sample]:
+    patterns, created = names.patterns_of(project), []
+    for image in images:
+        columns = {name: value for name, value in vars(image).items() if name != "claim"}
+        created.append(sample := Sample(project=project, batch=batch, state=state, **columns))
+        # A slow pattern is no reason to lose the image.
+        with suppress(InputError):
+            sample.serial = names.serial_in(image.name, patterns.expression)
+    Sample.objects.bulk_create(created)
     sharing.release({image.claim for image in images})
-    user_id = batch.user_id if batch else None
-    Event.objects.bulk_create(Event(sample=sample, state=sample.state, user_id=user_id) for sample in created)
+    arrival = {"state": Sample.State.SCREENING, "user_id": batch.user_id if batch else None}
+    Event.objects.bulk_create(Event(sample=sample, **arrival) for sample in created)
 
     # What someone gave to the batch comes before what a name says.
     if batch:
-        Batch.objects.filter(pk=batch.pk).update(added=F("added") + len(created))
-        tags.give(project, {sample.pk: parse_new(batch.tags) for sample, _ in registered}, batch)
+        tags.give(project, {sample.pk: parse_new(batch.tags) for sample in created}, batch)
     with suppress(InputError):
         tags.give(
             project, {sample.pk: names.metadata_in(sample.name, patterns.metadata) for sample in created}
         )
-    return registered
+    return created
 
 
 def _note_on(receipt: Receipt, batch: Batch) -> BatchFile | None:

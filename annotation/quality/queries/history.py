@@ -118,7 +118,8 @@ def history(sample_id: int, viewer: User) -> History:
     # An open check would show who is being tested, to someone who might tell them.
     rounds = rounds.exclude(reference__isnull=False, closed_at=None)
     labels = sample.labels.select_related("author", "confirmation__user")
-    predictions = sample.predictions.select_related("model")
+    staged = sample.import_items.filter(batch__is_pending=True, prelabel__isnull=False)
+    predictions = sample.predictions.exclude(pk__in=staged.values("prelabel")).select_related("model")
     if sample.pk in in_hand:
         rounds, labels = rounds.filter(closed_at=None), labels.none()
     if not shows_predictions(sample, in_hand):

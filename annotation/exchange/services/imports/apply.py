@@ -1,7 +1,7 @@
 """Carrying out an import: its rows are staged in short transactions, and then all appear in one."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,13 @@ from typing import Any
 from django.db import transaction
 
 from annotation.audit import services as audit
-from annotation.bulk import in_turns
+from annotation.bulk import batched, in_turns
 from annotation.errors import Conflict
 from annotation.exchange.services import splits
 from annotation.exchange.services.imports import classes
 from annotation.exchange.services.imports.plan import Match, Plan, Progress
 from annotation.exchange.services.imports.report import Options, Report
-from annotation.exchange.services.imports.staging import Draft, Stage
+from annotation.exchange.services.imports.staging import Stage
 from annotation.intake.services import batches, ingest
 from annotation.jobs.table import enqueue
 from annotation.learning.services import predictions
@@ -26,8 +26,9 @@ from labeling.evaluation.splits import TRAIN
 from labeling.imaging.sources import Entry, walk
 from labeling.messages import phrase
 
-IMAGES_PER_TRANSACTION = 250
+IMAGES_PER_TRANSACTION = 50
 
+State = Sample.State
 Atomic = Callable[[], AbstractContextManager[Any]]
 
 
@@ -63,13 +64,14 @@ def import_labels(
     batch = batches.open_batch(project, Batch.Source.IMPORT, names, user, options.tags, is_pending=True)
     stage = Stage(batch, options.target, classes.foreseen_keys(plan), plan.fixed_splits)
     try:
-        _stage_known_images(plan, stage, progress, atomic)
-        new = [match for match in plan.matches if not match.image.id]
-        new_images = dict(zip((stored[match.image.sha256] for match in new), stage.drafts(new), strict=True))
+        _stage(plan.matches, stage, stored, atomic, progress)
+        for notes in in_turns(_take_notes(plan, batch)):
+            batches.save_notes(notes)
+        _follow_twins(plan, stage, atomic)
         progress(report.images, report.images, phrase("Saving"))
         with atomic():
             with transaction.atomic():
-                _publish(plan, stage, new_images)
+                _publish(plan, stage)
                 transaction.set_rollback(bool(report.obstacles))
             if not report.obstacles:
                 on_applied(report)
@@ -98,41 +100,65 @@ def _store_images(plan: Plan, progress: Progress) -> dict[str, ingest.StoredImag
     return stored
 
 
-def _stage_known_images(plan: Plan, stage: Stage, progress: Progress, atomic: Atomic) -> None:
-    known = sorted(
-        ((match.image.id, match) for match in plan.matches if match.image.id), key=lambda pair: pair[0]
-    )
-    done = 0
-    for part in in_turns(known, IMAGES_PER_TRANSACTION):
-        progress(done, len(known), phrase("Saving"))
-        ids, matches = zip(*part, strict=True)
-        drafts = dict(zip(ids, stage.drafts(matches), strict=True))
+def _stage(
+    matches: Sequence[Match],
+    stage: Stage,
+    stored: Mapping[str, ingest.StoredImage],
+    atomic: Atomic,
+    progress: Progress = lambda done, total, message: None,
+) -> None:
+    """New images get their ids here. Making the drafts takes long enough to leave others their turn."""
+    ordered = sorted(matches, key=lambda match: match.image.id or 0)
+    for number, part in enumerate(batched(ordered, IMAGES_PER_TRANSACTION)):
+        progress(number * IMAGES_PER_TRANSACTION, len(ordered), phrase("Saving"))
+        drafts, new = stage.drafts(part), [match for match in part if not match.image.id]
         with atomic():
-            stage.save(drafts)
-        done += len(part)
-    for notes in in_turns(_take_notes(plan, stage.batch)):
-        batches.save_notes(notes)
+            if images := [stored[match.image.sha256] for match in new]:
+                hidden = ingest.register_hidden(stage.batch.project, images, stage.batch)
+                for match, sample in zip(new, hidden, strict=True):
+                    match.image = match.image._replace(id=sample.pk, state=sample.state)
+            stage.save(dict(zip(_ids_of(part), drafts, strict=True)))
 
 
-def _publish(plan: Plan, stage: Stage, new_images: dict[ingest.StoredImage, Draft]) -> None:
+def _follow_twins(plan: Plan, stage: Stage, atomic: Atomic) -> None:
+    """If someone has added one of the new images meanwhile, its labels go to theirs."""
+    if not (twins := stage.twins()):
+        return
+    overtaken = [match for match in plan.matches if match.image.content in twins]
+    for part in in_turns(_ids_of(overtaken), IMAGES_PER_TRANSACTION):
+        with atomic():
+            stage.withdraw(part)
+    for match in overtaken:
+        match.image = twins[match.image.content]
+    plan.check_states()
+    _stage([match for match in plan.matches if match.image.content in twins], stage, {}, atomic)
+
+
+def _follow_changes(plan: Plan, stage: Stage) -> None:
+    """Lock the samples, and leave out any that can no longer take their labels."""
+    rows = samples.lock(stage.samples.values_list("id", "state", "label"))
+    standing, has_changed = {id: (state, label) for id, state, label in rows}, False
+    for id, match in zip(_ids_of(plan.matches), plan.matches, strict=True):
+        state, label = standing.get(id, (State.TRASHED, None))
+        if (state, label) != (match.image.state, match.image.label):
+            state = State.SET_ASIDE if state == State.TRASHED else state
+            match.image, has_changed = match.image._replace(state=state, label=label), True
+    if has_changed:
+        plan.check_states()
+    if not plan.report.obstacles:
+        stage.withdraw(standing.keys() - _ids_of(plan.matches))
+
+
+def _publish(plan: Plan, stage: Stage) -> None:
     """Takes the locks, checks that what was planned still holds, and makes the staged rows count."""
     project, batch, report = plan.project, stage.batch, plan.report
     projects.lock(project)
     if plan.options.target == "prelabel":
         predictions.lock_learning(project)
-    new_ids = {sample.sha256: sample.pk for sample in ingest.register(project, list(new_images), batch)}
-    stage.save({new_ids[image.sha256]: draft for image, draft in new_images.items()})
-
-    def id_of(match: Match) -> int:
-        return match.image.id or new_ids[match.image.sha256]
-
-    rows = samples.lock(stage.samples.values_list("id", "state", "label"))
-    standing = {id: (state, label) for id, state, label in rows}
-    planned = {id_of(match) for match in plan.matches}
-    plan.recheck(lambda match: standing.get(id_of(match), (Sample.State.SET_ASIDE, None)))
+    _follow_twins(plan, stage, nullcontext)
+    _follow_changes(plan, stage)
     if report.obstacles:
         return
-    stage.withdraw(planned - {id_of(match) for match in plan.matches})
 
     project.refresh_from_db(fields=["classes"])
     classes_before = project.classes
@@ -140,7 +166,7 @@ def _publish(plan: Plan, stage: Stage, new_images: dict[ingest.StoredImage, Draf
         raise Conflict("classes_changed", "The project's classes were changed meanwhile. Import again.")
     stage.publish()
     if TRAIN in plan.splits - plan.fixed_splits:
-        training = {id_of(match) for match in plan.matches if match.record.split == TRAIN}
+        training = set(_ids_of(match for match in plan.matches if match.record.split == TRAIN))
         splits.assign_splits(project, only=training, test=0)
     ingest.request_screening(project)
 
@@ -155,9 +181,15 @@ def _publish(plan: Plan, stage: Stage, new_images: dict[ingest.StoredImage, Draf
         "cancelled": report.cancelled,
         "classes": {"before": classes_before, "after": project.classes},
     }
-    Batch.objects.filter(pk=batch.pk).update(is_pending=False, labeled=report.images, details=details)
+    Batch.objects.filter(pk=batch.pk).update(
+        is_pending=False, added=report.new_images, labeled=report.images, details=details
+    )
     counts = {"target": plan.options.target, "images": report.images, "replaced": report.replaced}
     audit.record(Action.LABELS_IMPORTED, batch.user, project, batch.name, after=counts)
+
+
+def _ids_of(matches: Iterable[Match]) -> list[int]:
+    return [match.image.id for match in matches if match.image.id]
 
 
 def _take_notes(plan: Plan, batch: Batch) -> list[BatchFile]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from annotation.files import storage
 from annotation.models import Project, Sample
 from labeling.errors import InputError
@@ -22,7 +24,7 @@ class Image(NamedTuple):
     page: int
     width: int
     height: int
-    # These four are for an image that the project has; `entry` is for one that it has not.
+    # These four are for an image that has a row; `entry` is for one that comes with the import.
     id: int | None = None
     state: str = ""
     label: int | None = None
@@ -34,10 +36,14 @@ class Image(NamedTuple):
         return self.sha256, self.page
 
 
+def by_content(samples: QuerySet[Sample]) -> dict[Content, Image]:
+    images = (Image(*row) for row in samples.values_list(*Image._fields[:-1]))
+    return {image.content: image for image in images}
+
+
 class ImageFinder:
     def __init__(self, project: Project) -> None:
-        rows = project.samples.values_list(*Image._fields[:-1])
-        self._by_content = {image.content: image for image in (Image(*row) for row in rows)}
+        self._by_content = by_content(project.samples.all())
 
     @cached_property
     def _by_name(self) -> NameIndex[Image]:

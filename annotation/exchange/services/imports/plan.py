@@ -44,16 +44,12 @@ class NeedsReplace(InputError):
     """Importing would undo somebody's work."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Match:
     record: Record
     image: Image
     # By class key; a class that is still to be made goes by its name.
     shapes: Shapes
-
-
-# An image's state, and its label's id.
-StateOf = Callable[[Match], tuple[str, int | None]]
 
 
 class Plan:
@@ -90,7 +86,7 @@ class Plan:
         self.splits = _splits_to_keep(found.records) if options.keep_splits else set()
         # Training needs validation images. If the files name none, they must come out of the training set.
         self.fixed_splits = self.splits if VALIDATION in self.splits else self.splits - {TRAIN}
-        self._check_states(lambda match: (match.image.state, match.image.label))
+        self.check_states()
 
     def keep(self, check: Callable[[Match], object]) -> None:
         """Drop the matches for which `check` raises, and bring the report up to date."""
@@ -123,15 +119,11 @@ class Plan:
                         NothingToDo("unlabeled_image", "It has no labels, so it is not added. Upload it."),
                     )
 
-    def recheck(self, state_of: StateOf) -> None:
-        """Under the samples' locks, in case any has moved on since the plan was made."""
-        if any(state_of(match) != (match.image.state, match.image.label) for match in self.matches):
-            self._check_states(state_of)
-
-    def _check_states(self, state_of: StateOf) -> None:
+    def check_states(self) -> None:
+        """Call it again whenever a match's image has moved on."""
         if self.options.target == "gold":
-            self._compare({label: match for match in self.matches if (label := state_of(match)[1])})
-        self.keep(lambda match: self._check_state(*state_of(match)))
+            self._compare({match.image.label: match for match in self.matches if match.image.label})
+        self.keep(lambda match: self._check_state(match.image.state, match.image.label))
 
     def _compare(self, by_label: dict[int, Match]) -> None:
         pixels = IDENTICAL_PX if self.options.replace else SAME_PX
@@ -206,7 +198,7 @@ class Plan:
     def _sum_up(self) -> None:
         report, matches = self.report, self.matches
         report.images = len(matches)
-        report.new_images = sum(match.image.id is None for match in matches)
+        report.new_images = sum(match.image.entry is not None for match in matches)
         report.empty_images = sum(not match.shapes for match in matches)
         report.shapes = sum(count(match.shapes) for match in matches)
         split = [

@@ -1,22 +1,26 @@
 """An import's rows, written ahead where no sample points to them.
 
 Writing them is most of the work, and holds no lock for long. Publishing is a few statements over the batch.
+Until then an image that is new has the state of one in the trash, and no entry there, so nothing shows it.
 """
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotation.bulk import batched, in_turns
+from annotation.exchange.services.imports.images import Content, Image, by_content
 from annotation.exchange.services.imports.plan import Match
+from annotation.files import sharing
 from annotation.models import Batch, Event, ImportItem, Label, Prediction, Sample
 from annotation.quality.services import tags
 from annotation.workflow.services import samples
+from labeling.messages import pack
 from labeling.quality.tags import Tag, parse_new
 from labeling.shapes import Shapes, to_json
 from labeling.workflow import notes
@@ -25,6 +29,7 @@ from labeling.workflow.decision import Source
 SUMMARY_FIELDS = ("count", "overhang", "attribute_bits", "is_odd")
 # By then the process that was staging it has surely died.
 ABANDONED_AFTER = timedelta(days=1)
+DELETED_AT_ONCE = 100
 
 
 class Draft(NamedTuple):
@@ -44,7 +49,12 @@ class Stage:
 
     @property
     def samples(self) -> QuerySet[Sample]:
-        return Sample.objects.filter(pk__in=self.batch.items.values("sample"))
+        return Sample.with_trashed.filter(pk__in=self.batch.items.values("sample"))
+
+    def twins(self) -> dict[Content, Image]:
+        """The project's images that have the same bytes as one of the new ones."""
+        hidden = _hidden_samples(self.batch).values("sha256")
+        return by_content(self.batch.project.samples.filter(sha256__in=hidden, page=0))
 
     def drafts(self, matches: Sequence[Match]) -> list[Draft]:
         """Slow, so call it outside a transaction."""
@@ -85,13 +95,15 @@ class Stage:
         """The caller holds the locks of the project and the samples, and for pre-labels the learning lock."""
         items, own_sample = self.batch.items, Sample.objects.filter(pk=OuterRef("sample"))
         if self.target == "gold":
-            items.update(replaced_label=Subquery(own_sample.values("label")))
+            items.filter(sample__label__isnull=False).update(
+                replaced_label=Subquery(own_sample.values("label"))
+            )
             self._publish_gold()
         else:
             imported = own_sample.filter(prediction__source="import")
             items.update(replaced_prelabel=Subquery(imported.values("prediction")))
             self._publish_prelabels()
-        items.filter(sample__in=self.samples.exclude(split="")).update(had_split=True)
+        items.exclude(sample__split="").update(had_split=True)
         for split in self.splits:
             named = items.filter(split=split, had_split=False).values("sample")
             Sample.objects.filter(pk__in=named).update(split=split)
@@ -107,7 +119,7 @@ class Stage:
     @staticmethod
     def discard_if_pending(batch: Batch) -> None:
         if Batch.objects.filter(pk=batch.pk, is_pending=True).exists():
-            for ids in in_turns(list(batch.items.values_list("sample", flat=True))):
+            for ids in in_turns(list(batch.items.values_list("sample", flat=True)), DELETED_AT_ONCE):
                 _delete_staged(batch, ids)
             Batch.objects.filter(pk=batch.pk).delete()
 
@@ -134,17 +146,21 @@ class Stage:
         staged.update(is_staged=False, superseded_at=None, created_at=now)
         copied = {name: self._of_item(name) for name in ("label", *SUMMARY_FIELDS)}
         self.samples.update(state=Sample.State.GOLD, verdict="", reason="", **copied)
-        event = {
-            "state": Sample.State.GOLD,
-            "note": notes.SOURCES[Source.IMPORT],
-            "user_id": self.batch.user_id,
-            "at": now,
-        }
-        for ids in batched(list(items.values_list("sample", flat=True))):
-            Event.objects.bulk_create(Event(sample_id=id, **event) for id in ids)
+        self._record_events(now)
 
     def _publish_prelabels(self) -> None:
+        _hidden_samples(self.batch).update(state=Sample.State.SCREENING)
         self.samples.update(prediction=self._of_item("prelabel"), uncertainty=None)
+
+    def _record_events(self, at: datetime) -> None:
+        """In SQL, since the ORM cannot insert from a query, and `bulk_create` takes twenty times as long."""
+        note, moment = pack(notes.SOURCES[Source.IMPORT]), connection.ops.adapt_datetimefield_value(at)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {Event._meta.db_table} (sample_id, state, note, user_id, at) "
+                f"SELECT sample_id, %s, %s, %s, %s FROM {ImportItem._meta.db_table} WHERE batch_id = %s",
+                [Sample.State.GOLD.value, note, self.batch.user_id, moment, self.batch.pk],
+            )
 
     def _of_item(self, name: str) -> Subquery:
         return Subquery(self.batch.items.filter(sample=OuterRef("pk")).values(name))
@@ -162,3 +178,10 @@ def _delete_staged(batch: Batch, sample_ids: Collection[int]) -> None:
     Prediction.objects.filter(pk__in=items.values("prelabel")).only("id").delete()
     batch.given_tags.filter(sample__in=sample_ids).delete()
     items.delete()
+    hidden = _hidden_samples(batch).filter(pk__in=sample_ids)
+    sharing.discard(hidden.values_list("file", flat=True))
+    hidden.only("id").delete()
+
+
+def _hidden_samples(batch: Batch) -> QuerySet[Sample]:
+    return Sample.with_trashed.filter(batch=batch, state=Sample.State.TRASHED)
