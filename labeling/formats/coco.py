@@ -14,7 +14,8 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, base_name, parse_json, without_suffix
+from labeling.formats.files import Files, base_name, without_suffix
+from labeling.formats.json_documents import JsonDocument
 from labeling.formats.names import split_named, without_number
 from labeling.formats.output import MANIFEST, Output, append
 from labeling.formats.records import Found, Marks, stated_size
@@ -52,15 +53,6 @@ class Annotation(msgspec.Struct, gc=False):
     score: float | None = None
 
 
-class Document(msgspec.Struct):
-    """Other JSON files lie beside COCO's, so a missing list is no fault."""
-
-    images: list[Image] = []
-    categories: list[Category] = []
-    # Parsed one at a time, since millions of them would take several times the file's size.
-    annotations: list[msgspec.Raw] = []
-
-
 class Coco(Format):
     name, title = "coco", "COCO"
     has_split_folders = False
@@ -73,7 +65,8 @@ class Coco(Format):
             with found.reading(entry.name):
                 # A list is some other tool's file. A manifest's "images" is a number.
                 if not files.head(entry).startswith(b"[") and base_name(entry.name) != MANIFEST:
-                    _read_file(files.json(entry, Document), entry.name, found)
+                    with files.json_document(entry) as document:
+                        _read_file(document, entry.name, found)
 
     def image_folder(self, split: str) -> str:
         return f"images/{split or 'default'}"
@@ -129,14 +122,16 @@ def _extents(boxes: Coordinates) -> Iterable[tuple[list[float], float]]:
     return zip(extents.tolist(), sides.prod(1).round(2 * DECIMALS).tolist(), strict=True)
 
 
-def _read_file(data: Document, file: str, found: Found) -> None:
-    categories = {category.id: category for category in data.categories}
-    marks = {image.id: Marks(found.geometry) for image in data.images}
-    if len(marks) < len(data.images) or len(categories) < len(data.categories):
+def _read_file(document: JsonDocument, file: str, found: Found) -> None:
+    """Other JSON files lie beside COCO's, so a missing list is no fault."""
+    images, declared = list(document.items(Image, "images")), list(document.items(Category, "categories"))
+    categories = {category.id: category for category in declared}
+    marks = {image.id: Marks(found.geometry) for image in images}
+    if len(marks) < len(images) or len(categories) < len(declared):
         raise InputError("repeated_id", "Two images or two categories have the same id.")
-    found.declared += [str(category.name) for category in data.categories]
+    found.declared += [str(category.name) for category in declared]
     predicted = set()
-    parsed = (parse_json(annotation, Annotation) for annotation in data.annotations)
+    parsed = document.items(Annotation, "annotations")
     for (image, category), run in groupby(parsed, attrgetter("image_id", "category_id")):
         if image not in marks:
             raise InputError(
@@ -153,9 +148,9 @@ def _read_file(data: Document, file: str, found: Found) -> None:
         if annotations[0].score is not None:
             predicted.add(image)
     split = split_named(without_suffix(base_name(file)))
-    for listed in data.images:
+    for listed in images:
         size = stated_size(listed.width, listed.height)
-        record = marks[listed.id].record(listed.file_name.strip(), file, size=size, split=split)
+        record = marks.pop(listed.id).record(listed.file_name.strip(), file, size=size, split=split)
         record.stated_name, record.is_prediction = record.name, listed.id in predicted
         if found.geometry == "point":
             record.shapes = {label: rows + 0.5 for label, rows in record.shapes.items()}

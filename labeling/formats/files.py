@@ -11,9 +11,8 @@ from itertools import filterfalse
 from typing import Any, BinaryIO, TextIO
 from xml.etree import ElementTree
 
-import msgspec
-
 from labeling.errors import InputError
+from labeling.formats.json_documents import JsonDocument
 from labeling.imaging.sources import Entry
 from labeling.text import MARKED, UNICODE, guess_encoding
 
@@ -21,7 +20,6 @@ MAX_LABEL_FILE_BYTES = 500 * 10**6
 DOCUMENTS = (".json", ".xml", ".csv")
 # Recognition reads this much of this many files of each extension.
 HEAD_BYTES, HEADS = 2**16, 20
-CHUNK_BYTES = 2**22
 XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
@@ -63,12 +61,13 @@ class Files:
             return text.read()
 
     def json(self, entry: Entry, layout: Any = Any) -> Any:
-        """With a `layout`, only its fields are kept, and those of type `msgspec.Raw` are left unparsed."""
-        data = bytearray()
+        with self.json_document(entry) as document:
+            return document.whole(layout)
+
+    @contextmanager
+    def json_document(self, entry: Entry) -> Iterator[JsonDocument]:
         with self.stream(entry, _json_encoding) as text:
-            while chunk := text.read(CHUNK_BYTES):
-                data += chunk.encode()
-        return parse_json(data, layout)
+            yield JsonDocument(text)
 
     def xml(self, entry: Entry, root: str) -> Iterator[ElementTree.Element]:
         """The children of the root element, one at a time; none if the root has another name.
@@ -100,21 +99,6 @@ class Files:
         if not (stated or self.encoding or guess in UNICODE):
             self.guessed_encodings[guess] += 1
         return stated or self.encoding or guess
-
-
-def parse_json(data: bytes | bytearray | msgspec.Raw, layout: Any) -> Any:
-    try:
-        return msgspec.json.decode(data, type=layout, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(
-            "wrong_json", "The JSON is not what the format calls for: {error}.", error=error
-        ) from None
-    except msgspec.DecodeError as error:
-        place = re.search(r"\(byte (\d+)\)", str(error))
-        line = bytes(data).count(b"\n", 0, int(place[1]) if place else None) + 1
-        raise InputError(
-            "broken_json", "The JSON is broken at line {line}. {error}.", line=line, error=error
-        ) from None
 
 
 def _json_encoding(start: bytes) -> str:

@@ -6,8 +6,9 @@ import math
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
+import msgspec
 import orjson
 
 from labeling.errors import InputError
@@ -24,6 +25,16 @@ SIGNATURE = re.compile(rb'"shapes"\s*:\s*\[|"image(Path|Data)"\s*:')
 AREAS = ("rectangle", "polygon", "rotation", "mask", "oriented_rectangle")
 
 
+class Document(TypedDict, total=False):
+    """Only these fields are parsed, since another format's large file may lie among LabelMe's."""
+
+    shapes: Any
+    imagePath: Any
+    imageData: Any
+    imageWidth: Any
+    imageHeight: Any
+
+
 class LabelMe(Format):
     name, title = "labelme", "LabelMe"
 
@@ -33,7 +44,7 @@ class LabelMe(Format):
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
             with found.reading(entry.name):
-                data = files.json(entry)
+                data = files.json(entry, Document | list[msgspec.Raw])
                 if isinstance(data, dict) and ("shapes" in data or "imagePath" in data):
                     found.records.append(_read_file(data, entry, files, Marks(found.geometry)))
 
@@ -102,4 +113,4 @@ def _read_file(data: dict[str, Any], entry: Entry, files: Files, marks: Marks) -
 
 def _embedded_image(entry: Entry, files: Files) -> io.BytesIO:
     """Read again when needed, so that a folder of them is never in memory at once."""
-    return io.BytesIO(base64.b64decode(files.json(entry)["imageData"]))
+    return io.BytesIO(base64.b64decode(files.json(entry, Document)["imageData"]))

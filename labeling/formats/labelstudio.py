@@ -14,7 +14,7 @@ import orjson
 from labeling.errors import InputError
 from labeling.formats.base import Format, by_class
 from labeling.formats.dataset import Dataset, Item
-from labeling.formats.files import Files, parse_json
+from labeling.formats.files import Files
 from labeling.formats.names import split_suffix
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Marks, Record, corners_of, stated_size, turned
@@ -72,12 +72,12 @@ class LabelStudio(Format):
 
     def read(self, files: Files, found: Found) -> None:
         for entry in files.ending(".json"):
-            with found.reading(entry.name):
-                data = files.json(entry, list[msgspec.Raw] | Task)
-                if isinstance(data, list) or data.data is not None:
-                    tasks = (parse_json(task, Task) for task in data) if isinstance(data, list) else [data]
-                    for task in tasks:
-                        found.records.append(_read_task(task, entry.name, Marks(found.geometry)))
+            with found.reading(entry.name), files.json_document(entry) as document:
+                if files.head(entry).startswith(b"["):
+                    tasks = document.items(Task)
+                else:
+                    tasks = (task for task in [document.whole(Task)] if task.data is not None)
+                found.records += (_read_task(task, entry.name, Marks(found.geometry)) for task in tasks)
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         kind = CONTROLS[dataset.geometry].lower()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from labeling.errors import InputError
-from labeling.formats import archive, read, write
+from labeling.formats import archive, json_documents, read, write
 from labeling.imaging.decoding import read_image
 from labeling.imaging.tone import to_full_scale
 from tests.exchange.formats.support import (
@@ -38,6 +38,28 @@ def assert_same(record, shapes, format, geometry, size=(WIDTH, HEIGHT)):
         np.testing.assert_allclose(
             back[CLASSES[geometry][key]], rows, rtol=0, atol=PRECISION.get(format, FINE)
         )
+
+
+@pytest.mark.parametrize("geometry", ["point", "box"])
+@pytest.mark.parametrize("format", ["coco", "labelstudio"])
+def test_large_json_is_read_as_a_stream_with_the_same_result(format, geometry, tmp_path, monkeypatch):
+    monkeypatch.setattr(json_documents, "WHOLE_BYTES", 0)
+    monkeypatch.setattr(json_documents, "CHUNK_CHARACTERS", 100)
+    monkeypatch.setattr(json_documents.JsonDocument, "whole", None)
+    shapes = sample_shapes(geometry)
+    write(format, dataset(geometry, iter([item(shapes, "电芯.png")])), tmp_path / "out")
+    largest = max(tmp_path.rglob("*.json"), key=lambda path: path.stat().st_size)
+    for path in set(tmp_path.rglob("*.json")) - {largest}:
+        path.unlink()
+    text = largest.read_text("utf-8")
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        largest.write_text(text, encoding)
+        with read(tmp_path / "out", geometry) as found:
+            assert [record.stem for record in found.records] == ["电芯"]
+        assert_same(found.records[0], shapes, format, geometry)
+    largest.write_text(text[:-10], "utf-8")
+    with read(tmp_path / "out", geometry) as found:
+        assert (found.records, found.problems[0].reason[:18]) == ([], "The JSON is broken")
 
 
 @pytest.mark.parametrize("target", ["out", "out.zip"])
