@@ -2,26 +2,31 @@
 
 import fcntl
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from io import BytesIO
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from threading import Condition, Lock, Thread
+from typing import BinaryIO
 
 from annotation.errors import Unavailable
-from annotation.files import cache, storage
-from annotation.files.originals import read_original
+from annotation.files import cache, large_images, storage
+from annotation.files.originals import original_path, read_original
 from annotation.models import Sample
+from labeling.disk import whole_file
 from labeling.imaging import renditions
-from labeling.imaging.budget import room_for
-from labeling.imaging.pixels import Pixels
+from labeling.imaging.budget import PixelBudget
 
 # Trimming reads a whole folder, so a process does it at its first new file and then at every so many.
 TRIM_EVERY = 16
 WAIT_FOR_MEMORY_SECONDS = 20
+CHUNK_BYTES = 2**22
 
+# A few ordinary frames at a time, and apart from them one large image.
+_room_here = PixelBudget(large_images.LARGE_PIXELS * 3 // 2).room_for
+_room_in_child = PixelBudget(1).room_for
 _kept = count()
 _under_way: dict[Path, "_Rendering"] = {}
 _starting = Lock()
@@ -31,7 +36,7 @@ _starting = Lock()
 class Rendition:
     sample: Sample
     variant: str
-    render: Callable[[Pixels], Iterable[bytes]]
+    render: renditions.Render
     is_small: bool = False
 
     @property
@@ -43,15 +48,18 @@ class Rendition:
     def chunks(self) -> Iterator[bytes]:
         """Decodes before it returns, so that a damaged image is an error and not half a response."""
         path = cache.rendition_path(self.sample.sha256, self.key, self.is_small)
-        with suppress(FileNotFoundError):
-            return iter([path.read_bytes()])
-        with _starting:
-            if (rendering := _under_way.get(path)) is None:
-                rendering = _Rendering(self, path)
-                rendering.start()
-                _under_way[path] = rendering
-        chunks = rendering.follow()
-        return chain([next(chunks)], chunks)
+        while True:
+            with suppress(FileNotFoundError):
+                return _chunks_of(path.open("rb"))
+            with _starting:
+                if (rendering := _under_way.get(path)) is None:
+                    rendering = _Rendering(self, path)
+                    rendering.start()
+                    _under_way[path] = rendering
+            chunks = rendering.follow()
+            # There are none if another process has written the file.
+            if first := next(chunks, None):
+                return chain([first], chunks)
 
 
 class _Rendering(Thread):
@@ -67,11 +75,7 @@ class _Rendering(Thread):
 
     def run(self) -> None:
         try:
-            with _turn_among_processes(self.rendition.key):
-                try:
-                    self._add(self.path.read_bytes())
-                except FileNotFoundError:
-                    self._render()
+            self._render()
         except TimeoutError:
             self.error = Unavailable(
                 "busy_decoding", "The server is busy with other large images. Try again."
@@ -98,12 +102,29 @@ class _Rendering(Thread):
 
     def _render(self) -> None:
         sample = self.rendition.sample
-        with room_for(sample.width * sample.height, timeout=WAIT_FOR_MEMORY_SECONDS):
-            for chunk in self.rendition.render(read_original(sample.file, sample.page)):
-                self._add(chunk)
+        source, area = original_path(sample.file), sample.width * sample.height
+        is_large = area > large_images.LARGE_PIXELS
+        room = _room_in_child if is_large else _room_here
+        # Ordinary renditions share 256 locks. A machine decodes one large image at a time.
+        lock = "large" if is_large else self.rendition.key[:2]
+        with room(area, timeout=WAIT_FOR_MEMORY_SECONDS), _turn_among_processes(lock):
+            if self.path.exists():
+                return
+            if is_large:
+                cache.trim_recent()
+                arguments = source, sample.page, self.rendition.render, self.path, storage.PRIVATE
+                large_images.in_child(renditions.write, *arguments)
+            else:
+                self._render_here()
+
+    def _render_here(self) -> None:
+        sample = self.rendition.sample
+        for chunk in self.rendition.render(read_original(sample.file, sample.page)):
+            self._add(chunk)
         # A full disk must not keep anyone from seeing an image.
         with suppress(OSError):
-            storage.write_whole(BytesIO(b"".join(self.chunks)), self.path)
+            with whole_file(self.path, storage.PRIVATE) as file:
+                file.writelines(self.chunks)
             if not self.rendition.is_small and next(_kept) % TRIM_EVERY == 0:
                 cache.trim_recent()
 
@@ -113,26 +134,31 @@ class _Rendering(Thread):
             self.changed.notify_all()
 
 
+def _chunks_of(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+
+
 @contextmanager
-def _turn_among_processes(key: str) -> Iterator[None]:
-    """Keys share 256 locks. On a full disk there may be none, and then each process renders for itself."""
+def _turn_among_processes(lock: str) -> Iterator[None]:
+    """On a full disk there may be no locks, and then each process renders for itself."""
     with ExitStack() as held:
         with suppress(OSError):
             (cache.folder() / "locks").mkdir(parents=True, exist_ok=True)
-            fcntl.flock(held.enter_context((cache.folder() / "locks" / key[:2]).open("w")), fcntl.LOCK_EX)
+            fcntl.flock(held.enter_context((cache.folder() / "locks" / lock).open("w")), fcntl.LOCK_EX)
         yield
 
 
 def thumbnail(sample: Sample, *, of_zone: bool = False) -> Rendition:
     side, zone = renditions.THUMBNAIL_SIDE, sample.region if of_zone else None
     return Rendition(
-        sample, f"jpeg {side} {zone}", lambda pixels: [renditions.jpeg(pixels, side, zone)], is_small=True
+        sample, f"jpeg {side} {zone}", partial(renditions.jpeg_chunks, side=side, zone=zone), is_small=True
     )
 
 
 def preview(sample: Sample) -> Rendition:
     side = renditions.PREVIEW_SIDE
-    return Rendition(sample, f"jpeg {side}", lambda pixels: [renditions.jpeg(pixels, side)])
+    return Rendition(sample, f"jpeg {side}", partial(renditions.jpeg_chunks, side=side))
 
 
 def exact(sample: Sample) -> Rendition:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -74,6 +75,11 @@ def read_pages(source: Path | BinaryIO) -> Iterator[Pixels]:
     with _reading(source) as reader:
         for page, size in enumerate(reader.sizes()):
             yield _page(reader, page, size)
+
+
+def check_pages(source: Path | BinaryIO) -> None:
+    """Raise if any page fails to decode."""
+    deque(read_pages(source), maxlen=0)
 
 
 def _page(reader: Reader, page: int, size: tuple[int, int]) -> Pixels:

@@ -1,15 +1,21 @@
 """An image as browsers get it: small JPEGs to look at, and its exact pixels to work on."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from isal import isal_zlib
 from PIL import Image, ImageOps
 
+from labeling.disk import whole_file
+from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import to_8bit, value_range
+
+Render = Callable[[Pixels], Iterable[bytes]]
 
 THUMBNAIL_SIDE = 320
 PREVIEW_SIDE = 1600
@@ -35,6 +41,19 @@ def jpeg(pixels: Pixels, side: int, zone: Sequence[float] | None = None) -> byte
     file = BytesIO()
     image.save(file, "JPEG", quality=85)
     return file.getvalue()
+
+
+def jpeg_chunks(pixels: Pixels, side: int, zone: Sequence[float] | None = None) -> list[bytes]:
+    return [jpeg(pixels, side, zone)]
+
+
+def jpeg_of_file(source: Path | BinaryIO, side: int) -> bytes:
+    return jpeg(read_image(source), side)
+
+
+def write(source: Path, page: int, render: Render, out: Path, mode: int) -> None:
+    with whole_file(out, mode) as file:
+        file.writelines(render(read_image(source, page)))
 
 
 def exact(pixels: Pixels) -> Iterator[bytes]:

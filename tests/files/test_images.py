@@ -9,7 +9,9 @@ import pytest
 import tifffile
 from PIL import Image
 
-from annotation.files import cache, renditions, storage
+from annotation.files import cache, large_images, renditions, storage
+from labeling.errors import InputError
+from labeling.imaging import decoding
 
 
 def fetch(cast, sample, what, name="annotator1", **headers):
@@ -92,3 +94,17 @@ def test_simultaneous_requests_decode_once(cast, settings, tmp_path, monkeypatch
     with ThreadPoolExecutor(8) as requests:
         assert len(set(requests.map(ask, range(8)))) == 1
     assert len(decoded) == 1
+
+
+def test_a_large_image_is_decoded_in_another_process_to_the_same_bytes(cast, settings, tmp_path, monkeypatch):
+    sample, kinds = cast.sample(), ("thumbnail/", "preview/", "pixels/")
+    ordinary = [fetch(cast, sample, what).getvalue() for what in kinds]
+    settings.HOME = tmp_path
+    monkeypatch.setattr(large_images, "LARGE_PIXELS", 100)
+    monkeypatch.setattr(decoding, "_page", None)
+    assert [fetch(cast, sample, what).getvalue() for what in kinds] == ordinary
+
+    whole = storage.local_path(sample.file).read_bytes()
+    large_images.on_file(decoding.check_pages, BytesIO(whole))
+    with pytest.raises(InputError, match="damaged"):
+        large_images.on_file(decoding.check_pages, BytesIO(whole[:-50]))

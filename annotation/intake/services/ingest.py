@@ -1,6 +1,5 @@
 """The one way that files become samples. Doing it again, or after an interruption, makes no doubles."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,14 +8,14 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation.bulk import batched, in_turns
-from annotation.files import sharing, storage
+from annotation.files import large_images, sharing, storage
 from annotation.intake.services import batches, names
 from annotation.jobs.table import enqueue
 from annotation.models import Batch, BatchFile, Event, Job, Project, Sample
 from annotation.projects.services import projects
 from annotation.quality.services import tags
 from labeling.errors import InputError
-from labeling.imaging.decoding import SUFFIXES, image_format, page_sizes, read_pages
+from labeling.imaging.decoding import SUFFIXES, check_pages, image_format, page_sizes
 from labeling.imaging.sources import Entry
 from labeling.messages import Message
 from labeling.quality.tags import parse_new
@@ -95,7 +94,7 @@ def store(entry: Entry) -> list[StoredImage]:
         sizes = page_sizes(file)
         digest = storage.sha256_of(file)
         stored = f"images/{digest[:2]}/{digest}{SUFFIXES[str(image_format(file))][0]}"
-        claim = sharing.claim(stored, file, check=lambda: deque(read_pages(file), maxlen=0))
+        claim = sharing.claim(stored, file, check=lambda: large_images.on_file(check_pages, file))
     return [StoredImage(entry.name, stored, digest, page, *size, claim) for page, size in enumerate(sizes)]
 
 

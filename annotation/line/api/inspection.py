@@ -11,15 +11,16 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
+from annotation.files import large_images
 from annotation.line.api.fields import FrameUploadSerializer, LimitsSerializer, RecordSerializer
 from annotation.line.queries.setups import setup_for
 from annotation.line.services.inspection import inspect_upload, record_upload, turn
 from annotation.line.services.picks import send_to_labeling
 from annotation.models import Role
 from labeling.errors import InputError
-from labeling.imaging.decoding import read_image
+from labeling.imaging.decoding import page_sizes
 from labeling.imaging.names import clean_name
-from labeling.imaging.renditions import jpeg
+from labeling.imaging.renditions import jpeg_of_file
 from labeling.inspection.reasons import CODES, VERDICTS
 from labeling.inspection.scale import stated_mm_per_pixel
 from labeling.inspection.tables import as_csv
@@ -180,9 +181,8 @@ class GaugeView(View):
         access_project(self.user, slug, Role.ADMIN)
         with turn():
             file = self.body(FrameUploadSerializer)["file"]
-            pixels = read_image(file)
-            picture = _data_url(jpeg(pixels, GAUGE_SIDE))
-        height, width = pixels.shape[:2]
+            picture = _data_url(large_images.on_file(jpeg_of_file, file, GAUGE_SIDE))
+        width, height = page_sizes(file)[0]
         return Response(
             {"picture": picture, "width": width, "height": height, "mm_per_pixel": stated_mm_per_pixel(file)}
         )

@@ -22,6 +22,7 @@ from labeling.imaging.pixels import Pixels
 from labeling.imaging.readers.base import Reader, unsigned, upright, upright_size, without_alpha
 
 PNG_DEPTH_OFFSET = 24
+STRIP_ROWS = 256
 START_OF_FRAME = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
@@ -45,8 +46,15 @@ class RasterReader:
         return upright(self._stored(), self.orientation)
 
     def _stored(self) -> Pixels:
-        plain = self.image.mode in ("1", "L", "RGB")
-        return unsigned(np.array(self.image if plain else self.image.convert("RGB")))
+        if self.image.mode in ("1", "L"):
+            return unsigned(np.array(self.image))
+        # In strips, since Pillow makes two more copies of whatever it hands over.
+        width, height = self.image.size
+        pixels = np.empty((height, width, 3), np.uint8)
+        for top in range(0, height, STRIP_ROWS):
+            strip = self.image.crop((0, top, width, min(top + STRIP_ROWS, height)))
+            pixels[top : top + STRIP_ROWS] = strip.convert("RGB")
+        return pixels
 
 
 class JpegReader(RasterReader):
