@@ -1,12 +1,11 @@
 from datetime import timedelta
 from unittest.mock import Mock
 
-import boto3
 import pytest
 from botocore.exceptions import EndpointConnectionError
 from django.utils import timezone
 
-from annotation.intake.services import watches
+from annotation.intake.services import locations, watches
 from annotation.jobs.waiting import wait_for
 from annotation.models import Job, User
 from tests.support.images.small_files import frame, png, zipped
@@ -88,7 +87,7 @@ def test_an_s3_prefix_survives_an_outage(cast, owner, monkeypatch):
     objects = {"line/a.png": png(frame(0)), "line/day/": b"", "line/Thumbs.db": b"x"}
     listed = [{"Key": key, "Size": len(data), "ETag": key} for key, data in objects.items()]
     client = Mock(**{"get_paginator.return_value.paginate.return_value": [{"Contents": listed}]})
-    monkeypatch.setattr(boto3, "Session", lambda: Mock(client=lambda *arguments, **options: client))
+    monkeypatch.setattr(locations, "_s3_client", lambda: client)
     watch(cast, owner, "s3://frames/line")
 
     client.download_fileobj.side_effect = EndpointConnectionError(endpoint_url="the store")
@@ -97,6 +96,28 @@ def test_an_s3_prefix_survives_an_outage(cast, owner, monkeypatch):
     client.download_fileobj.side_effect = lambda bucket, key, file: file.write(objects[key])
     assert scan(cast) == ["a.png"]
     client.get_paginator().paginate.assert_called_with(Bucket="frames", Prefix="line/")
+
+
+def test_an_s3_prefix_is_listed_from_its_recent_files_until_the_next_full_scan(cast, owner, monkeypatch):
+    monkeypatch.setattr(watches, "RECENT_FILES", 1)
+    monkeypatch.setattr(watches, "FULL_SCAN_SECONDS", 10**12)
+    keys, starts = ["line/2.png", "line/3.png"], []
+
+    def paginate(**request):
+        starts.append(request.get("StartAfter", ""))
+        return [{"Contents": [{"Key": key, "Size": 1, "ETag": key} for key in sorted(keys) if key > starts[-1]]}]
+
+    client = Mock(**{"get_paginator.return_value.paginate": paginate})
+    client.download_fileobj.side_effect = lambda bucket, key, file: file.write(png(frame(int(key[5]))))
+    monkeypatch.setattr(locations, "_s3_client", lambda: client)
+    watch(cast, owner, "s3://frames/line")
+    scan(cast), scan(cast)
+    keys += ["line/1.png", "line/4.png"]
+    scan(cast)
+    assert (scan(cast), starts[-1] > "line/2.png") == (["2.png", "3.png", "4.png"], True)
+    cast.project.watches.update(checked_at=None)
+    scan(cast)
+    assert scan(cast) == ["1.png", "2.png", "3.png", "4.png"]
 
 
 def test_only_site_admins_choose_places_and_not_platemarks_own(cast, owner, tmp_path, settings):

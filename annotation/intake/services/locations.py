@@ -3,10 +3,10 @@
 import os
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol
 
 from django.conf import settings
 
@@ -28,8 +28,11 @@ class Location(Protocol):
     # The same for every way of writing the place.
     address: str
 
-    def listing(self, skipped: Container[str] = ()) -> Iterator[tuple[Entry, str]]:
-        """Each file, and a stamp that changes whenever the file does. Those `skipped` may be left out."""
+    def listing(self, skipped: Container[str] = (), since: str = "") -> Iterator[tuple[Entry, str]]:
+        """Each file, and a stamp that changes whenever the file does.
+
+        Those that are `skipped`, or whose names sort before `since`, may be left out.
+        """
 
 
 def location_at(text: str) -> Location:
@@ -50,7 +53,7 @@ class Folder:
                 "own_folder", "That folder overlaps Platemark's own, which holds every project's images."
             )
 
-    def listing(self, skipped: Container[str] = ()) -> Iterator[tuple[Entry, str]]:
+    def listing(self, skipped: Container[str] = (), since: str = "") -> Iterator[tuple[Entry, str]]:
         if not self.path.is_dir():
             raise Unreachable(
                 "not_a_folder", "{path} is not a folder on the machine that runs the jobs.", path=self.path
@@ -103,17 +106,11 @@ class Prefix:
                 "own_prefix", "That prefix overlaps Platemark's own, which holds every project's images."
             )
 
-    def listing(self, skipped: Container[str] = ()) -> Iterator[tuple[Entry, str]]:
-        import boto3  # slow to import, and most sites never need it
-        from botocore.config import Config
-
+    def listing(self, skipped: Container[str] = (), since: str = "") -> Iterator[tuple[Entry, str]]:
+        start = {"StartAfter": self.prefix + since[:-1]} if since else {}
         with _s3_failures():
-            self.client = boto3.Session().client(
-                "s3", endpoint_url=settings.S3_ENDPOINT, config=Config(**settings.S3_TIME_LIMITS)
-            )
-            pages = self.client.get_paginator("list_objects_v2").paginate(
-                Bucket=self.bucket, Prefix=self.prefix
-            )
+            paginator = _s3_client().get_paginator("list_objects_v2")
+            pages = paginator.paginate(Bucket=self.bucket, Prefix=self.prefix, **start)
             for item in (item for page in pages for item in page.get("Contents", ())):
                 name = clean_name(item["Key"].removeprefix(self.prefix))
                 if not item["Key"].endswith("/") and not is_junk(name):
@@ -123,9 +120,18 @@ class Prefix:
         limits.check_stored_size(size, is_archive(key))
         copy = TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115
         with _s3_failures():
-            self.client.download_fileobj(self.bucket, key, copy)
+            _s3_client().download_fileobj(self.bucket, key, copy)
         copy.seek(0)
         return copy
+
+
+@cache
+def _s3_client() -> Any:
+    import boto3  # slow to import, and most sites never need it
+    from botocore.config import Config
+
+    config = Config(**settings.S3_TIME_LIMITS)
+    return boto3.Session().client("s3", endpoint_url=settings.S3_ENDPOINT, config=config)
 
 
 @contextmanager

@@ -138,10 +138,12 @@ def _settled_files(watch: Watch) -> dict[Entry, int]:
     rows = files.values_list("name", "stamp", "id", "is_taken", "error", "stamped_at", named=True)
     known = {(row.name, row.stamp): row for row in rows}
 
+    # Frames are mostly named by their time. If they are not, the first of the recent names is early too.
+    since = min((name for name, _ in known), default="") if old_names else ""
     settled_by = timezone.now() - SETTLE
-    ready, new, is_empty = {}, [], True
-    for entry, stamp in location_at(watch.location).listing(old_names):
-        is_empty = False
+    ready, new, listed = {}, [], set()
+    for entry, stamp in location_at(watch.location).listing(old_names, since):
+        listed.add(entry.name)
         if entry.name.lower().endswith(UNFINISHED) or entry.name in old_names:
             continue
         file = known.pop((entry.name, stamp), None)
@@ -150,7 +152,10 @@ def _settled_files(watch: Watch) -> dict[Entry, int]:
         elif not file.is_taken and file.stamped_at <= settled_by:
             ready[entry] = file.id
     # What is left has gone or changed. But a share that is not mounted looks empty, and will come back.
-    outdated = [file.id for file in known.values() if not (is_empty and file.is_taken and not file.error)]
+    is_whole = listed and not old_names
+    outdated = [
+        file.id for file in known.values() if is_whole or file.name in listed or file.error or not file.is_taken
+    ]
     for ids in in_turns(outdated):
         watch.files.filter(pk__in=ids).delete()
     for part in in_turns(new):
