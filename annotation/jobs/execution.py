@@ -12,9 +12,9 @@ from django.db import DatabaseError, InterfaceError, OperationalError, close_old
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotation.errors import Conflict
+from annotation.errors import Conflict, Unavailable
 from annotation.jobs import table
-from annotation.jobs.handlers import HANDLERS
+from annotation.jobs.handlers import HANDLERS, LARGE
 from annotation.jobs.run import Run, Stopped
 from annotation.models import Job
 from annotation.runtime.processes import child_process
@@ -32,7 +32,7 @@ def run_job(job_id: int) -> bool:
     logger.info("Job %s (%s) of %s started", job.pk, job.kind, job.project.slug)
     try:
         with _heartbeat(job):
-            if HANDLERS[job.kind].isolated:
+            if HANDLERS[job.kind].isolated or job.params.get(LARGE):
                 _run_isolated(job)
             else:
                 call_handler(job)
@@ -54,6 +54,8 @@ def call_handler(job: Job) -> None:
         pass
     except (InputError, Conflict) as error:
         table.end(job, Job.Status.FAILED, error=str(error))
+    except Unavailable as error:
+        table.retry(job, error.message)
     except (OperationalError, InterfaceError) as error:
         close_old_connections()
         table.retry(job, Message("database_failed", "the database failed ({cause}).", cause=error))

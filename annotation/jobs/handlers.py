@@ -5,6 +5,11 @@ from typing import Literal
 
 Queue = Literal["cpu", "gpu"]
 
+# A job whose parameter of this name is true is isolated too. Minutes of Python in a worker's thread would
+# slow the other threads' transactions, and on SQLite annotators wait for those.
+LARGE = "is_large"
+LARGE_IMAGES = 5000
+
 
 @dataclass(frozen=True)
 class Handler:

@@ -13,6 +13,7 @@ from annotation.exchange.queries.exports import exported_classes, gold_picks, it
 from annotation.exchange.services.releases import standing
 from annotation.files import storage
 from annotation.jobs.execution import run_job
+from annotation.jobs.handlers import LARGE, LARGE_IMAGES
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Action, Job, Project, Release, Sample, User
@@ -72,7 +73,7 @@ def start_export(
     if not images:
         raise InputError(NO_GOLD)
     params = {"format": format, "release": release and release.pk, "with_images": with_images}
-    job = enqueue("export", project, params, user=user)
+    job = enqueue("export", project, params | {LARGE: images > LARGE_IMAGES}, user=user)
     if not with_images and images <= AT_ONCE_IMAGES:
         run_job(job.pk)
         job.refresh_from_db()

@@ -13,6 +13,7 @@ from annotation.exchange.queries import release_facts
 from annotation.exchange.queries.exports import Pick, tag_texts
 from annotation.exchange.services.splits import assign_splits
 from annotation.intake.queries.screening import is_searching_gold_for_copies
+from annotation.jobs.handlers import LARGE, LARGE_IMAGES
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.line.services import webhooks
@@ -33,13 +34,13 @@ def start_release(project: Project, name: str, note: str = "", user: User | None
         )
     if project.releases.filter(name=name).exists():
         raise _taken(name)
-    if not project.samples.filter(state=Sample.State.GOLD).exists():
+    if not (images := project.samples.filter(state=Sample.State.GOLD).count()):
         raise InputError(NO_GOLD)
     if is_searching_gold_for_copies(project):
         raise Conflict(
             "screening", "Imported gold is still being searched for copies, which must share a split."
         )
-    return enqueue("release", project, {"name": name, "note": note}, user=user)
+    return enqueue("release", project, {"name": name, "note": note, LARGE: images > LARGE_IMAGES}, user=user)
 
 
 def release_named(project: Project, name: str) -> Release:

@@ -18,6 +18,7 @@ from annotation.exchange.services.imports.report import Options, Report
 from annotation.exchange.services.imports.staging import remove_abandoned_stages
 from annotation.files import storage
 from annotation.jobs.execution import run_job
+from annotation.jobs.handlers import LARGE
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
 from annotation.models import Job, LabelUpload, User
@@ -29,6 +30,7 @@ from labeling.quality.tags import parse_new
 
 # Up to this much is imported during the request, without waiting for a worker.
 AT_ONCE_BYTES = 2**20
+LARGE_BYTES = 2**24
 
 
 def add_files(upload: LabelUpload, files: Sequence[tuple[str, IO[bytes]]]) -> None:
@@ -54,8 +56,10 @@ def start_import(upload: LabelUpload, options: Options, user: User) -> Job:
             "too_many_files", "An import holds at most {most:,} files.", most=limits.MAX_ARCHIVE_FILES
         )
     parse_new(options.tags)
-    job = enqueue("import", upload.project, {"upload": upload.pk, "options": asdict(options)}, user=user)
-    if sum(file["bytes"] for file in upload.files) <= AT_ONCE_BYTES:
+    size = sum(file["bytes"] for file in upload.files)
+    params = {"upload": upload.pk, "options": asdict(options), LARGE: size > LARGE_BYTES}
+    job = enqueue("import", upload.project, params, user=user)
+    if size <= AT_ONCE_BYTES:
         run_job(job.pk)
         job.refresh_from_db()
     return job
