@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError
 
 from annotation.jobs.handlers import CHORES
+from annotation.runtime import outages
 
 logger = logging.getLogger(__name__)
 
@@ -59,8 +60,11 @@ def chore_task(path: str) -> None:
 
 
 def send_job(job_id: int, queue: str) -> None:
+    if outages.REDIS.is_recent:
+        return
     try:
         with app.connection_for_write(transport_options=SENDING) as broker:
             job_task.apply_async([job_id], queue=queue, connection=broker)
     except OperationalError as error:
+        outages.REDIS.note()
         logger.warning("Job %s waits for Redis to come back: %s", job_id, error)

@@ -31,7 +31,7 @@ SECRET_KEY = setting("SECRET_KEY", "") or stored_secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *names(setting("ALLOWED_HOSTS", ""))]
 
 INSTALLED_APPS = [
-    "annotation",
+    "annotation.runtime.apps.AnnotationConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -86,14 +86,14 @@ S3_BUCKET = setting("S3_BUCKET", "")
 # Arguments of botocore's `Config`. The limit on reading is for silence, not for a whole file.
 S3_TIME_LIMITS: dict[str, Any] = {
     "connect_timeout": 2,
-    "read_timeout": 5,
-    "retries": {"total_max_attempts": 2},
+    "read_timeout": 3.5,
+    "retries": {"total_max_attempts": 4},
 }
 if S3_BUCKET:
     from botocore.config import Config  # slow to import, and most sites never need it
 
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "annotation.files.s3.PromptS3Storage",
         "OPTIONS": {
             "bucket_name": S3_BUCKET,
             "endpoint_url": S3_ENDPOINT,

@@ -147,7 +147,7 @@ class Loads:
             while job["status"] in ("queued", "running"):
                 time.sleep(0.5)
                 job = self.admin.call("GET", f"jobs/{job['id']}/")
-            assert job["result"] and job["result"]["is_applied"], job
+            assert (job["result"] or {}).get("is_applied"), job
             return {"labels": job["result"]["images"]}
 
         yield whole

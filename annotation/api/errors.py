@@ -24,6 +24,7 @@ from labeling.messages import Message, code_of
 logger = logging.getLogger(__name__)
 
 NOT_FOUND = Message("not_found", "Not found.")
+DATABASE_FAILED = Message("unavailable", "The database cannot be reached or written. Try again shortly.")
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -57,9 +58,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return _reply(507, Message("disk_full", "The server's disk is full. Nothing was saved."))
         case OperationalError() | InterfaceError():
             logger.error("The database failed: %s", error)
-            return _reply(
-                503, Message("unavailable", "The database cannot be reached or written. Try again shortly.")
-            )
+            return handle(Unavailable(DATABASE_FAILED), context)
     standard = exception_handler(error, context)
     if standard is not None:
         standard.data = _standard_body(error, standard)

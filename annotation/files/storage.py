@@ -88,6 +88,11 @@ def stored_files() -> Iterator[StoredFile]:
             yield StoredFile(entry.key, entry.size, entry.last_modified)
 
 
+def close_connections() -> None:
+    if not isinstance(default_storage, FileSystemStorage):
+        cast(Any, default_storage).bucket.meta.client.close()
+
+
 def listing(folder: str) -> tuple[list[str], list[str]]:
     """The folders and the files in a folder. As in S3, one that nothing was stored in is empty."""
     try:

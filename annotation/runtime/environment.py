@@ -14,9 +14,9 @@ T = TypeVar("T")
 PREFIX = "PLATEMARK_"
 # Those that are read elsewhere; `setting` adds the rest.
 _known = {"HOME", "WEIGHTS", "DEVICE"}
-# For a server that has gone from the network. A query may take any time on one that is still there.
+# For a server that has gone from the network. `runtime.postgres` deals with one that is frozen.
 POSTGRES_TIME_LIMITS = {
-    "connect_timeout": 4,
+    "connect_timeout": 3,
     "tcp_user_timeout": 4000,
     "keepalives_idle": 2,
     "keepalives_interval": 1,

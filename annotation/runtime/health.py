@@ -8,6 +8,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from annotation.files import storage
+from annotation.runtime import outages
 from labeling.errors import InputError
 
 
@@ -31,6 +32,8 @@ def storage_problem() -> str | None:
 
 
 def redis_problem() -> str | None:
+    if outages.REDIS.is_recent:
+        return "Redis in PLATEMARK_REDIS_URL has just failed to answer."
     if settings.REDIS_URL:
         import redis
 
@@ -39,6 +42,7 @@ def redis_problem() -> str | None:
             with client:
                 client.ping()
         except redis.RedisError as error:
+            outages.REDIS.note()
             return f"Redis in PLATEMARK_REDIS_URL cannot be used: {error}"
     return None
 

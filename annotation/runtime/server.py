@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from annotation.files import storage
 from annotation.runtime import telemetry
 from annotation.runtime.processes import Supervisor
 from labeling.errors import InputError
@@ -35,8 +35,9 @@ class Server(BaseApplication):
         # Loaded once before the fork, so that no first request pays for it.
         import scipy.optimize  # noqa: F401
 
+        from annotation.wsgi import application
+
         get_resolver().url_patterns  # noqa: B018
-        application = get_wsgi_application()
         # Otherwise every full collection stops a process's requests to look through all the imported code.
         gc.freeze()
         return application
@@ -68,7 +69,9 @@ def serve(listener: socket.socket, processes: int | None = None, *, with_worker:
     elif not os.environ.get("PLATEMARK_ALLOWED_HOSTS"):
         # Others reach this machine by names that it cannot know, and no link is ever built from the header.
         settings.ALLOWED_HOSTS.append("*")
+    # The forks would otherwise share these sockets, and read each other's answers.
     connections.close_all()
+    storage.close_connections()
     shared = telemetry.share_between_processes()
     options = {
         "bind": f"fd://{listener.detach()}",

@@ -105,7 +105,9 @@ def test_an_s3_prefix_is_listed_from_its_recent_files_until_the_next_full_scan(c
 
     def paginate(**request):
         starts.append(request.get("StartAfter", ""))
-        return [{"Contents": [{"Key": key, "Size": 1, "ETag": key} for key in sorted(keys) if key > starts[-1]]}]
+        return [
+            {"Contents": [{"Key": key, "Size": 1, "ETag": key} for key in sorted(keys) if key > starts[-1]]}
+        ]
 
     client = Mock(**{"get_paginator.return_value.paginate": paginate})
     client.download_fileobj.side_effect = lambda bucket, key, file: file.write(png(frame(int(key[5]))))

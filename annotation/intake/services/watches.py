@@ -154,7 +154,9 @@ def _settled_files(watch: Watch) -> dict[Entry, int]:
     # What is left has gone or changed. But a share that is not mounted looks empty, and will come back.
     is_whole = listed and not old_names
     outdated = [
-        file.id for file in known.values() if is_whole or file.name in listed or file.error or not file.is_taken
+        file.id
+        for file in known.values()
+        if is_whole or file.name in listed or file.error or not file.is_taken
     ]
     for ids in in_turns(outdated):
         watch.files.filter(pk__in=ids).delete()
