@@ -40,11 +40,7 @@ test-compose: .venv/.dev-installed .venv-compose/.installed
 	PATH=$(abspath .venv-compose/bin):$$PATH $(BIN)/pytest -m s3 $(ARGS)
 
 # The tests on the oldest release of each dependency that pyproject.toml allows.
-test-oldest: tools
-	$(BIN)/uv venv --clear --seed --python $(BIN)/python .venv-oldest
-	$(BIN)/uv pip compile pyproject.toml --quiet --no-config --resolution lowest-direct --no-deps \
-	  --extra masks --output-file .venv-oldest/oldest.txt
-	.venv-oldest/bin/pip $(INSTALL) --constraint .venv-oldest/oldest.txt --editable '.[dev$(LDAP_EXTRA)]'
+test-oldest: tools .venv-oldest/.installed
 	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 .venv-oldest/bin/pytest $(PARALLEL) $(ARGS)
 
 check: .venv/.dev-installed node_modules/.installed
@@ -73,6 +69,13 @@ lock:
 
 .venv/.dev-installed: .venv/.installed
 	$(BIN)/pip $(LOCKED) --editable '.[dev$(LDAP_EXTRA)]'
+	touch $@
+
+.venv-oldest/.installed: pyproject.toml | .venv/.dev-installed
+	$(BIN)/uv venv --clear --seed --python $(BIN)/python $(@D)
+	$(BIN)/uv pip compile $< --quiet --no-config --python $(@D) --resolution lowest-direct --only-binary :all: \
+	  --extra masks --output-file $(@D)/oldest.txt
+	$(BIN)/uv pip install --quiet --no-config --python $(@D) --constraint $(@D)/oldest.txt --editable '.[dev$(LDAP_EXTRA)]'
 	touch $@
 
 .venv-compose/.installed: docker/compose.yaml
