@@ -1,18 +1,11 @@
-"""Nearest neighbours by FAISS, on the GPU when faiss-gpu is installed."""
+"""Which stored images lie near a new one."""
 
-import logging
-import subprocess
-import sys
 from collections.abc import Sequence
-from functools import cache
 
-import faiss
 import numpy as np
 
-from mlworker.device import default_device
 from mlworker.screening.fingerprint import unpacked
-
-logger = logging.getLogger(__name__)
+from mlworker.screening.search import flat_index
 
 # A squared distance and a key.
 Neighbour = tuple[float, int]
@@ -20,8 +13,6 @@ Neighbour = tuple[float, int]
 CROWD = 8
 STANDS_OUT = 0.85
 VECTORS_PER_ADD = 4096
-GPU_SCRATCH_BYTES = 64 * 2**20
-FIRST_CALL_SECONDS = 120
 
 
 class Index:
@@ -33,10 +24,7 @@ class Index:
     def __init__(self, width: int, count: int, reach: float) -> None:
         self.count, self.reach = count, reach
         self._keys: list[int] = []
-        self._index: faiss.Index = faiss.IndexFlatL2(width)
-        device = default_device()
-        if device.type == "cuda" and faiss.get_num_gpus() and searches_on(device.index or 0):
-            self._index = _on_card(self._index, device.index or 0)
+        self._index = flat_index(width)
         self._recent: dict[int, np.ndarray] = {}
         self._found: dict[bytes, list[Neighbour]] = {}
 
@@ -75,35 +63,3 @@ class Index:
             self._index.add(np.stack(list(self._recent.values())))
             self._keys += self._recent
             self._recent = {}
-
-
-@cache
-def searches_on(card: int) -> bool:
-    """Whether a first search succeeds. It runs in a child, as FAISS aborts on a card it cannot use."""
-    command = [sys.executable, "-P", "-m", __name__, str(card)]
-    try:
-        subprocess.run(command, check=True, capture_output=True, timeout=FIRST_CALL_SECONDS)
-    except subprocess.SubprocessError as error:
-        logger.warning("faiss-gpu failed its first call, so duplicates are searched on the CPU: %s", error)
-        return False
-    return True
-
-
-def _on_card(index: faiss.Index, card: int) -> faiss.Index:
-    # Each index has its own, since threads cannot share them. By default they reserve over a gigabyte.
-    resources = faiss.StandardGpuResources()
-    resources.setTempMemory(GPU_SCRATCH_BYTES)
-    moved = faiss.index_cpu_to_gpu(resources, card, index)
-    moved.referenced_objects = [resources]
-    return moved
-
-
-def _first_search(card: int) -> None:
-    vectors = np.eye(4, dtype=np.float32)
-    index = _on_card(faiss.IndexFlatL2(4), card)
-    index.add(vectors)
-    np.testing.assert_equal(index.search(vectors, 1)[1].ravel(), range(4))
-
-
-if __name__ == "__main__":
-    _first_search(int(sys.argv[1]))

@@ -4,8 +4,9 @@ import torch
 
 from mlworker import diagnosis
 from mlworker.device import default_device
-from mlworker.screening import index
-from mlworker.screening.fingerprint import packed
+from mlworker.screening import search
+
+needs_faiss = pytest.mark.skipif(not search.USES_FAISS, reason="FAISS is not used on macOS")
 
 
 @pytest.fixture
@@ -25,14 +26,22 @@ def test_a_card_that_fails_its_first_call_is_named_once_and_the_cpu_is_used(unus
     assert finding.advice
 
 
+@needs_faiss
 def test_duplicates_are_searched_on_the_cpu_if_faiss_fails_its_first_call(monkeypatch, caplog):
-    monkeypatch.setattr(index, "default_device", lambda: torch.device("cuda:99"))
-    monkeypatch.setattr(index.faiss, "get_num_gpus", lambda: 1)
-    vector = packed(np.ones(2))
-    for _ in range(2):
-        search = index.Index(2, count=1, reach=1.0)
-        search.add(7, vector)
-        search.prepare([vector])
-        assert search.near(vector, set()) == [7]
+    monkeypatch.setattr(search, "default_device", lambda: torch.device("cuda:99"))
+    monkeypatch.setattr("faiss.get_num_gpus", lambda: 1)
+    assert [type(search.flat_index(2)).__name__ for _ in range(2)] == ["IndexFlatL2"] * 2
     [warning] = caplog.messages
     assert warning.startswith("faiss-gpu failed its first call")
+
+
+@needs_faiss
+@pytest.mark.parametrize("stored", [3, 100])
+def test_the_search_for_macos_finds_what_faiss_finds(stored):
+    vectors = np.random.default_rng(0).normal(size=(stored + 5, 16)).astype(np.float32)
+    results = []
+    for index in (search.TorchIndex(16), search.flat_index(16)):
+        index.add(vectors[:2])
+        index.add(vectors[2:stored])
+        results.append([np.asarray(part)[:, :stored] for part in index.search(vectors[stored:], 8)])
+    np.testing.assert_allclose(*results, rtol=1e-4)
