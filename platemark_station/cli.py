@@ -120,7 +120,7 @@ def _serve(options: Namespace) -> None:
     try:
         # With threads to spare, callers who do not fit are refused instead of queued.
         server = create_server(
-            create_app(station), host=options.host, port=options.port, threads=MOST_CALLERS + 4
+            create_app(station, folder), host=options.host, port=options.port, threads=MOST_CALLERS + 4
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {options.host} port {options.port}: {error}") from None

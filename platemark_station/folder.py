@@ -8,6 +8,7 @@ import time
 import uuid
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ QUIET_SECONDS, PATIENCE_SECONDS = 0.3, 10.0
 LEAST_PAUSE_SECONDS = 0.1
 # However many files there are, looking at them takes no more than this share of a core.
 SCANNING_SHARE = 0.1
+MOST_PROBLEMS = 5
 
 
 class Version(NamedTuple):
@@ -53,7 +55,13 @@ class WatchedFolder:
         self.results.mkdir(parents=True, exist_ok=True)
         self._first_seen: dict[Version, float] = {}
         self._done: set[Version] = set()
-        self._problem = ""
+        self._failures: dict[Version, str] = {}
+
+    @property
+    def problems(self) -> list[str]:
+        """Why images are not getting results."""
+        gone = [] if self._folder.is_dir() else [f"The folder {self._folder} cannot be reached."]
+        return gone + sorted(set(self._failures.copy().values()))[:MOST_PROBLEMS]
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -71,6 +79,9 @@ class WatchedFolder:
                 status = path.stat()
                 present.add(Version(path, status.st_size, status.st_mtime_ns))
         self._done &= present
+        self._failures = {version: text for version, text in self._failures.items() if version in present}
+        for version in present - self._done - self._first_seen.keys():
+            self._meet(version)
         self._first_seen = {version: self._first_seen.get(version, now) for version in present - self._done}
         quiet = (version for version, seen in self._first_seen.items() if now - seen >= QUIET_SECONDS)
         return sorted(quiet, key=lambda version: (version.modified_ns, version.path))
@@ -82,19 +93,29 @@ class WatchedFolder:
             try:
                 if self._inspect(version):
                     self._done.add(version)
+                self._failures.pop(version, None)
             except (Busy, NoModel):
                 return
             except Exception as error:
                 # Such as a full disk. The file is tried again, and the others do not wait for it.
-                if self._problem != repr(error):
+                if version not in self._failures:
                     logger.exception("%s has no result yet.", version.path)
-                self._problem = repr(error)
+                self._failures[version] = f"{version.path} has no result yet: {error}"
+
+    def _meet(self, version: Version) -> None:
+        """The results of an earlier image of this name go at once, or they might be taken for its own."""
+        if self._has_result(version):
+            self._done.add(version)
+            return
+        with suppress(OSError):
+            for page in count():
+                self._result_path(version, page).unlink()
 
     def _inspect(self, version: Version) -> bool:
         """Whether the file is dealt with."""
         relative = version.path.relative_to(self._folder)
         entry = Entry(clean_name(decode_name(os.fsencode(relative))), partial(open_file, version.path))
-        if not images_among([entry]) or self._has_result(version):
+        if not images_among([entry]):
             return True
         pages = list(pages_of([entry]))
         rows = [self._station.measure(page, Context(id=self._id(version, page.index))) for page in pages]

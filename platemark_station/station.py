@@ -142,6 +142,5 @@ class Station:
             "model": in_use and in_use.setup.model_name,
             "name": self.assignment and self.assignment.name,
             "project": self.assignment and self.assignment.project,
-            "problems": self.problems,
             **self.store.counts(),
         }

@@ -14,12 +14,13 @@ from labeling.errors import InputError
 from labeling.imaging.limits import MAX_FILE_BYTES
 from labeling.imaging.names import clean_name
 from labeling.imaging.sources import Entry, Page
+from platemark_station.folder import WatchedFolder
 from platemark_station.station import Busy, Context, NoModel, Station
 
 LONGEST_TEXT, MOST_TAGS = 64, 20
 
 
-def create_app(station: Station) -> Flask:
+def create_app(station: Station, folder: WatchedFolder | None = None) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_FILE_BYTES
 
@@ -40,7 +41,7 @@ def create_app(station: Station) -> Flask:
 
     @app.get("/status")
     def status() -> Response:
-        return _json(station.status())
+        return _json(station.status() | {"problems": station.problems + (folder.problems if folder else [])})
 
     @app.errorhandler(InputError)
     def invalid(error: InputError) -> Response:

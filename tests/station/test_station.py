@@ -166,6 +166,32 @@ def test_a_file_that_is_still_being_written_is_waited_for(alone, frames, cell_pn
     assert "damaged" in results["broken.png.json"]["error"]
 
 
+def test_an_old_result_never_stands_for_a_new_image_of_the_same_name(alone, frames, cell, cell_png):
+    watched = WatchedFolder(alone, frames)
+    (frames / "a.tif").write_bytes(two_pages(cell.pixels))
+    assert scan(watched)["a.tif.json"]["verdict"] == "OK"
+    (frames / "a.tif").write_bytes(cell_png[:200])
+    assert scan(watched) == {}
+    (frames / "a.tif").write_bytes(cell_png)
+    assert scan(watched).keys() == {"a.tif.json"}
+
+
+def test_the_status_says_why_images_get_no_results(alone, frames, cell_png):
+    watched = WatchedFolder(alone, frames)
+
+    def problems():
+        watched.inspect_new(watched.look(), threading.Event())
+        return create_app(alone, watched).test_client().get("/status").json["problems"]
+
+    (frames / "a.png").write_bytes(cell_png)
+    (watched.results / "a.png.json").mkdir()
+    assert "a.png has no result yet" in problems()[0]
+    (watched.results / "a.png.json").rmdir()
+    assert problems() == []
+    frames.rename(frames.with_name("unplugged"))
+    assert problems() == [f"The folder {frames} cannot be reached."]
+
+
 def test_results_may_not_go_into_the_watched_folder(alone, frames):
     with pytest.raises(InputError, match="outside"):
         WatchedFolder(alone, frames, frames / "results")
