@@ -1,6 +1,7 @@
 """Station files, from the command and from a model's page."""
 
 import json
+import shutil
 from dataclasses import replace
 from io import StringIO
 from zipfile import ZipFile
@@ -9,10 +10,12 @@ import numpy as np
 import pytest
 import torch
 from django.core.management import CommandError, call_command
+from playwright.sync_api import expect
 
 from annotation.files import storage
 from annotation.jobs import table
 from annotation.jobs.execution import call_handler
+from annotation.learning.services.predictions import active_model
 from annotation.models import Learning
 from labeling.errors import InputError
 from labeling.imaging.decoding import read_image
@@ -28,6 +31,7 @@ from mlworker.export.runtime import load_station_file
 from mlworker.export.tracing import Traceable, to_onnx
 from mlworker.export.writing import export_model
 from mlworker.inference import load_predictor
+from mlworker.mdcnext.model import STARTER
 from mlworker.mdcnext.model import Model as EndpointModel
 from mlworker.mdcnext.network.points import MDCNeXt
 from mlworker.mdcnext.network.presets import TINY
@@ -74,6 +78,35 @@ def test_a_downloaded_model_finds_torchs_boxes_and_has_the_limits_of_the_day(db,
     assert found.shapes.keys() == expected.shapes.keys()
     for key, boxes in expected.shapes.items():
         np.testing.assert_allclose(found.shapes[key], boxes, atol=0.05)
+
+
+def test_a_models_page_exports_once_and_downloads_each_time(cast, visit, starter_file, monkeypatch):
+    outcomes = iter([InputError("export_differs", "The outputs differ."), None])
+
+    def export(_setup, out):
+        if error := next(outcomes):
+            raise error
+        shutil.copy(starter_file, out)
+
+    def click_and_export():
+        button.click()
+        expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+        expect(button).to_be_disabled()
+        call_handler(table.claim(cast.project.jobs.get(kind="export_model", status="queued").pk))
+
+    monkeypatch.setattr("mlworker.tasks.export.export_model", export)
+    active_model(cast.project, STARTER)
+    page = visit("admin", "/p/line/models/0")
+    button = page.get_by_role("button", name="Download for a station")
+    click_and_export()
+    expect(page.get_by_role("alert")).to_have_text("Export failed: The outputs differ.")
+
+    for anodes, ask in ((11, click_and_export), (12, button.click)):
+        Learning.objects.update(limit_values={"anodes": anodes})
+        with page.expect_download() as download:
+            ask()
+        assert download.value.suggested_filename == "line-model-0-station.zip"
+        assert StationFile.read(download.value.path()).setup.limits.anodes == anodes
 
 
 def test_the_exported_starter_finds_what_torch_finds_on_real_frames(starter_file, shared_data):
