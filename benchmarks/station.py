@@ -1,6 +1,6 @@
 """The station's wheel, installed on its own: its size, start, speed and counts on the real frames.
 
-    python -m benchmarks.station [--frames N]
+    python -m benchmarks.station [--frames N] [--installed VENV]
 
 Times are in units of one float32 resnet50d pass at 512² in torch, as in `benchmarks.inference`.
 A frame's time runs from the start of its HTTP request to the verdict, and frames of every size count.
@@ -12,25 +12,23 @@ import subprocess
 import sys
 import time
 import venv
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import requests
 import timm
 import torch
 
+import platemark
 from benchmarks.inference import typical
-from labeling.imaging.decoding import read_image
 from mlworker.device import keep_freed_memory
-from mlworker.inference import load_predictor
-from tests.support.installation import free_port, kill_tree, wait_until
 from tests.support.paths import DATA
 from tests.support.reporting import option_parser, report
-from tests.support.tips import counts
+from tests.support.stations import RunningStation
+
+STARTS = 3
 
 
 def install(folder: Path) -> Path:
@@ -49,28 +47,19 @@ def outside() -> dict[str, str]:
 
 
 def serve_frames(command: Path, home: Path, paths: list[Path]) -> tuple[float, list[float], list[Any]]:
-    """The seconds until it is ready, and each frame's seconds and row."""
-    port, began = free_port(), time.perf_counter()
-    process = subprocess.Popen([command, "serve", "--home", home, "--port", str(port)], env=outside())
-    url, seconds, rows = f"http://127.0.0.1:{port}", [], []
-    with requests.Session() as session:
-        session.trust_env = False
-
-        def is_ready() -> bool:
-            with suppress(requests.ConnectionError):
-                return session.get(f"{url}/status").json()["ready"]
-            return False
-
-        try:
-            wait_until(is_ready)
-            ready = time.perf_counter() - began
-            for path in paths:
-                began = time.perf_counter()
-                rows.append(session.post(f"{url}/inspect", path.read_bytes()).json())
-                seconds.append(time.perf_counter() - began)
-        finally:
-            kill_tree(process)
-    return ready, seconds, rows
+    """The median seconds until it is ready, and each frame's seconds and row."""
+    starts, seconds, rows = [], [], []
+    with RunningStation([command], home, outside()) as station:
+        for _ in range(STARTS):
+            station.kill()
+            began = time.perf_counter()
+            station.serve()
+            starts.append(time.perf_counter() - began)
+        for path in paths:
+            began = time.perf_counter()
+            rows.append(station.inspect(path.read_bytes()))
+            seconds.append(time.perf_counter() - began)
+    return float(np.median(starts)), seconds, rows
 
 
 @torch.inference_mode()
@@ -84,16 +73,21 @@ def unit_seconds() -> float:
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--frames", type=int, help="default: all")
-    paths = sorted((DATA / "xray" / "img").iterdir())[: parser.parse_args().frames]
+    parser.add_argument("--installed", type=Path, metavar="VENV", help="where the wheel is installed already")
+    options = parser.parse_args()
+    paths = sorted((DATA / "xray" / "img").iterdir())[: options.frames]
     with TemporaryDirectory() as folder:
-        installed = install(Path(folder))
+        installed = options.installed or install(Path(folder))
         size = sum(path.lstat().st_size for path in installed.rglob("*") if not path.is_dir())
         ready, seconds, rows = serve_frames(
             installed / "bin" / "platemark-station", Path(folder, "home"), paths
         )
-    unit, in_torch = unit_seconds(), load_predictor("endpoints", None)
-    expected = [counts(in_torch.predict([read_image(path)])[0].shapes) for path in paths]
-    found = [(row["anode_count"], row["cathode_count"]) for row in rows]
+    unit = unit_seconds()
+    pairs = [(row, platemark.inspect(path)) for row, path in zip(rows, paths, strict=True)]
+
+    def equal_in(*fields: str) -> int:
+        return sum(all(ours[field] == getattr(apps, field) for field in fields) for ours, apps in pairs)
+
     median, slow = np.quantile(seconds, (0.5, 0.95))
     report(
         {
@@ -101,7 +95,8 @@ def main() -> None:
             "ready_s": round(ready, 2),
             "first_frame_s": round(seconds[0], 2),
             "frames": len(paths),
-            "counts_equal_to_the_apps": sum(a == b for a, b in zip(found, expected, strict=True)),
+            "counts_equal_to_the_apps": equal_in("anode_count", "cathode_count"),
+            "verdicts_equal_to_the_apps": equal_in("verdict"),
             "unit_s": round(unit, 3),
             "median_units": round(median / unit, 2),
             "p95_units": round(slow / unit, 2),
