@@ -114,7 +114,7 @@ function ProjectLinks({ project }) {
             href="/p/${project.slug}${path}"
             title=${title}
             icon=${ICONS[path]}
-            count=${queue && waiting?.[queue]}
+            count=${queue && !project.is_archived ? waiting?.[queue] : 0}
             withChildren=${path !== ""}
             preload=${() => load().catch(() => {})}
           />`,
@@ -126,8 +126,14 @@ function ProjectLinks({ project }) {
     );
   });
   return html`<div class="project-name truncate" title=${project.name}>${project.name}</div>
-    ${groups}`;
+    ${project.is_archived && html`<div class="project-name warn small">${t("Archived")}</div>`} ${groups}`;
 }
+
+/**
+ * On a laptop the last links lie below the fold.
+ * @param {Element | null} link
+ */
+const reveal = (link) => link?.scrollIntoView({ block: "nearest" });
 
 /**
  * `preload` fetches the page's code while the pointer is on its way to a click.
@@ -140,6 +146,7 @@ function Link({ href, title, icon, count = 0, withChildren, preload }) {
     href=${href}
     title=${title}
     aria-current=${current ? "page" : undefined}
+    ref=${current ? reveal : undefined}
     onPointerEnter=${preload}
   >
     <${Icon} size=${16} path=${icon} /><span class="words">${title}</span>

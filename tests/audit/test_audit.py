@@ -8,7 +8,8 @@ from annotation.accounts.services import people
 from annotation.audit import queries
 from annotation.audit import services as audit
 from annotation.models import Action, AuditEntry
-from tests.support.cast import PASSWORD
+from annotation.projects.services import guidelines
+from tests.support.cast import PASSWORD, plates
 
 
 def test_only_what_changed_is_kept(cast):
@@ -18,6 +19,23 @@ def test_only_what_changed_is_kept(cast):
         audit.record(Action.LIMITS_CHANGED, cast.user("admin"), cast.project, before=before, after=after)
     [entry] = cast.client("admin").get(f"{cast.url}/audit/").json()["entries"]
     assert (entry["user"], entry["before"], entry["after"]) == ("admin", {"limit": 1}, {"limit": 2})
+
+
+def test_each_edit_of_gold_has_its_own_reason_even_if_it_is_the_same(cast):
+    sample = cast.gold()
+    for anodes in (5, 6):
+        sample.refresh_from_db()
+        edit = {"shapes": plates(anodes), "replaces": sample.label_id, "reason": "A tip was missed"}
+        cast.client("admin").post(f"/api/samples/{sample.pk}/gold/", edit)
+    entries = AuditEntry.objects.filter(action=Action.GOLD_EDITED)
+    assert [(e.before.get("reason"), e.after["reason"]) for e in entries] == [(None, "A tip was missed")] * 2
+
+
+def test_guidelines_are_on_record_as_they_were_and_as_they_are(cast):
+    for text in ("Mark tips.", "Mark every tip."):
+        guidelines.save(cast.project, text, cast.user("admin"))
+    entry = AuditEntry.objects.latest("id")
+    assert (entry.before["text"], entry.after["text"]) == ("Mark tips.", "Mark every tip.")
 
 
 def test_accounts_and_tokens_are_on_record_without_their_secrets(cast):

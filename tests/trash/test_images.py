@@ -91,6 +91,7 @@ def test_a_purge_removes_every_copy_that_nothing_else_uses(cast, trash):
     assert trash.has_file(shared)
     assert not Fingerprint.objects.exists()
     assert trash.admin.get(f"/api/exports/{export.pk}/").status_code in (404, 409)
+    assert trash.admin.get(f"{cast.url}/jobs/", {"kind": "export"}).json() == []
     assert trash.restore(entry).status_code == 404
 
 

@@ -39,10 +39,12 @@ def save(project: Project, text: str, author: User | None, based_on: int | None 
         raise InputError(
             "too_many_pictures", "Guidelines hold at most {most} pictures.", most=MAX_ILLUSTRATIONS
         )
+    before = {"version": project.guidelines_version, "text": project.guidelines}
     project.guidelines, project.guidelines_version = text, project.guidelines_version + 1
     project.save(update_fields=["guidelines", "guidelines_version"])
     project.guidelines_versions.create(number=project.guidelines_version, text=text, author=author)
-    audit.record(Action.GUIDELINES_CHANGED, author, project, after={"version": project.guidelines_version})
+    after = {"version": project.guidelines_version, "text": text}
+    audit.record(Action.GUIDELINES_CHANGED, author, project, before=before, after=after)
     pinned = [PinnedExample(sample=sample) for sample in gold_named_in(project, text)]
     PinnedExample.objects.bulk_create(pinned, ignore_conflicts=True)
     if author:

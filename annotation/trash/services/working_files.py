@@ -14,6 +14,8 @@ def remove_exports(project: Project) -> None:
         table.cancel(job)
     for job in exports.all():
         default_storage.delete(stored_name(job))
+    # The Export page offers whatever these jobs made.
+    exports.filter(status=Job.Status.DONE).delete()
 
 
 def remove_idle_uploads(project: Project) -> None:

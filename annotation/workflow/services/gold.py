@@ -37,7 +37,7 @@ def save(sample: Sample, work: answers.Work, replaces: int | None, reason: str, 
                 sample, shapes, answer["attributes"], summary=summary, based_on=current, reason=reason
             )
             [label] = samples.make_gold(project, [new], Source.EDIT, user)
-        audit.record(Action.GOLD_EDITED, user, project, sample.name, _facts(current), _facts(label))
+        _record(Action.GOLD_EDITED, user, sample, current, label)
         return label
 
 
@@ -55,7 +55,7 @@ def revert(sample: Sample, label_id: int, replaces: int | None, reason: str, use
         sample, from_json(earlier.shapes), earlier.attributes, based_on=earlier, reason=reason
     )
     [label] = samples.make_gold(project, [copy], Source.REVERT, user)
-    audit.record(Action.GOLD_REVERTED, user, project, sample.name, _facts(current), _facts(label))
+    _record(Action.GOLD_REVERTED, user, sample, current, label)
     return label
 
 
@@ -94,8 +94,13 @@ def _label_now(project: Project, sample: Sample, shapes: Shapes, answer: dict, u
     return rounds.close_as_gold(round, shapes, seat.attributes, Source.ADJUDICATION, [seat], user)
 
 
+def _record(action: Action, user: User, sample: Sample, old: Label | None, new: Label) -> None:
+    reason = {"reason": new.reason} if new.reason else {}
+    audit.record(action, user, sample.project, sample.name, _facts(old), _facts(new) | reason)
+
+
 def _facts(label: Label | None) -> dict[str, object]:
     if label is None:
         return {}
     marks = count(from_json(label.shapes))
-    return {"label": label.pk, "marks": marks, "attributes": label.attributes, "reason": label.reason}
+    return {"label": label.pk, "marks": marks, "attributes": label.attributes}

@@ -195,7 +195,8 @@ export const Timeline = ({ events }) =>
           html`<li>
             <span class="muted">${moment(at)}</span><span><${StateBadge} state=${state} /></span>
             <span class="prose"
-              >${note}${by && html`${" "}<span class="muted">${t("by {name}", { name: by })}</span>`}</span
+              >${note}${by &&
+              html`<span class="muted">${note && " · "}${t("by {name}", { name: by })}</span>`}</span
             >
           </li>`,
       )}

@@ -1,6 +1,6 @@
 /** The entries of a trash, each with its ways out: restoring and purging. */
 
-import { api } from "../../lib/api.js";
+import { api, ApiError } from "../../lib/api.js";
 import { listed, moment } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { t, tn } from "../../lib/i18n.js";
@@ -20,6 +20,7 @@ import { useState } from "../../vendor/hooks.js";
  */
 
 const WHILE_PURGING_MS = 1000;
+const NAMES_BEFORE_PURGING = 5;
 
 /** @param {{path: string, empty: string}} props */
 export function Entries({ path, empty }) {
@@ -44,9 +45,15 @@ function Entry({ entry, onChanged }) {
   const [jobId, setJobId] = useState(/** @type {number | null} */ (null));
   const job = useJob(jobId, ({ result }) => (result ? report(result) : onChanged()));
   const restore = useAction(async (/** @type {number[] | undefined} */ ids) => {
-    const reply = await api.post(`trash/${entry.id}/restore/`, { ids });
-    if ("restored" in reply) report(reply);
-    else setJobId(reply.id);
+    try {
+      const reply = await api.post(`trash/${entry.id}/restore/`, { ids });
+      if ("restored" in reply) report(reply);
+      else setJobId(reply.id);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+      toast(t("This is no longer in the trash."), "warn");
+      onChanged();
+    }
   });
 
   /** @param {Schemas["Restored"]} counts */
@@ -127,8 +134,13 @@ function Purge({ entry, onClose, onBegun }) {
     onBegun();
   }
   /** @param {Contents} contents */
-  const form = ({ releases }) =>
+  const form = ({ images, releases }) =>
     html`<${Form} onSubmit=${() => purge(releases)} submit=${t("Purge for good")} onCancel=${onClose}>
+      ${images.length > 0 &&
+      html`<ul class="prose muted small">
+        ${images.slice(0, NAMES_BEFORE_PURGING).map(({ name }) => html`<li>${name}</li>`)}
+        ${images.length > NAMES_BEFORE_PURGING && html`<li>…</li>`}
+      </ul>`}
       <p>${t("This removes it with its files and history. Only an earlier backup can bring it back.")}</p>
       ${releases.length > 0 &&
       html`<p class="notice warn">

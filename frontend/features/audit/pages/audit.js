@@ -88,7 +88,7 @@ function Row({ entry: { at, user, project, subject, before, after }, title, with
     </div>`;
   return html`<tr>
     <td>${moment(at)}</td>
-    <td class="prose">${user ?? html`<span class="muted">${t("A command, or Platemark")}</span>`}</td>
+    <td>${user ?? html`<span class="muted">${t("A command, or Platemark")}</span>`}</td>
     <td>
       ${title} ${withProject && project && html`<span class="badge">${project}</span>`}
       <div class="prose muted">${subject}</div>

@@ -2,6 +2,7 @@ import { api } from "../../../lib/api.js";
 import { html } from "../../../lib/html.js";
 import { t } from "../../../lib/i18n.js";
 import { ClassesCard } from "../classes.js";
+import { RetireProject } from "../../trash/retire-project.js";
 import { PolicyCard } from "../../workflow/policy.js";
 import { EditForm } from "../../../ui/edit-form.js";
 import { Field } from "../../../ui/forms.js";
@@ -25,5 +26,6 @@ export default function Settings({ project, reloadProject }) {
     <//>
     ${project.classes_editable && html`<${ClassesCard} project=${project} save=${save} />`}
     <${PolicyCard} project=${project} save=${save} />
+    <${RetireProject} project=${project} reloadProject=${reloadProject} />
   <//>`;
 }

@@ -48,6 +48,11 @@ export default function Queues({ project }) {
           overview: html`<a href="${base}/overview">${t("overview")}</a>`,
         })}
       </p>`}`;
+  if (project.is_archived) {
+    return html`<${Page} title=${project.name}>
+      <p class="notice warn">${t("This project is archived, so nothing in it can be changed.")}</p>
+    <//>`;
+  }
   // A new project has only empty queues, which must not push its first steps out of sight.
   const welcome = html`<${Welcome} project=${project} />`;
   return html`<${Page} title=${project.name} lead=${t("What is waiting for you.")}>
