@@ -119,6 +119,10 @@ def stacks_of(shapes: Shapes) -> list[Stack]:
     return [stacks[n] for n in np.argsort(middles[:, np.ptp(middles, axis=0).argmax()], kind="stable")]
 
 
+def plate_counts(shapes: Shapes) -> tuple[int, int]:
+    return len(rows_of(shapes, ANODE)), len(rows_of(shapes, CATHODE))
+
+
 def nearest_stacks(points: Coordinates, stacks: list[Stack]) -> NDArray[np.intp]:
     """For each point, the index of the stack that has the nearest mark."""
     apart = [

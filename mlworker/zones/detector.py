@@ -1,13 +1,14 @@
 """Finds every endpoint zone in a frame: its angle, pitch and tone, and whether it is spoiled."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Protocol
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from labeling.geometry.zones import TONES, Zone, axes_of, bounds
+from labeling.geometry.zones import MARGIN, TONES, Zone, axes_of, bounds, corners, outline
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Coordinates
 from mlworker.zones.crops import Crop, Image
@@ -43,7 +44,7 @@ class ZoneDetector:
         if not any(map(is_sure, zones)):
             # A small cell in a large frame shows only at a higher magnification.
             zones = self._search(pixels, whole_view(pixels, magnification=2)) or zones
-        return sorted(zones, key=lambda zone: zone.conditions["blank"]) or [_nothing(pixels)]
+        return _joined(sorted(zones, key=lambda zone: zone.conditions["blank"])) or [_nothing(pixels)]
 
     def _search(self, pixels: Pixels, whole: Crop) -> list[Zone]:
         """Plates are too fine to show in a whole frame, so each candidate is looked at from close up."""
@@ -145,6 +146,22 @@ def _along_stripes(image: Image, patch: NDArray[np.bool_], rough: Coordinates) -
 
 def _overlap(one: Zone, other: Zone) -> bool:
     return not one.distances(other.centre[None])[0] or not other.distances(one.centre[None])[0]
+
+
+def _joined(zones: list[Zone]) -> list[Zone]:
+    """A long stack may be seen as two zones. They overlap by more than the margins of neighbours do."""
+    joined: list[Zone] = []
+    for zone in zones:
+        for number, other in enumerate(joined):
+            ours, theirs = corners(bounds(outline(zone.box) @ zone.axes @ other.axes.T)), corners(other.box)
+            shared = np.minimum(ours[1], theirs[1]) - np.maximum(ours[0], theirs[0])
+            is_alike = is_sure(zone) and zone.tone == other.tone and zone.axes[0] @ other.axes[0] > MISALIGNED
+            if is_alike and (shared > 2 * MARGIN * other.pitch).all():
+                joined[number] = replace(other, box=bounds(np.concatenate([ours, theirs])))
+                break
+        else:
+            joined.append(zone)
+    return joined
 
 
 def _is_well_aimed(aim: Zone, zone: Zone) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from labeling.geometry.stack import Stack
 from labeling.shapes import Coordinates
 from labeling.simulation.products import SHOTS
-from mlworker.mdcnext.predict.stacks import Look
+from mlworker.mdcnext.predict.look import Look
 from mlworker.zones.crops import PITCH, PITCH_ALONG, Image, light_at
 
 # The share of an anode's darkness that clears between it and the next. In between, nothing is suggested.
@@ -20,7 +20,7 @@ TRAY_DISTANCE, TRAY_LIGHT = 1.5, 0.6
 def suggested_attributes(look: Look, frame: Coordinates) -> frozenset[str]:
     if not look.is_stack:
         return frozenset()
-    zone, image, stack = look.framed.zone, look.framed.crop.image, Stack.of(look.decoded.shapes)
+    zone, image, stack = look.zone, look.framed.crop.image, Stack.of(look.decoded.shapes)
     share = zone.size[1] / (abs(zone.axes[1]) @ frame)
     sharpness = _sharpness(image, stack)
     present = {

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labeling.geometry.masks import component_centres
-from labeling.geometry.stack import ANODE, CATHODE
+from labeling.geometry.stack import ANODE, CATHODE, plate_counts
 from labeling.shapes import MAX_SHAPES, Shapes
 from mlworker.mdcnext.predict.peaks import Map, Peaks, find_peaks
 from mlworker.zones.crops import PITCH, Image
@@ -47,8 +47,8 @@ class Decoded:
         return cls(shapes, scores, margin, np.concatenate(ranges))
 
     @property
-    def counts(self) -> tuple[int, ...]:
-        return tuple(len(self.shapes[key]) for key in POLARITIES)
+    def counts(self) -> tuple[int, int]:
+        return plate_counts(self.shapes)
 
 
 # Takes the maps and the crop that they were made of.

@@ -16,10 +16,12 @@ from labeling.shapes import Coordinates, Region, Shapes, count
 from mlworker.mdcnext.predict.attributes import suggested_attributes
 from mlworker.mdcnext.predict.calibration import Calibration
 from mlworker.mdcnext.predict.chains import decode_chains
+from mlworker.mdcnext.predict.corrections import is_interference, with_lost_stack_found, without_repeats
 from mlworker.mdcnext.predict.decoding import POLARITIES, decode_threshold
 from mlworker.mdcnext.predict.framing import Framed, PitchFraming, PublishedFraming
+from mlworker.mdcnext.predict.look import Look
 from mlworker.mdcnext.predict.sequence import decode_sequence
-from mlworker.mdcnext.predict.stacks import Look, PointNetwork, StackReader
+from mlworker.mdcnext.predict.stacks import Output, PointNetwork, StackReader
 from mlworker.zones.detector import Network, ZoneDetector, is_sure
 from mlworker.zones.single import SingleZoneDetector
 
@@ -46,7 +48,6 @@ class EndpointPredictor:
         batch_pixels: int = 0,
     ) -> None:
         self.threshold, self.batch_pixels = calibration.threshold, batch_pixels
-        self.finds_every_stack = locator == "zones"
         if locator == "zones":
             framing = PitchFraming(ZoneDetector(locator_network))
             reader = StackReader(
@@ -67,17 +68,14 @@ class EndpointPredictor:
                 frames = list(feeders.map(self.reader.framing.frame, images))
         else:
             frames = [self.reader.framing.frame(pixels) for pixels in images]
-        looks: list[list[Look]] = [[] for _ in images]
+        outputs: list[list[Output]] = [[] for _ in images]
         for batch in self._batches(frames):
-            outputs = self.reader.network(np.stack([framed.crop.image for _, framed in batch]))
-            for (index, framed), logits, features in zip(batch, *outputs, strict=True):
-                others = [
-                    other.zone for other in frames[index] if other is not framed and is_sure(other.zone)
-                ]
-                looks[index].append(self.reader.read(images[index], framed, logits, features, others))
+            results = self.reader.network(np.stack([framed.crop.image for _, framed in batch]))
+            for (index, framed), logits, features in zip(batch, *results, strict=True):
+                outputs[index].append(Output(framed, logits, features))
         return [
-            self._prediction(np.array(pixels.shape[1::-1]), found)
-            for pixels, found in zip(images, looks, strict=True)
+            self._prediction(pixels, self.reader.read_all(pixels, of_frame))
+            for pixels, of_frame in zip(images, outputs, strict=True)
         ]
 
     def predict_in(self, pixels: Pixels, region: Region) -> Prediction:
@@ -106,9 +104,12 @@ class EndpointPredictor:
             size = max(self.batch_pixels // (height * width), 1)
             yield from (crops[start : start + size] for start in range(0, len(crops), size))
 
-    def _prediction(self, size: Coordinates, looks: Sequence[Look]) -> Prediction:
+    def _prediction(self, pixels: Pixels, looks: Sequence[Look]) -> Prediction:
         """A frame is as uncertain as its least certain stack."""
-        kept = [look for look in looks if look.is_stack or not self.finds_every_stack]
+        size, kept = np.array(pixels.shape[1::-1]), looks
+        if self.reader.is_thorough:
+            looks = without_repeats(with_lost_stack_found(self.reader, pixels, looks))
+            kept = [look for look in looks if _is_measured(look, looks)]
         shapes, scores = {}, {}
         for key in POLARITIES:
             points = np.concatenate([np.empty((0, 2)), *(look.shapes[key] for look in kept)])
@@ -123,7 +124,7 @@ class EndpointPredictor:
                 shapes, scores, 1.0, features=features, problems=problems, threshold=self.threshold
             )
         worst = max(kept, key=lambda look: look.uncertainty)
-        regions = [corners(_holding(look.framed.zone.region, look.shapes)) for look in kept]
+        regions = [corners(_holding(look.zone.region, look.shapes)) for look in kept]
         return Prediction(
             shapes,
             scores,
@@ -132,14 +133,18 @@ class EndpointPredictor:
             signals=worst.signals,
             features=worst.features.copy(),
             problems=problems,
-            attributes=suggested_attributes(worst, size) if self.finds_every_stack else frozenset(),
+            attributes=suggested_attributes(worst, size) if self.reader.is_thorough else frozenset(),
             threshold=self.threshold,
         )
 
 
+def _is_measured(look: Look, looks: Sequence[Look]) -> bool:
+    return look.is_stack and not is_interference(look, looks)
+
+
 def _problems(looks: Sequence[Look]) -> tuple[str, ...]:
     measured, others = (
-        [look.framed.zone for look in looks if look.is_stack == wanted] for wanted in (True, False)
+        [look.zone for look in looks if _is_measured(look, looks) == wanted] for wanted in (True, False)
     )
     zones = measured or [zone for zone in others if is_sure(zone)]
     conditions = {max(CONDITIONS, key=zone.conditions.__getitem__) for zone in zones}

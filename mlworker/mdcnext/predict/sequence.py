@@ -8,12 +8,13 @@ import numpy as np
 from mlworker.mdcnext.predict.costs import Costs
 from mlworker.mdcnext.predict.decoding import CERTAIN, Decoded, Floats
 from mlworker.mdcnext.predict.lattice import Indexes, Lattice, cost_of
-from mlworker.mdcnext.predict.peaks import Map, find_peaks
+from mlworker.mdcnext.predict.peaks import Map
+from mlworker.mdcnext.predict.shadows import visible_peaks
 from mlworker.zones.crops import Image
 
 
 def decode_sequence(maps: Map, image: Image, costs: Costs) -> Decoded:
-    peaks = [find_peaks(probabilities) for probabilities in maps]
+    peaks = visible_peaks(maps, image)
     lattice = Lattice(peaks, image)
     paths = CheapestPaths(lattice, costs)
     length = int(paths.totals.argmin())

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from labeling.geometry.stack import Stack
+from labeling.geometry.zones import bounds, corners, outline
 from labeling.imaging.pixels import Pixels
 from labeling.shapes import Shapes
 from mlworker.mdcnext.predict.framing import Framed
@@ -29,6 +30,8 @@ CHANGES = (
 )
 # Pitches of room round the points of the first look, along and across: enough for plates that it missed.
 ROOM = np.array([3.0, 3.2])
+# The network reads narrower crops badly.
+SMALLEST = 96
 # The pixels that all further views of one stack may hold together. Two views are always allowed.
 PIXEL_BUDGET, FEWEST_VIEWS = 260_000, 2
 
@@ -37,11 +40,14 @@ def further_views(pixels: Pixels, framed: Framed, found: Shapes) -> Iterator[Cro
     """Crops round the points that were `found` in the first one, scaled by their measured pitch."""
     stack, first, spent = Stack.of(found), framed.crop, 0
     correction = float(np.clip(PITCH / stack.pitch, 0.7, 1.4))
-    centre = first.to_frame((stack.points.min(0) + stack.points.max(0)) / 2)
-    extent = np.ptp(stack.points, axis=0) * correction + 2 * ROOM * SCALE
+    start, end = corners(bounds(stack.points)) + ROOM * SCALE / correction * [[-1], [1]]
+    # The first look may have stopped short of plates that the zone holds.
+    rows = first.to_crop(outline(framed.zone.box) @ framed.zone.axes)[:, 1]
+    start[1], end[1] = min(start[1], rows.min()), max(end[1], rows.max())
+    centre, extent = first.to_frame((start + end) / 2), (end - start) * correction
     for number, (zoom, gamma) in enumerate(CHANGES):
         matrix = first.matrix * correction * np.array(zoom)[:, None]
-        size = np.ceil(extent * np.abs(zoom) / MULTIPLE - 0.25) * MULTIPLE
+        size = np.maximum(np.ceil(extent * np.abs(zoom) / MULTIPLE - 0.25) * MULTIPLE, SMALLEST)
         spent += size.prod()
         if spent > PIXEL_BUDGET and number >= FEWEST_VIEWS:
             return

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.optimize import minimize
 from tqdm import tqdm
 
+from labeling.geometry.stack import plate_counts
 from labeling.geometry.zones import bounds, corners
-from labeling.shapes import Shapes
 from labeling.simulation.radiographs import simulate
 from labeling.simulation.variety import FIRST_SEED, as_stored, training_scene
 from labeling.workflow.routing import calibrate
@@ -20,11 +20,11 @@ from mlworker import checkpoints
 from mlworker.mdcnext.model import Model
 from mlworker.mdcnext.predict.calibration import Calibration
 from mlworker.mdcnext.predict.costs import KNOTS, UNFITTED, Costs
-from mlworker.mdcnext.predict.decoding import POLARITIES, Floats
+from mlworker.mdcnext.predict.decoding import Floats
 from mlworker.mdcnext.predict.lattice import Indexes, Lattice
-from mlworker.mdcnext.predict.peaks import find_peaks
 from mlworker.mdcnext.predict.runner import Options, PointRunner, torch_predictor
 from mlworker.mdcnext.predict.sequence import CheapestPaths
+from mlworker.mdcnext.predict.shadows import visible_peaks
 from mlworker.zones.crops import PITCH, Crop
 from mlworker.zones.detector import sigmoid
 
@@ -63,7 +63,7 @@ def simulated_cases(model: Model, frames: int, rng: np.random.Generator) -> Iter
         crop = Crop.of(pixels, zone.mapped(np.eye(2) * zoom, -window[0] * zoom))
         [logits], _ = network(crop.image[None])
         yield Case(
-            Lattice([find_peaks(one) for one in sigmoid(logits)], crop.image), _counts(scene.stacks[0])
+            Lattice(visible_peaks(sigmoid(logits), crop.image), crop.image), plate_counts(scene.stacks[0])
         )
 
 
@@ -85,7 +85,7 @@ def fit_threshold(model: Model, frames: int, rng: np.random.Generator) -> float 
         frame = simulate(int(seed))
         [prediction] = predictor.predict([frame.pixels])
         uncertainties.append(prediction.uncertainty)
-        correct.append(_counts(prediction.shapes) == _counts(frame.shapes))
+        correct.append(plate_counts(prediction.shapes) == plate_counts(frame.shapes))
     return calibrate(uncertainties, correct, TARGET)
 
 
@@ -124,10 +124,6 @@ def _loss(weights: Floats, contests: Sequence[Floats], start: Floats) -> tuple[f
 def _as_costs(weights: Floats) -> Costs:
     curves = np.split(weights, np.cumsum([len(knots) for knots in KNOTS.values()])[:-1])
     return {name: curve.tolist() for name, curve in zip(KNOTS, curves, strict=True)}
-
-
-def _counts(shapes: Shapes) -> tuple[int, ...]:
-    return tuple(len(shapes[key]) for key in POLARITIES)
 
 
 def main(command_line: Sequence[str] | None = None) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from labeling.geometry.stack import ANODE, CATHODE, stacks_of
+from labeling.geometry.stack import ANODE, CATHODE, plate_counts, stacks_of
 from labeling.imaging.pixels import Pixels
 from labeling.imaging.tone import value_range
 from labeling.prediction import Prediction
@@ -77,7 +77,7 @@ class Viewed(NamedTuple):
 
     @property
     def counts(self) -> list[tuple[int, int]]:
-        return [(len(shapes[ANODE]), len(shapes[CATHODE])) for shapes in self.shapes]
+        return list(map(plate_counts, self.shapes))
 
     @property
     def is_stable(self) -> bool:

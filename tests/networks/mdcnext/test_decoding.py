@@ -9,7 +9,7 @@ from mlworker.mdcnext.predict import decoding
 from mlworker.mdcnext.predict.chains import decode_chains
 from mlworker.mdcnext.predict.roots import UNSMOOTHING, root_rows
 from mlworker.mdcnext.predict.sequence import decode_sequence
-from mlworker.mdcnext.predict.uncertainty import assess
+from mlworker.mdcnext.predict.uncertainty import assess, filled_in
 
 ANODES = np.c_[np.full(12, 90.3), 24.4 + 12.1 * np.arange(12)]
 CATHODES = np.c_[np.full(11, 60.8), ANODES[:-1, 1] + 6]
@@ -46,7 +46,7 @@ def maps_of(anode=(), cathode=(), extra=()):
 
 
 def assessed(decode, maps, zone_doubt=0.0):
-    return assess(decode(maps), maps, zone_doubt)
+    return assess(decode(maps), maps, zone=zone_doubt)
 
 
 def test_points_are_placed_to_a_tenth_of_a_pixel_with_their_confidence(decode):
@@ -112,7 +112,7 @@ def test_the_plates_of_a_cell_further_back_are_left_out(decode):
 def test_empty_and_meaningless_maps_decode_as_uncertain(decode, noise):
     maps = noise * np.random.default_rng(0).random((2, 96, 64), np.float32)
     for decoded in (decode(maps), decode_threshold(maps)):
-        assert assess(decoded, maps, 0.0)[0] > 0.5
+        assert assess(decoded, maps)[0] > 0.5
 
 
 def test_each_kind_of_doubt_raises_the_uncertainty_but_not_the_whole_map_range(decode):
@@ -140,3 +140,9 @@ def test_a_slanting_plate_is_followed_back_to_the_cathodes():
     stripes = (0.5 + 0.3 * np.sin((y - 0.4 * x) * 2 * np.pi / 12)).astype(np.float32)
     roots = root_rows(stripes, ANODES[2:10], CATHODES)
     np.testing.assert_allclose(roots, ANODES[2:10, 1] - 0.4 * (90.3 - 60.8) * UNSMOOTHING, atol=0.3)
+
+
+def test_one_faint_cathode_among_clear_ones_is_doubted(decode):
+    assert filled_in(decode(maps_of())) == 0
+    assert filled_in(decode(maps_of(cathode={4: 0.5}))) == 1
+    assert filled_in(decode(maps_of(cathode=dict.fromkeys(range(11), 0.5)))) == 0

@@ -120,3 +120,9 @@ def test_a_drawn_comb_is_never_judged(predictor, pitch):
     for row in 60 + pitch * np.arange(21):
         pixels[row : row + 3, 250:350] = 40
     assert verdict(predictor, cv2.GaussianBlur(pixels, (0, 0), 1)) == "RECHECK"
+
+
+@pytest.mark.parametrize("start", ["10-16-47", "10-25-02", "16-44-04", "16-47-06", "21-55-49"])
+def test_a_stack_that_runs_into_a_shadow_is_not_judged(predictor, real, start):
+    pixels = real(start)
+    assert [verdict(predictor, view) for view in (pixels, pixels[::-1].copy())] == ["RECHECK"] * 2

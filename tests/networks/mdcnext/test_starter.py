@@ -1,7 +1,6 @@
 import json
 import time
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from django.core.management import CommandError, call_command
 
 from labeling.formats import read
 from labeling.geometry.stack import Stack
-from labeling.geometry.zones import DIRECTIONS, Zone
+from labeling.geometry.zones import DIRECTIONS
 from labeling.imaging.decoding import read_image
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate, turned_pixels
@@ -58,16 +57,6 @@ def test_a_missing_plate_is_reported(predictor, key):
     [prediction] = predictor.predict([frame.pixels])
     assert counts(prediction.shapes) == counts(frame.shapes)
     assert Stack.of(prediction.shapes).oddities()
-
-
-def test_a_zone_that_was_drawn_short_is_widened(predictor, monkeypatch):
-    frame = simulate(0, replace(Product.small(), anodes=24, size=(256, 400)))
-    zone = Zone.around(frame.shapes)
-    short = replace(zone, box=(*zone.box[:3], zone.box[3] - 9 * zone.pitch))
-    monkeypatch.setattr(predictor.reader.framing.detector, "find", lambda pixels: [short])
-    [prediction] = predictor.predict([frame.pixels])
-    assert counts(prediction.shapes) == (24, 23)
-    assert prediction.region[3] > frame.shapes["anode"][:, 1].max()
 
 
 def test_samples_of_every_kind_can_be_made():
