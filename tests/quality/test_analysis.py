@@ -65,6 +65,14 @@ def test_a_box_project_counts_its_gold_by_class(db):
     ]
 
 
+def test_classes_are_counted_whatever_they_are_called(db):
+    cast, box = Cast(kind="defects"), [1, 1, 9, 9]
+    projects.set_classes(cast.project, [{"name": "1"}, {"name": "划痕"}])
+    cast.gold({"1": [box, box], "划痕": [box]})
+    classes = cast.client("admin").get(f"{cast.url}/analysis/").json()["classes"]
+    assert [(one["key"], one["shapes"]) for one in classes] == [("1", 2), ("划痕", 1)]
+
+
 def test_no_gold_has_no_histograms(read):
     found = read("analysis")
     assert (found["gold"], found["count"], found["resolution"]) == (0, None, None)

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import TypedDict
 
 from django.db import connection
-from django.db.models import Count, Expression, F, QuerySet
+from django.db.models import Aggregate, Count, Expression, F, Func, IntegerField, QuerySet, Sum, Value
 from django.db.models.functions import Floor, Greatest
 
 from annotation.models import Project, Sample
@@ -53,22 +53,25 @@ def analysis(project: Project) -> Analysis:
 
 def _classes(project: Project, gold: QuerySet[Sample]) -> list[ClassCount]:
     """Counted by the database, which is several times faster than reading every label."""
-    json = "jsonb" if connection.vendor == "postgresql" else "json"
-    labels, parameters = gold.values(marks=F("label__shapes")).query.sql_with_params()
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT class.key, SUM({json}_array_length(class.value)), COUNT(*) "
-            f"FROM ({labels}) gold, {json}_each(gold.marks) class GROUP BY class.key",
-            parameters,
-        )
-        found: dict[str, ClassCount] = {
-            key: {"key": key, "shapes": shapes, "images": images} for key, shapes, images in cursor.fetchall()
-        }
+    sums: dict[str, Aggregate] = {}
+    for number, entry in enumerate(project.classes):
+        shapes = _shapes_of_class(entry["key"])
+        sums |= {f"shapes_{number}": Sum(shapes, default=0), f"images_{number}": Count(shapes)}
+    found = gold.aggregate(**sums)
     return [
-        found.get(entry["key"], {"key": entry["key"], "shapes": 0, "images": 0})
-        for entry in project.classes
-        if entry["key"] in found or not entry["retired"]
+        {"key": entry["key"], "shapes": found[f"shapes_{number}"], "images": found[f"images_{number}"]}
+        for number, entry in enumerate(project.classes)
+        if found[f"images_{number}"] or not entry["retired"]
     ]
+
+
+def _shapes_of_class(key: str) -> Func:
+    """Their number in an image's label, or NULL. Django's lookups would take the key "1" for an index."""
+    shapes, number = F("label__shapes"), IntegerField()
+    if connection.vendor == "postgresql":
+        rows = Func(shapes, Value(key), function="JSONB_EXTRACT_PATH")
+        return Func(rows, function="JSONB_ARRAY_LENGTH", output_field=number)
+    return Func(shapes, Value(f'$."{key}"'), function="JSON_ARRAY_LENGTH", output_field=number)
 
 
 def _histogram(samples: QuerySet[Sample], whole_number: Expression | F) -> Histogram | None:
