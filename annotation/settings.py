@@ -138,7 +138,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["annotation.api.encoding.JsonRenderer"],
     "DEFAULT_PARSER_CLASSES": ["annotation.api.encoding.JsonParser"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "annotation.api.schema.SchemaBySubject",
     "EXCEPTION_HANDLER": "annotation.api.errors.handle",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     # `format` is ours: it names a label format.
@@ -151,6 +151,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # With 150 rows or more open, the page draws only those in view, and a browser's search misses the rest.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "tagsSorter": "alpha"},
     "POSTPROCESSING_HOOKS": ["annotation.api.schema.add_errors"],
 }
 

@@ -2,6 +2,14 @@
 
 from typing import Any
 
+from drf_spectacular.openapi import AutoSchema
+
+
+class SchemaBySubject(AutoSchema):
+    def get_tags(self) -> list[str]:
+        """The view's folder. By their paths, two thirds of the operations would be under `projects`."""
+        return [type(self.view).__module__.split(".")[1]]
+
 
 def _text(description: str) -> dict[str, str]:
     return {"type": "string", "description": description}

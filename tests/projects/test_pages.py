@@ -97,6 +97,7 @@ def test_pages_are_accessible(visit, axe, path, text):
 
 def test_the_api_reference_needs_no_network(visit, server_url):
     page = visit("annotator1", "/api/docs/")
-    expect(page.get_by_text("/api/health/", exact=True).first).to_be_visible()
+    page.get_by_role("link", name="accounts", exact=True).click()
+    expect(page.get_by_text("/api/tokens/", exact=True).first).to_be_visible()
     fetched = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert all(url.startswith(server_url) for url in fetched)
