@@ -18,10 +18,6 @@ from tests.support.reporting import option_parser, report
 
 TARGET_MS = 200
 REPEATS = 7
-SEEDING = """
-from tests.support.seeds.seeding import seed
-print(seed({slug!r}, {images}).seats.filter(task="label", status="answered").count())
-"""
 
 
 def milliseconds(api: Api, path: str) -> float:
@@ -43,7 +39,8 @@ def main() -> None:
         Installation(Path(folder), {"PLATEMARK_DATABASE_URL": url}) as installation,
     ):
         installation.run("project", "create", "empty")  # any command prepares the database
-        answers = int(installation.evaluate(SEEDING.format(slug=SLUG, images=images)))
+        installation.call("tests.support.seeds.seeding:seed", SLUG, images)
+        answers = installation.call("tests.support.seeds.rows:count_answers")
         api = installation.accounts(SLUG, admin="admin")["admin"]
         installation.serve()
         members = api.call("GET", f"projects/{SLUG}/members/")

@@ -16,22 +16,13 @@ from PIL import Image
 from tests.support.installation import Installation
 from tests.support.reporting import option_parser, report
 
-SEED = "from tests.support.seeds.seeding import seed; seed('large', {images}); seed('small', 100)"
-# Without screening, which noise would not pass.
-INGEST = """
-from pathlib import Path
-from annotation.intake.services.ingest import take_in
-from annotation.models import Project
-from labeling.imaging.sources import Entry
-entries = [Entry(path.name, lambda path=path: path.open("rb")) for path in Path({folder!r}).iterdir()]
-list(take_in(Project.objects.get(), entries))
-"""
 DRAFT_EVERY_SECONDS = 0.05
 
 
 def purge(site: Installation, images: int) -> dict[str, float]:
     site.run("project", "list")
-    site.evaluate(SEED.format(images=images))
+    for slug, size in (("large", images), ("small", 100)):
+        site.call("tests.support.seeds.seeding:seed", slug, size)
     annotator = site.accounts("small", timed="annotator")["timed"]
     site.serve()
     seat = annotator.call("POST", "projects/small/next/", {"task": "label"})["task"]
@@ -60,7 +51,8 @@ def backups(site: Installation, folder: Path, images: int) -> list[dict[str, flo
                 Image.fromarray(random.integers(256, size=(1400, 1400), dtype=np.uint8)).save(
                     f"{added}/{number}.tif"
                 )
-            site.evaluate(INGEST.format(folder=added))
+            # Noise would not pass screening.
+            site.call("tests.support.seeds.rows:take_in_unscreened", added)
         start = time.perf_counter()
         site.run("backup", out)
         seconds, size = time.perf_counter() - start, sum(path.stat().st_size for path in out.rglob("*"))

@@ -74,9 +74,8 @@ def main() -> None:
         site.run("project", "create", "empty")
         projects = [("gold", EXPORTED_IMAGES, True), ("large", sizes.release_images, True)]
         projects += [(format, sizes.prelabels, False) for format in sizes.import_formats]
-        site.evaluate(
-            f"from tests.support.seeds.labels import seed\nfor project in {projects!r}: seed(*project)"
-        )
+        for project in projects:
+            site.call("tests.support.seeds.labels:seed", *project)
 
         # Before this process grows: a child's peak memory counts its parent's at the fork.
         commands = {

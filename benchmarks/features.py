@@ -37,11 +37,6 @@ class Size:
 
 
 SIZES = {"small": Size(3, 30, (600, 800)), "large": Size(100, 10_000, (3000, 4000))}
-NO_TRAINING = """
-from annotation.models import Project
-from annotation.learning.services.learning import configure
-configure(Project.objects.get(slug="gold"), is_automatic=False)
-"""
 
 
 class Stopwatch:
@@ -86,7 +81,7 @@ def time_commands(site: Installation, size: Size, seed: int, folder: Path, image
     run("import", "gold", frames, "--as", "gold")
     for format in ("pbd5k", "coco"):
         run(f"export, {format} with images", "gold", folder / f"{format}.zip", "--format", format)
-    site.evaluate(f"from tests.support.seeds.seeding import seed; seed('year', {size.project_images})")
+    site.call("tests.support.seeds.seeding:seed", "year", size.project_images)
     run("export, a year's labels", "year", folder / "labels.zip", "--format", "coco", "--no-images")
     run("release", "year", "v1")
     run("verify")
@@ -98,7 +93,7 @@ def time_commands(site: Installation, size: Size, seed: int, folder: Path, image
 def time_api(site: Installation, folder: Path, image: Path) -> dict[str, Any]:
     """On what `time_commands` left."""
     timed, api = Stopwatch(), site.accounts(admin="admin")["admin"]
-    site.evaluate(NO_TRAINING)
+    site.call("tests.support.seeds.rows:stop_automatic_training", "gold")
     with timed("serve, to the first response"):
         site.serve()
     with timed("pre-label what was ingested, in a new worker"):

@@ -65,7 +65,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, Installation(Path(folder)) as site, chromium() as browser:
         site.serve("--no-worker")
         for slug, images in sizes.items():
-            site.evaluate(f"from tests.support.seeds.seeding import seed; seed({slug!r}, {images})")
+            site.call("tests.support.seeds.seeding:seed", slug, images)
         site.accounts(admin="admin")
         new_context = partial(signed_in, browser, site, session_cookie(site, "admin"))
         report({slug: {"images": images} | figures_of(new_context, slug) for slug, images in sizes.items()})

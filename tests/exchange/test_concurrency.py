@@ -11,7 +11,7 @@ IMAGES = 1000
 
 def test_people_browse_and_write_during_an_import(installation, tmp_path):
     installation.run("project", "create", "other")
-    installation.evaluate(f"from tests.support.seeds.labels import seed; seed('line', {IMAGES}, False)")
+    installation.call("tests.support.seeds.labels:seed", "line", IMAGES, False)
     api = installation.accounts(admin="admin")["admin"]
     installation.serve()
     items = (Item(f"cell_{n}.png", WIDTH, HEIGHT, shapes) for n, shapes in enumerate(made_up_shapes(IMAGES)))

@@ -21,12 +21,6 @@ from tests.support.installation import Installation
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-READ_CODES = """
-from annotation.models import Job
-job = Job.objects.first()
-print(job.error.code, job.result[0].code)
-"""
-
 
 def files_in(backup):
     with ZipFile(backup) as archive:
@@ -55,7 +49,7 @@ def test_lost_files_fail_backup_and_restore_and_are_mended_by_ingesting_again(ca
     restored = Installation(tmp_path / "home")
     with pytest.raises(RuntimeError, match=r"Found 2 faults. Everything else was restored"):
         restored.run("restore", tmp_path / "short.zip")
-    assert restored.evaluate(READ_CODES) == "lost lost\n"
+    assert restored.call("tests.support.seeds.rows:message_codes_of_a_job") == ["lost", "lost"]
 
     ingest(cast.project, originals)
     call_command("backup", tmp_path / "whole.zip")

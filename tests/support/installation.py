@@ -93,11 +93,14 @@ class Installation:
         return [json.loads(line) for line in self.output(*arguments, "--json").splitlines()]
 
     def evaluate(self, code: str) -> str:
-        """What Python code prints, with Django set up on this installation's database."""
+        """What Python code prints, with Django set up. It is for other versions; this one has `call`."""
         return self.output("shell", "--no-imports", "--command", code)
 
     def call(self, function: str, *arguments: object) -> Any:
-        """Call "module:name" with Django set up on this installation. Arguments and result go as JSON."""
+        """Call "module:name" with Django set up on this installation. Arguments and result go as JSON.
+
+        A result that JSON has no form for, such as a seeded project, comes as text.
+        """
         code = (
             f"from tests.support.installation import answer; answer({function!r}, {json.dumps(arguments)!r})"
         )
@@ -136,7 +139,7 @@ class Installation:
 
 def answer(function: str, arguments: str) -> None:
     """The other end of `Installation.call`."""
-    print(json.dumps(pkgutil.resolve_name(function)(*json.loads(arguments))))
+    print(json.dumps(pkgutil.resolve_name(function)(*json.loads(arguments)), default=str))
 
 
 def kill_tree(process: subprocess.Popen[bytes]) -> None:

@@ -1,6 +1,5 @@
 """Runs inside an installation on PostgreSQL: does an action hold a lock while it waits for an earlier one?"""
 
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -45,7 +44,7 @@ def main():
         import_labels(project, entries({"labels.csv": labels}), Options("prelabel"))
 
     samples, settings = Sample.objects.all(), Learning.objects.all()
-    outcomes = {
+    return {
         "splits": by_id(lambda: splits.assign_splits(project), gold),
         "serials": by_id(lambda: names.set_serial_pattern(project, r"\d+"), pool),
         "priority": by_id(lambda: curation.act(project, [s.pk for s in pool], "prioritise", "", admin), pool),
@@ -53,7 +52,6 @@ def main():
         "promotion": keeps_order(conclude, settings, TrainedModel.objects.all()),
         "import": keeps_order(import_prelabels, settings, samples),
     }
-    print(json.dumps(outcomes))
 
 
 def keeps_order(action, earlier, later):

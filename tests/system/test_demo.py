@@ -45,7 +45,7 @@ def test_the_demo_from_a_wheel_has_work_in_every_queue(tmp_path):
         finally:
             kill_tree(demo)
     assert [row["slug"] for row in site.run("project", "list")] == ["real"]
-    assert site.evaluate("from annotation.models import User; print(User.objects.count())") == "0\n"
+    assert site.call("tests.support.seeds.rows:count_users") == 0
 
 
 @pytest.fixture

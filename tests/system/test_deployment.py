@@ -133,7 +133,4 @@ def test_a_wrong_setting_is_named_at_start(tmp_path, name, value, message):
 
 def test_behind_a_proxy_the_deployment_check_is_clean(tmp_path):
     installation = Installation(tmp_path / "home", {"PLATEMARK_BEHIND_HTTPS_PROXY": "true"})
-    assert "no issues" in installation.evaluate(
-        "from django.core.management import call_command\n"
-        "call_command('check', deploy=True, fail_level='WARNING')"
-    )
+    assert "no issues" in installation.output("check", "--deploy", "--fail-level", "WARNING")

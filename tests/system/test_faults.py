@@ -93,7 +93,7 @@ def test_a_worker_is_killed_during_screening_export_and_training(single, tmp_pat
     truth = write_frames(tmp_path / "frames", Product.small(), range(20))
     files = [("files", (path.name, path.read_bytes())) for path in sorted((tmp_path / "frames").iterdir())]
     upload = line.start("uploads/", files=files)
-    single.evaluate(f"from annotation.jobs.execution import run_job; run_job({upload['id']})")
+    single.call("annotation.jobs.execution:run_job", upload["id"])
 
     def kill_when(condition):
         worker = single.start("worker")

@@ -50,10 +50,7 @@ def test_a_round_beats_no_model_and_routes_the_pool(installation, shared_data, t
     assert (pool["unpredicted"], pool["confident"] > 0, pool["uncertain"] >= len(real)) == (0, True, True)
 
     # The real frames are like nothing that it has seen, so each goes to a full panel.
-    installation.evaluate(
-        "from annotation.models import Sample\n"
-        "Sample.objects.exclude(name__startswith='sim').update(priority=1)"
-    )
+    installation.call("tests.support.seeds.rows:prioritise_real_frames")
     for _ in real:
         names = set()
         for number in (1, 2, 3):

@@ -14,13 +14,6 @@ import pytest
 from tests.support.installation import Installation
 
 VERSIONS = sorted((Path(__file__).parent.parent / "fixtures").iterdir())
-READ_STATE = """
-import json
-from annotation.files import storage
-from annotation.models import Sample, Seat
-image = storage.local_path(Sample.objects.get(name="sim_00100.png").file)
-print(json.dumps([str(image), Seat.objects.get(draft_version=1).draft["shapes"]["anode"]]))
-"""
 
 
 def assert_opens_whole(installation, stored, scratch):
@@ -30,9 +23,9 @@ def assert_opens_whole(installation, stored, scratch):
         assert {name: (scratch / "out" / name).read_bytes() for name in labels.namelist()} == {
             name: labels.read(name) for name in labels.namelist()
         }
-    image, draft = json.loads(installation.evaluate(READ_STATE))
-    assert draft == [[140, 30], [140, 50], [140, 70]]
-    return image
+    draft = installation.call("tests.support.seeds.rows:only_draft")
+    assert draft["shapes"]["anode"] == [[140, 30], [140, 50], [140, 70]]
+    return installation.call("tests.support.seeds.rows:path_of_image", "sim_00100.png")
 
 
 @pytest.mark.parametrize("stored", VERSIONS, ids=lambda folder: folder.name)
