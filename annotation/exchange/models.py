@@ -5,6 +5,7 @@ from annotation.accounts.models import User
 from annotation.intake.models import Batch
 from annotation.projects.models import Project
 from annotation.workflow.models.samples import Label, Prediction, Sample
+from labeling.kinds.base import Summary
 
 
 class SplitShares(models.Model):
@@ -14,6 +15,11 @@ class SplitShares(models.Model):
     test = models.FloatField()
     # A share of what testing leaves.
     validation = models.FloatField()
+
+
+class FinishedReleases(models.Manager["Release"]):
+    def get_queryset(self) -> models.QuerySet["Release"]:
+        return super().get_queryset().filter(is_pending=False)
 
 
 class Release(models.Model):
@@ -31,6 +37,11 @@ class Release(models.Model):
     card = models.TextField()
     # Some of its images were purged. It can no longer be exported, and its name stays taken.
     withdrawn_at = models.DateTimeField(null=True)
+    # Its items are still being written. Nothing shows it.
+    is_pending = models.BooleanField(default=False, db_default=False)
+
+    objects = FinishedReleases()
+    with_pending = models.Manager["Release"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_release_per_name")]
@@ -65,6 +76,8 @@ class LabelUpload(models.Model):
 class ImportItem(models.Model):
     """What an import did to one image: the gold or the pre-label that it gave, and what that replaced."""
 
+    SUMMARY_FIELDS = ("count", "overhang", "attribute_bits", "is_odd")
+
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="items", db_index=False)
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="import_items")
     label = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
@@ -75,7 +88,7 @@ class ImportItem(models.Model):
     # The split that the files name, which the image takes unless it had one.
     split = models.CharField(max_length=10, blank=True)
     had_split = models.BooleanField(default=False)
-    # The gold's summary, staged for the sample's columns of the same names.
+    # For the sample's columns of the same names: of the gold that the import, or its undo, is about to give.
     count = models.PositiveIntegerField(null=True)
     overhang = models.FloatField(null=True)
     attribute_bits = models.IntegerField(default=0)
@@ -85,3 +98,7 @@ class ImportItem(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["batch", "sample"], name="one_item_per_imported_image")
         ]
+
+    def set_summary(self, summary: Summary, attribute_bits: int) -> None:
+        self.count, self.overhang, self.is_odd = summary.count, summary.overhang, summary.is_odd
+        self.attribute_bits = attribute_bits

@@ -5,9 +5,11 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
+from annotation.exchange.services import releases
 from annotation.exchange.services.splits import assign_splits
+from annotation.jobs.execution import run_job
 from annotation.jobs.table import enqueue
-from annotation.models import Sample
+from annotation.models import Release, ReleaseItem, Sample
 from annotation.projects.services import projects
 from annotation.workflow.services import rounds, samples
 from labeling.shapes import from_json
@@ -189,3 +191,26 @@ def test_held_out_images_that_will_move_are_announced(cast):
     assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 2
     assign_splits(cast.project)
     assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 0
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_release_appears_whole_and_a_broken_attempt_leaves_its_name_free(cast, monkeypatch, is_killed):
+    cast.gold(), cast.gold()
+    seen = []
+
+    def only_the_first_turn(items, size):
+        yield items[:1]
+        seen.append((ReleaseItem.objects.count(), cast.client("admin").get(f"{cast.url}/releases/").json()))
+        broken.setattr(releases, "in_turns", in_turns)
+        if is_killed:
+            broken.setattr(releases, "_discard", lambda pending: None)
+        raise ZeroDivisionError
+
+    with monkeypatch.context() as broken:
+        in_turns = releases.in_turns
+        broken.setattr(releases, "in_turns", only_the_first_turn)
+        run_job((job := releases.start_release(cast.project, "v1")).pk)
+    job.delete()
+    assert (seen, Release.with_pending.count()) == ([(1, [])], is_killed)
+    assert release(cast, "v1")["name"] == "v1"
+    assert (Release.with_pending.count(), ReleaseItem.objects.count()) == (1, 2)

@@ -1,13 +1,15 @@
 """Freezing the gold set."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import IntegrityError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.audit import services as audit
-from annotation.bulk import BATCH_SIZE
+from annotation.bulk import in_turns
 from annotation.errors import Conflict
 from annotation.exchange.queries import release_facts
 from annotation.exchange.queries.exports import Pick, tag_texts
@@ -25,6 +27,7 @@ from labeling.messages import Message, phrase
 NAME = re.compile(r"\w[\w.-]{0,63}")
 NO_GOLD = Message("no_gold", "There is no gold to release yet.")
 FACTS_VERSION = 1
+ITEMS_PER_TRANSACTION = 500
 
 
 def start_release(project: Project, name: str, note: str = "", user: User | None = None) -> Job:
@@ -87,25 +90,42 @@ def freeze(run: Run) -> None:
         )
         for (sample, label, region, split), grade in zip(rows, grades, strict=True)
     ]
-    with run.transaction():
-        try:
-            release = project.releases.create(
-                name=name,
-                note=note,
-                author=run.job.user,
-                created_at=now,
-                classes=list(classes.items()),
-                facts=facts,
-                card=card(f"{project.name} {name}", note, facts),
-            )
-        except IntegrityError:
-            raise _taken(name) from None
-        for item in items:
+    release = Release(project=project, name=name, note=note, author=run.job.user, created_at=now, facts=facts)
+    release.classes, release.card = list(classes.items()), card(f"{project.name} {name}", note, facts)
+    # Only one release of a project is made at a time, so any other is what a killed attempt left.
+    _discard(Release.with_pending.filter(project=project))
+    try:
+        _write(run, release, items)
+    finally:
+        _discard(Release.with_pending.filter(pk=release.pk or 0))
+
+
+def _write(run: Run, release: Release, items: Sequence[ReleaseItem]) -> None:
+    """In short transactions, of which the last makes the release appear."""
+    project, name, release.is_pending = run.project, release.name, True
+    try:
+        with run.transaction():
+            release.save()
+    except IntegrityError:
+        raise _taken(name) from None
+    for part in in_turns(items, ITEMS_PER_TRANSACTION):
+        for item in part:
             item.release = release
-        ReleaseItem.objects.bulk_create(items, BATCH_SIZE)
-        audit.record(Action.RELEASE_MADE, run.job.user, project, name, after={"images": len(rows)})
+        with run.transaction():
+            ReleaseItem.objects.bulk_create(part)
+    with run.transaction():
+        Release.with_pending.filter(pk=release.pk).update(is_pending=False)
+        audit.record(Action.RELEASE_MADE, run.job.user, project, name, after={"images": len(items)})
         webhooks.announce(project, "release.made", {"release": name})
-        run.finish({"release": release.pk, "name": name, "images": len(rows)})
+        run.finish({"release": release.pk, "name": name, "images": len(items)})
+
+
+def _discard(releases: QuerySet[Release]) -> None:
+    """Those of them that are pending."""
+    for release in releases.filter(is_pending=True):
+        for ids in in_turns(list(release.items.values_list("id", flat=True))):
+            ReleaseItem.objects.filter(pk__in=ids).delete()
+        release.delete()
 
 
 def _taken(name: str) -> InputError:
