@@ -125,6 +125,7 @@ def _extents(boxes: Coordinates) -> Iterable[tuple[list[float], float]]:
 def _read_file(document: JsonDocument, file: str, found: Found) -> None:
     """Other JSON files lie beside COCO's, so a missing list is no fault."""
     images, declared = list(document.items(Image, "images")), list(document.items(Category, "categories"))
+    found.check_room(len(images), 0)
     categories = {category.id: category for category in declared}
     marks = {image.id: Marks(found.geometry) for image in images}
     if len(marks) < len(images) or len(categories) < len(declared):

@@ -16,7 +16,7 @@ from labeling.formats.files import Files, base_name, folder_of
 from labeling.formats.names import clean_text
 from labeling.formats.output import Output
 from labeling.formats.records import Found, Record
-from labeling.formats.tables import HEADER_WITHIN, Table, from_text, quoted
+from labeling.formats.tables import CHUNK_ROWS, HEADER_WITHIN, Table, from_text, quoted
 from labeling.imaging.sources import Entry
 
 NAMES = {"image": ("image", "imagename", "filename", "file"), "label": ("label", "labelname", "class")}
@@ -43,7 +43,7 @@ class Csv(Format):
         # Other tables may lie beside the labels. If none fits, each says which columns it lacks.
         for entry in _label_tables(files) or _tables(files):
             with found.reading(entry.name), files.stream(entry) as text:
-                found.records += _read_file(Table(text, COLUMNS[found.geometry]), entry.name)
+                found.records += _read_file(Table(text, COLUMNS[found.geometry]), entry.name, found)
 
     def write(self, out: Output, dataset: Dataset, split: str, items: Iterable[Item]) -> None:
         columns = COLUMNS[dataset.geometry]
@@ -69,7 +69,7 @@ def _label_tables(files: Files) -> list[Entry]:
     ]
 
 
-def _read_file(table: Table, file: str) -> list[Record]:
+def _read_file(table: Table, file: str, found: Found) -> list[Record]:
     key_of, numbers_of = itemgetter(*table.places[:2]), itemgetter(*table.places[2:])
     # Image -> label -> the places of its rows in `values`; and the same by the cells as they are written.
     images: dict[str, dict[str, array[int]]] = defaultdict(dict)
@@ -86,9 +86,12 @@ def _read_file(table: Table, file: str) -> list[Record]:
             key, numbers = key_of(row), numbers_of(row)
             if key not in by_cells:
                 by_cells[key] = places_for(key[0], key[1], line)
+                found.check_room(len(images), count)
             if key[1].strip():
                 by_cells[key].append(count)
                 count += 1
+                if count % CHUNK_ROWS == 0:
+                    found.check_room(len(images), count)
                 yield line, numbers
             elif "".join(numbers).strip():
                 raise InputError("line_without_label", "Line {line} has coordinates but no label.", line=line)

@@ -17,7 +17,9 @@ from labeling.imaging.decoding import page_sizes
 from labeling.imaging.sources import Entry
 from labeling.messages import Message
 from labeling.quality.tags import Tag
-from labeling.shapes import Coordinates, Shapes
+from labeling.shapes import Coordinates, Shapes, count
+
+MAX_IMAGES, MAX_ALL_SHAPES = 200_000, 15_000_000
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,17 @@ class Found:
     guessed_encoding: str = ""
     # Images among the files that no record is for.
     unlabeled_images: list[Entry] = field(default_factory=list)
+    _shape_count: int = 0
+
+    def check_room(self, images: int, shapes: int) -> None:
+        """For so many more. An import is checked whole before any of it is saved, so all is in memory."""
+        if len(self.records) + images > MAX_IMAGES or self._shape_count + shapes > MAX_ALL_SHAPES:
+            raise InputError(
+                "import_too_large",
+                "An import holds at most {images:,} images and {shapes:,} shapes; divide it.",
+                images=MAX_IMAGES,
+                shapes=MAX_ALL_SHAPES,
+            )
 
     @contextmanager
     def reading(self, file: str) -> Iterator[None]:
@@ -130,6 +143,8 @@ class Found:
         before = len(self.records)
         try:
             yield
+            self.check_room(0, shapes := sum(count(record.shapes) for record in self.records[before:]))
+            self._shape_count += shapes
             return
         except InputError as error:
             reason = str(error)

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from labeling.formats import records
 from labeling.formats.tables import as_text, from_text
 from tests.exchange.formats.support import complaint, read_files, shapes_in
 
@@ -94,3 +95,11 @@ def test_a_single_letter_is_told_as_a_guess_and_settled_by_a_choice():
 def test_a_chosen_encoding_is_obeyed_where_the_bytes_would_pass_for_utf8():
     files = {"labels.csv": CLEAN.format("图片.png").encode("gbk")}
     assert read_files(files, encoding="gbk").records[0].name == "图片.png"
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MAX_IMAGES", 1), ("MAX_ALL_SHAPES", 3)])
+def test_the_file_that_takes_an_import_past_its_limit_is_refused(monkeypatch, limit, most):
+    monkeypatch.setattr(records, limit, most)
+    found = read_files({f"{name}.csv": CLEAN.format(f"{name}.png") for name in "ab"})
+    assert [record.name for record in found.records] == ["a.png"]
+    assert [(problem.file, problem.reason.code) for problem in found.problems] == [("b.csv", "import_too_large")]
