@@ -2,9 +2,14 @@ from io import StringIO
 
 from django.core.management import call_command
 
+from annotation.exchange.services import undo
+from annotation.jobs.execution import run_job
 from annotation.jobs.waiting import wait_for
 from annotation.learning.services import learning
 from annotation.models import Batch, Job
+from annotation.trash.services import images as trash
+from annotation.workflow.services import gold, samples
+from annotation.workflow.services.answers import Work
 from tests.exchange.test_imports import run, table
 from tests.intake.test_upload import send
 from tests.quality.test_tags import tagged
@@ -77,3 +82,17 @@ def test_the_command_makes_a_batch_that_shows_what_screening_set_aside(cast, tmp
         "black.png",
         "notes.txt",
     ]
+
+
+def test_an_image_that_gets_work_during_an_undo_is_spared(cast, monkeypatch):
+    batch = Batch.objects.get(pk=upload(cast, {"a.png": png(frame(0)), "b.png": png(frame(1))}))
+
+    def label_one_first(ids, size):
+        gold.save(batch.samples.get(name="a.png"), Work(plates(3)), None, "Why", cast.user("admin"))
+        yield ids
+
+    samples.admit(batch.samples.all())
+    monkeypatch.setattr(trash, "in_turns", label_one_first)
+    run_job(undo.start_undo(batch).pk)
+    batch.refresh_from_db()
+    assert ([sample.name for sample in batch.samples.all()], batch.undo_counts) == (["a.png"], {"images": 1})

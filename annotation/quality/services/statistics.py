@@ -1,7 +1,7 @@
 """Counting closed rounds into the statistics, away from the requests that close them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -61,20 +61,25 @@ def lock_tallies(project: Project) -> None:
     Project.with_trashed.select_for_update(no_key=True).only("id").get(pk=project.pk)
 
 
-def forget_images(project: Project, purged: Sequence[Sample]) -> None:
+def unrecorded_tallies(project: Project, sample_ids: Sequence[int]) -> dict[int, list[list[Any]]]:
+    """By round. Version 0.1 kept no record of what a round added, so that is worked out again. It is slow."""
+    unrecorded = Round.objects.filter(sample__in=sample_ids, is_scored=True, tallies__isnull=True)
+    _ledger_of(project, rounds := list(_with_answers(unrecorded)))
+    return {round.pk: round.tallies or [] for round in rounds}
+
+
+def forget_images(project: Project, purged: Sequence[Sample], unrecorded: Mapping[int, list[list[Any]]]) -> None:
     """Take their rounds out of the tallies. The caller holds the tallies' lock and the samples' locks."""
-    rounds = Round.objects.filter(sample__in=purged)
-    # Version 0.1 kept no record of what a round added, so that is worked out again.
-    unrecorded = list(_with_answers(rounds.filter(is_scored=True, tallies__isnull=True)))
-    _ledger_of(project, unrecorded)
     ledger = Ledger(project)
-    for tallies in (*rounds.values_list("tallies", flat=True), *(round.tallies for round in unrecorded)):
-        ledger.take_out(tallies)
+    for id, tallies in Round.objects.filter(sample__in=purged).values_list("id", "tallies"):
+        ledger.take_out(tallies or unrecorded.get(id))
     ledger.save()
 
 
 def _with_answers(rounds: QuerySet[Round]) -> QuerySet[Round]:
-    answered = Seat.objects.filter(status=Seat.Status.ANSWERED).defer("draft", "assists").order_by("id")
+    # Asked for one status, SQLite would read every answer of the site through that column's index.
+    others = set(Seat.Status) - {Seat.Status.ANSWERED}
+    answered = Seat.objects.exclude(status__in=others).defer("draft", "assists").order_by("id")
     return rounds.select_related("prediction", "reference").prefetch_related(
         Prefetch("seats", answered), "labels"
     )

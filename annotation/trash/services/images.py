@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.bulk import in_turns
@@ -64,8 +65,12 @@ def delete_images(
     note: str = "",
     progress: Callable[[int, int], None] = lambda done, total: None,
     atomic: Callable[[], AbstractContextManager[object]] = transaction.atomic,
+    only: QuerySet[Sample] | None = None,
 ) -> Deletion | None:
-    """Their open rounds are cancelled. None if the project has none of these images."""
+    """Their open rounds are cancelled. None if the project has none of these images.
+
+    `only` is asked again under each image's lock, and spares an image that has left it.
+    """
     deletion, names = None, list[str]()
     try:
         for batch in in_turns(sorted(ids), IMAGES_AT_ONCE):
@@ -73,7 +78,10 @@ def delete_images(
             with atomic():
                 if deletion:
                     entries.lock_restorable(deletion)
-                if locked := samples.lock(project.samples.filter(pk__in=batch).only("state", "name")):
+                locked = samples.lock(project.samples.filter(pk__in=batch).only("state", "name"))
+                if only is not None:
+                    locked = list(only.filter(pk__in=batch).only("state", "name").order_by("id"))
+                if locked:
                     entry = deletion or project.deletions.create(
                         kind=Deletion.Kind.IMAGES, user=user, note=note
                     )

@@ -21,7 +21,7 @@ from annotation.trash.services.models import delete_old_rejected
 from annotation.workflow.services import samples
 
 # Each image takes its rounds, seats, labels and events with it.
-IMAGES_AT_ONCE = 50
+IMAGES_AT_ONCE = 25
 # A line leaves millions of rows.
 IDS_AT_ONCE = 100_000
 
@@ -99,11 +99,12 @@ def _purge_images(deletion: Deletion, progress: Progress) -> None:
         ReleaseItem.objects.filter(release__project=project, release__withdrawn_at__isnull=False)
     )
     for batch in _turns(going, progress):
+        unrecorded = statistics.unrecorded_tallies(project, batch)
         with transaction.atomic():
             statistics.lock_tallies(project)
             _keep_copies_together(batch)
-            locked = samples.lock(going.filter(pk__in=batch).only("file"))
-            statistics.forget_images(project, locked)
+            locked = samples.lock(unreleased(Sample.with_trashed.filter(pk__in=batch)).only("file"))
+            statistics.forget_images(project, locked, unrecorded)
             _delete_images(locked)
         sharing.remove_discarded()
     # Images that a release still holds stay in the trash.
@@ -136,10 +137,9 @@ def _purge_model(deletion: Deletion) -> None:
 def _purge_project(project: Project, progress: Progress) -> None:
     working_files.remove_all(project)
     _delete_in_turns(ReleaseItem.objects.filter(release__project=project))
-    own = Sample.with_trashed.filter(project=project).order_by("id")
-    for batch in _turns(own, progress):
+    for batch in _turns(Sample.with_trashed.filter(project=project).order_by("id"), progress):
         with transaction.atomic():
-            _delete_images(samples.lock(own.filter(pk__in=batch).only("file")))
+            _delete_images(samples.lock(Sample.with_trashed.filter(pk__in=batch).only("file")))
         sharing.remove_discarded()
     # Before their stations, or each station would have all of them changed in one transaction.
     _delete_in_turns(project.inspections.all())

@@ -26,7 +26,6 @@ from labeling.shapes import Shapes, to_json
 from labeling.workflow import notes
 from labeling.workflow.decision import Source
 
-SUMMARY_FIELDS = ("count", "overhang", "attribute_bits", "is_odd")
 # By then the process that was staging it has surely died.
 ABANDONED_AFTER = timedelta(days=1)
 DELETED_AT_ONCE = 100
@@ -135,8 +134,7 @@ class Stage:
             superseded_at=self.batch.created_at,
         )
         summary = project.kind.summary(shapes, project.ignored_rules)
-        item.count, item.overhang, item.is_odd = summary.count, summary.overhang, summary.is_odd
-        item.attribute_bits = project.kind.attribute_bits(attributes)
+        item.set_summary(summary, project.kind.attribute_bits(attributes))
 
     def _publish_gold(self) -> None:
         items, now = self.batch.items, timezone.now()
@@ -144,7 +142,7 @@ class Stage:
         Label.objects.filter(pk__in=items.values("replaced_label")).update(superseded_at=now)
         staged = Label.with_staged.filter(pk__in=items.values("label"))
         staged.update(is_staged=False, superseded_at=None, created_at=now)
-        copied = {name: self._of_item(name) for name in ("label", *SUMMARY_FIELDS)}
+        copied = {name: self._of_item(name) for name in ("label", *ImportItem.SUMMARY_FIELDS)}
         self.samples.update(state=Sample.State.GOLD, verdict="", reason="", **copied)
         self._record_events(now)
 
