@@ -1,63 +1,36 @@
-"""Importing and undoing, large inputs and a full watched folder: `python -m benchmarks.intake`.
+"""Importing and undoing, a full watched folder and a long TIFF: `python -m benchmarks.intake`.
 
-Each measure is a process of its own, on SQLite. The labels are made up, 100 points each.
+Each measure is a process of its own, on SQLite. The labels are made up, 61 points each.
 """
 
-import resource
-import sys
 import time
-from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.installation import Installation
-from tests.support.reporting import report
+from tests.support.reporting import option_parser, report
 
-SCANS = 5
+SCANS, SECONDS_BETWEEN_SCANS = 5, 10
 
 
-def import_and_undo(folder: str, count: int) -> dict[str, float]:
-    from django.db import transaction
-
+def import_and_undo(folder: str) -> dict[str, float]:
+    """The second import replaces the first one's gold, which its undo has to bring back."""
     from annotation.exchange.services import undo
     from annotation.exchange.services.imports import Options, import_paths
     from annotation.jobs.execution import run_job
     from annotation.models import Project
 
-    held: list[float] = []
-
-    @contextmanager
-    def timed_transaction() -> Iterator[None]:
+    project, figures, batches = Project.objects.get(slug="line"), {}, {}
+    for name, options in {"first": Options(swap=True), "second": Options(replace=True)}.items():
         start = time.perf_counter()
-        with transaction.atomic():
-            yield
-        held.append(time.perf_counter() - start)
-
-    project, start = Project.objects.get(slug="line"), time.perf_counter()
-    imported = import_paths(project, [Path(folder, "labels")], Options(), atomic=timed_transaction)
-    halfway = time.perf_counter()
-    run_job(undo.start_undo(project.batches.get()).pk)
-    assert imported.images == project.batches.get().undo_counts["labels"] == count
-    return {
-        "import_seconds": halfway - start,
-        "undo_seconds": time.perf_counter() - halfway,
-        "longest_staging_transaction_seconds": max(held[:-1]),
-        "publishing_transaction_seconds": held[-1],
-    }
-
-
-def write_labels(folder: str, count: int) -> dict[str, float]:
-    from labeling import formats
-    from labeling.formats.dataset import Dataset, Item
-    from tests.support.seeds.labels import HEIGHT, WIDTH, made_up_shapes, seed
-
-    seed("line", count, False)
-    items = (Item(f"cell_{n}.png", WIDTH, HEIGHT, shapes) for n, shapes in enumerate(made_up_shapes(count)))
-    classes = {"anode": "anode", "cathode": "cathode"}
-    formats.write("csv", Dataset("point", classes, items), Path(folder, "labels"))
-    return {"csv_mb": Path(folder, "labels/labels.csv").stat().st_size / 1e6}
+        imported = import_paths(project, [Path(folder, "labels")], options)
+        figures[f"{name}_import_seconds"], batches[name] = time.perf_counter() - start, imported.batch or 0
+    for name, batch in reversed(batches.items()):
+        start = time.perf_counter()
+        run_job(undo.start_undo(project.batches.get(pk=batch)).pk)
+        figures[f"{name}_undo_seconds"] = time.perf_counter() - start
+        assert project.batches.get(pk=batch).undo_counts["labels"] == project.samples.count()
+    return figures
 
 
 def watch_old_files(folder: str, count: int) -> dict[str, float]:
@@ -81,65 +54,40 @@ def watch_old_files(folder: str, count: int) -> dict[str, float]:
     watch.files.update(is_taken=True)
     project.watches.update(checked_at=None)
     full, quick = scan_seconds(), sorted(scan_seconds() for _ in range(SCANS))[SCANS // 2]
-    return {"share_of_a_core": quick / 10 + full / watches.FULL_SCAN_SECONDS}
+    return {
+        "full_scan_cpu_seconds": full,
+        "quick_scan_cpu_seconds": quick,
+        "watch_share_of_a_core": quick / SECONDS_BETWEEN_SCANS + full / watches.FULL_SCAN_SECONDS,
+    }
 
 
-def write_tiffs(folder: str, megapixels: int) -> dict[str, float]:
+def read_each_page(folder: str, pages: int) -> dict[str, float]:
     import numpy as np
     import tifffile
 
-    side = int((megapixels * 1e6) ** 0.5)
-    tifffile.imwrite(Path(folder, "float.tif"), np.random.default_rng(0).random((side, side), np.float32))
-    tifffile.imwrite(Path(folder, "pages.tif"), np.zeros((1000, 64, 64), np.uint16), photometric="minisblack")
-    return {}
-
-
-def decode_three_at_once(folder: str, megapixels: int) -> dict[str, float]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from labeling.imaging.budget import room_for
     from labeling.imaging.decoding import read_image
-    from labeling.imaging.renditions import THUMBNAIL_SIDE, jpeg
 
-    def thumbnail(path: Path) -> bytes:
-        with room_for(megapixels * 10**6):
-            return jpeg(read_image(path), THUMBNAIL_SIDE)
-
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(thumbnail, [Path(folder, "float.tif")] * 3))
-    start = time.process_time()
-    for page in range(1000):
-        read_image(Path(folder, "pages.tif"), page)
-    return {"ms_a_page_of_1000": time.process_time() - start}
-
-
-def measure(name: str, folder: str, size: int) -> dict[str, float]:
-    figures = globals()[name](folder, size)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e6 / 1024
-    )
-    return {key: round(value, 3) for key, value in figures.items()} | {"peak_mb": round(peak)}
+    path = Path(folder, "pages.tif")
+    tifffile.imwrite(path, np.zeros((pages, 64, 64), np.uint16), photometric="minisblack")
+    start = time.perf_counter()
+    for page in range(pages):
+        read_image(path, page)
+    return {"ms_a_page": 1000 * (time.perf_counter() - start) / pages}
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("--labels", type=int, default=10_000)
     parser.add_argument("--watched-files", type=int, default=50_000)
-    parser.add_argument("--megapixels", type=int, default=150)
+    parser.add_argument("--pages", type=int, default=1000)
     sizes = parser.parse_args()
-    steps = {
-        "write_labels": sizes.labels,
-        "import_and_undo": sizes.labels,
-        "watch_old_files": sizes.watched_files,
-        "write_tiffs": sizes.megapixels,
-        "decode_three_at_once": sizes.megapixels,
-    }
-    figures: dict[str, object] = dict(vars(sizes))
     with TemporaryDirectory() as folder, Installation(Path(folder, "home")) as site:
-        site.run("project", "create", "empty")
-        for name, size in steps.items():
-            figures[name] = site.call("benchmarks.intake:measure", name, folder, size)
-    report(figures)
+        site.run("project", "list")
+        site.call("tests.support.seeds.load:seed_import", "line", sizes.labels, f"{folder}/labels")
+        figures = site.call("benchmarks.intake:import_and_undo", folder)
+        figures |= site.call("benchmarks.intake:watch_old_files", folder, sizes.watched_files)
+        figures |= read_each_page(folder, sizes.pages)
+    report(vars(sizes) | {name: round(value, 3) for name, value in figures.items()})
 
 
 if __name__ == "__main__":

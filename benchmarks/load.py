@@ -3,7 +3,7 @@
 Each scripted annotator spends about 15 seconds on an image, and does what the editor does: takes it, fetches
 its preview and pixels, saves three drafts and submits. The work is the dearest kind: each image is rendered
 anew, and each answer is the last of its round. The frames are simulated, and the imported labels are made up,
-100 points each.
+61 points each.
 
 The import and the backup are timed from start to end, and the others for `--seconds`. It uses
 PLATEMARK_DATABASE_URL, which must be an empty database, or else SQLite.
@@ -29,7 +29,6 @@ from tests.support.reporting import option_parser, report
 ANNOTATORS, DRAFTS, SECONDS_AN_IMAGE = 100, 3, 15
 CALLERS = 48
 LEARNERS, TRAINING_GOLD = ("first", "second"), 20
-# A tenth of the annotators' images are in a round, and half of those wait for a last answer.
 CROWD_IMAGES = 40_000
 
 
@@ -191,7 +190,7 @@ def prepare(site: Installation, folder: Path, images: int) -> None:
         site.run("project", "create", slug)
         site.run("import", slug, folder / "gold", "--as", "gold")
     crowd = min(CROWD_IMAGES, images)
-    site.evaluate(f"from tests.support.seeds.seeding import seed; seed('crowd', {crowd}, {crowd // 10})")
+    site.call("tests.support.seeds.load:seed_work", "crowd", crowd)
     site.call("tests.support.seeds.load:seed_import", "imported", images, str(folder / "labels"))
     site.call("tests.support.seeds.load:seed_trash", "purged", images)
     roles = {"admin": "admin"} | {f"annotator{n}": "annotator" for n in range(ANNOTATORS)}

@@ -75,8 +75,13 @@ def undo_batch(run: Run) -> None:
     in_transactions("tags", tagged.distinct(), _take_tags)
 
     leaving = found.images_to_remove(batch)
-    ids, note = list(leaving.values_list("id", flat=True)), phrase("The batch {name} was undone.", name=batch.name)
-    if deletion := delete_images(run.project, ids, run.job.user, note, run.progress, run.transaction, leaving):
+    ids, note = (
+        list(leaving.values_list("id", flat=True)),
+        phrase("The batch {name} was undone.", name=batch.name),
+    )
+    if deletion := delete_images(
+        run.project, ids, run.job.user, note, run.progress, run.transaction, leaving
+    ):
         counts["images"] = deletion.images.count()
     for part in in_turns(_stranded_copies(batch)):
         with run.transaction():
@@ -137,7 +142,9 @@ def _take_gold(batch: Batch, items: Sequence[ImportItem], summaries: Mapping[int
         item.set_summary(summary, project.kind.attribute_bits(label.attributes))
     # An upsert, because `bulk_update` takes ten times as long.
     fields = ImportItem.SUMMARY_FIELDS
-    ImportItem.objects.bulk_create(restoring, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+    ImportItem.objects.bulk_create(
+        restoring, update_conflicts=True, unique_fields=["id"], update_fields=fields
+    )
     own_item = batch.items.filter(sample=OuterRef("pk"))
     copied = {name: Subquery(own_item.values(name)) for name in fields}
     Sample.objects.filter(pk__in=labels).update(label=Subquery(own_item.values("replaced_label")), **copied)

@@ -68,7 +68,9 @@ def unrecorded_tallies(project: Project, sample_ids: Sequence[int]) -> dict[int,
     return {round.pk: round.tallies or [] for round in rounds}
 
 
-def forget_images(project: Project, purged: Sequence[Sample], unrecorded: Mapping[int, list[list[Any]]]) -> None:
+def forget_images(
+    project: Project, purged: Sequence[Sample], unrecorded: Mapping[int, list[list[Any]]]
+) -> None:
     """Take their rounds out of the tallies. The caller holds the tallies' lock and the samples' locks."""
     ledger = Ledger(project)
     for id, tallies in Round.objects.filter(sample__in=purged).values_list("id", "tallies"):

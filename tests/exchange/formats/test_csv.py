@@ -102,4 +102,6 @@ def test_the_file_that_takes_an_import_past_its_limit_is_refused(monkeypatch, li
     monkeypatch.setattr(records, limit, most)
     found = read_files({f"{name}.csv": CLEAN.format(f"{name}.png") for name in "ab"})
     assert [record.name for record in found.records] == ["a.png"]
-    assert [(problem.file, problem.reason.code) for problem in found.problems] == [("b.csv", "import_too_large")]
+    assert [(problem.file, problem.reason.code) for problem in found.problems] == [
+        ("b.csv", "import_too_large")
+    ]

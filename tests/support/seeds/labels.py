@@ -11,9 +11,9 @@ from labeling.shapes import Shapes, to_json
 WIDTH, HEIGHT = 800, 1100
 
 
-def made_up_shapes(count: int) -> Iterator[Shapes]:
+def made_up_shapes(count: int, anodes: int = 51, cathodes: int = 49) -> Iterator[Shapes]:
     rng = np.random.default_rng(0)
-    rows = {"anode": (500, 40, 51), "cathode": (440, 50, 49)}
+    rows = {"anode": (500, 40, anodes), "cathode": (440, 50, cathodes)}
     even = {key: np.stack([np.full(n, x), top + 20 * np.arange(n)], 1) for key, (x, top, n) in rows.items()}
     for _ in range(count):
         yield {key: (points + rng.uniform(-2, 2, points.shape)).round(3) for key, points in even.items()}

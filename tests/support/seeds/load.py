@@ -11,7 +11,7 @@ from tests.support.seeds import labels, seeding
 def seed_import(slug: str, images: int, folder: str) -> None:
     """A project of images without labels, and a CSV file of labels for all of them."""
     labels.seed(slug, images, as_gold=False)
-    shapes = enumerate(labels.made_up_shapes(images))
+    shapes = enumerate(labels.made_up_shapes(images, anodes=31, cathodes=30))
     items = (Item(f"cell_{n}.png", labels.WIDTH, labels.HEIGHT, own) for n, own in shapes)
     formats.write("csv", Dataset("point", {"anode": "anode", "cathode": "cathode"}, items), Path(folder))
 
@@ -21,3 +21,8 @@ def seed_trash(slug: str, images: int) -> None:
     project = seeding.seed(slug, images)
     delete_images(project, list(project.samples.values_list("id", flat=True)), None)
     project.jobs.filter(kind="screen").delete()
+
+
+def seed_work(slug: str, images: int) -> None:
+    """A tenth of the images are in a round, and half of those wait for a last answer."""
+    seeding.seed(slug, images, in_round=images // 10)
