@@ -125,8 +125,11 @@ function ProjectLinks({ project }) {
         ${links}`
     );
   });
-  return html`<div class="project-name truncate" title=${project.name}>${project.name}</div>
-    ${project.is_archived && html`<div class="project-name warn small">${t("Archived")}</div>`} ${groups}`;
+  return html`<div class="project-name">
+      <div class="truncate" title=${project.name}>${project.name}</div>
+      ${project.is_archived && html`<div class="warn small">${t("Archived")}</div>`}
+    </div>
+    ${groups}`;
 }
 
 /**
