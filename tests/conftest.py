@@ -7,7 +7,7 @@ from django.utils import translation
 
 from tests.support import conformance, servers
 from tests.support.cast import Cast
-from tests.support.installation import Installation
+from tests.support.migrated import migrated
 from tests.support.paths import DATA
 
 pytest_plugins = ["tests.support.browser.fixtures"]
@@ -67,10 +67,8 @@ def s3():
 @pytest.fixture(params=["sqlite", "postgres"])
 def installation(request, tmp_path):
     """An empty installation on each database, with nothing running."""
-    environment = {}
-    if request.param == "postgres":
-        environment["PLATEMARK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-    with Installation(tmp_path / "home", environment) as installation:
+    postgres = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    with migrated(tmp_path / "home", postgres) as installation:
         yield installation
 
 

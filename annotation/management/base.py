@@ -1,6 +1,7 @@
 """What every command is built from."""
 
 import fcntl
+import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -137,14 +138,12 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 def prepare_database() -> None:
     if problem := health.database_problem():
         raise InputError(problem)
-    if _is_behind():
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if executor.loader.applied_migrations:
+            print("Upgrading the database. A large one takes a minute or more.", file=sys.stderr)
         with _migration_lock():
             call_command("migrate", verbosity=0, skip_checks=True)
-
-
-def _is_behind() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 @contextmanager

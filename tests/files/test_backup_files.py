@@ -17,7 +17,7 @@ from annotation.intake.services import uploads
 from annotation.jobs.execution import run_job
 from labeling.messages import Message
 from tests.support.images.small_files import frame, ingest, png, zipped
-from tests.support.installation import Installation
+from tests.support.migrated import migrated
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -46,7 +46,7 @@ def test_lost_files_fail_backup_and_restore_and_are_mended_by_ingesting_again(ca
     assert "changed: 1.png in line" in printed
     assert "missing: 2.png in line" in printed
     assert files_in(tmp_path / "short.zip") == [sound.file]
-    restored = Installation(tmp_path / "home")
+    restored = migrated(tmp_path / "home")
     with pytest.raises(RuntimeError, match=r"Found 2 faults. Everything else was restored"):
         restored.run("restore", tmp_path / "short.zip")
     assert restored.call("tests.support.seeds.rows:message_codes_of_a_job") == ["lost", "lost"]
@@ -101,7 +101,7 @@ def test_backups_in_one_folder_copy_each_image_once_and_each_restores_whole(cast
     assert opened == [second.file]
 
     (folder / "1.zip").unlink()
-    restored = Installation(tmp_path / "home")
+    restored = migrated(tmp_path / "home")
     (folder / "2.zip").rename(tmp_path / "2.zip")
     with pytest.raises(RuntimeError, match="needs its images"):
         restored.run("restore", tmp_path / "2.zip")

@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from tests.support.installation import Installation
+from tests.support.migrated import migrated
 from tests.system.running import Line
 
 
@@ -11,9 +11,9 @@ def test_a_live_backup_restores_into_postgres_and_back_with_identical_exports(tm
         installation.run("export", "line", tmp_path / name, "--format", "pbd5k", "--release", "first")
         return (tmp_path / name).read_bytes()
 
-    original = Installation(tmp_path / "original")
-    on_postgres = Installation(tmp_path / "postgres", {"PLATEMARK_DATABASE_URL": postgres.new_database()})
-    on_sqlite = Installation(tmp_path / "sqlite")
+    original = migrated(tmp_path / "original")
+    on_postgres = migrated(tmp_path / "postgres", postgres)
+    on_sqlite = migrated(tmp_path / "sqlite")
     with original, on_postgres:
         line = Line(original)
         line.import_gold(tmp_path / "gold", 3)
@@ -46,16 +46,16 @@ def test_a_live_backup_restores_into_postgres_and_back_with_identical_exports(tm
 def test_a_file_that_is_no_backup_is_refused(tmp_path):
     zipfile.ZipFile(tmp_path / "images.zip", "w").close()
     with pytest.raises(RuntimeError, match="is not a backup"):
-        Installation(tmp_path / "home").run("restore", tmp_path / "images.zip")
+        migrated(tmp_path / "home").run("restore", tmp_path / "images.zip")
 
 
 def test_a_backup_replaces_no_file(tmp_path):
     (tmp_path / "labels.zip").write_text("a week's work")
     with pytest.raises(RuntimeError, match="exists already"):
-        Installation(tmp_path / "home").run("backup", tmp_path / "labels.zip")
+        migrated(tmp_path / "home").run("backup", tmp_path / "labels.zip")
     assert (tmp_path / "labels.zip").read_text() == "a week's work"
 
 
 def test_an_installation_without_files_can_be_backed_up(tmp_path):
-    [row] = Installation(tmp_path / "home").run("backup", tmp_path / "backup.zip")
+    [row] = migrated(tmp_path / "home").run("backup", tmp_path / "backup.zip")
     assert (row["rows"], row["files"]) == (0, 0)

@@ -105,11 +105,11 @@ class Postgres(Server):
         with suppress(psycopg2.OperationalError), closing(psycopg2.connect(self.url())):
             return True
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"test_{secrets.token_hex(6)}"
         with closing(psycopg2.connect(self.url())) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
+            connection.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
 

@@ -12,12 +12,13 @@ from mlworker import checkpoints
 from tests.support import servers
 from tests.support.crew import write_frames
 from tests.support.installation import Installation, kill_tree, wait_until
+from tests.support.migrated import migrated
 from tests.system.running import Line
 
 
 @pytest.fixture
 def single(tmp_path):
-    with Installation(tmp_path / "home") as installation:
+    with migrated(tmp_path / "home") as installation:
         yield installation
 
 
@@ -155,7 +156,7 @@ def small_disk(tmp_path):
 
 
 def test_the_disk_fills_and_is_freed(small_disk):
-    with Installation(small_disk / "home") as installation:
+    with migrated(small_disk / "home") as installation:
         line = Line(installation)
         line.add_rows(3000)
         installation.serve()

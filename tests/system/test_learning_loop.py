@@ -6,18 +6,18 @@ import pytest
 
 from labeling.simulation.products import Product
 from tests.support.crew import Crew, write_frames
-from tests.support.installation import Installation
+from tests.support.migrated import migrated
 
 GOLD, STEPS = 30, 60
 
 
 @pytest.fixture(params=["embedded", "celery"])
 def installation(request, tmp_path):
-    environment = {}
+    postgres, environment = None, {}
     if request.param == "celery":
-        environment["PLATEMARK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+        postgres = request.getfixturevalue("postgres")
         environment["PLATEMARK_REDIS_URL"] = request.getfixturevalue("redis").url()
-    with Installation(tmp_path / "home", environment) as installation:
+    with migrated(tmp_path / "home", postgres, **environment) as installation:
         installation.run("project", "create", "line")
         installation.serve()
         if request.param == "celery":
