@@ -160,11 +160,12 @@ def free_port() -> int:
 
 
 def wait_until(condition: Callable[[], T | None], seconds: float = 60) -> T:
-    deadline = time.monotonic() + seconds
+    """It asks less often as time passes, so that a long wait leaves the CPU to what it waits for."""
+    began = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(
                 f"{getattr(condition, '__qualname__', condition)} did not hold within {seconds} s."
             )
-        time.sleep(0.05)
+        time.sleep(max(0.05, waited / 50))
     return value
