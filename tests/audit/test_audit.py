@@ -31,6 +31,13 @@ def test_each_edit_of_gold_has_its_own_reason_even_if_it_is_the_same(cast):
     assert [(e.before.get("reason"), e.after["reason"]) for e in entries] == [(None, "A tip was missed")] * 2
 
 
+def test_an_action_on_images_names_them(cast):
+    sample, admin = cast.gold(), cast.client("admin")
+    admin.post(f"{cast.url}/samples/actions/", {"action": "reopen", "ids": [sample.pk], "reason": "Wrong"})
+    [entry] = admin.get(f"{cast.url}/audit/", {"search": sample.name}).json()["entries"]
+    assert entry["action"] == "images_reopened"
+
+
 def test_guidelines_are_on_record_as_they_were_and_as_they_are(cast):
     for text in ("Mark tips.", "Mark every tip."):
         guidelines.save(cast.project, text, cast.user("admin"))

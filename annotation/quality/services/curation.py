@@ -14,6 +14,7 @@ from annotation.jobs.run import Run
 from annotation.models import Action, Confirmation, Job, Project, Sample, User
 from annotation.quality.queries.suspects import suspect_gold
 from annotation.quality.services import tags as tagging
+from annotation.trash.services.entries import SHOWN_NAMES, first_names
 from annotation.workflow.services import rounds, samples
 from labeling.errors import InputError
 from labeling.quality.tags import parse, parse_new
@@ -50,7 +51,7 @@ def act(
         return table.enqueue("curate", project, {"ids": ids, **asked}, user=user)
     with transaction.atomic():
         changed = _apply(project, ids, user, **asked)
-        _audit(project, user, changed, **asked)
+        _audit(project, user, ids, changed, **asked)
         return changed
 
 
@@ -65,7 +66,7 @@ def curate(run: Run) -> dict[str, int]:
             changed = _apply(run.project, batch, run.job.user, **asked)
             # With the first change, so that a job that is stopped halfway is on record too.
             if changed and not result["changed"]:
-                _audit(run.project, run.job.user, len(ids), **asked)
+                _audit(run.project, run.job.user, batch, len(ids), **asked)
             result["changed"] += changed
             done += len(batch)
             table.current(run.job).update(done=done, total=len(ids), result=result)
@@ -94,10 +95,12 @@ def _apply(project: Project, ids: Sequence[int], user: User, action: str, reason
     raise ValueError(action)
 
 
-def _audit(project: Project, user: User, images: int, action: str, **details: str) -> None:
+def _audit(project: Project, user: User, ids: Sequence[int], images: int, action: str, **details: str) -> None:
     if images and (entry := ACTIONS[action]):
         given = {name: text for name, text in details.items() if text}
-        audit.record(entry, user, project, after={"action": action, "images": images, **given})
+        names = project.samples.filter(pk__in=ids[: SHOWN_NAMES + 1]).order_by("id")
+        subject = first_names(list(names.values_list("name", flat=True)))
+        audit.record(entry, user, project, subject, after={"action": action, "images": images, **given})
 
 
 def _set_priority(chosen: QuerySet[Sample], priority: int) -> int:
