@@ -95,7 +95,9 @@ def _apply(project: Project, ids: Sequence[int], user: User, action: str, reason
     raise ValueError(action)
 
 
-def _audit(project: Project, user: User, ids: Sequence[int], images: int, action: str, **details: str) -> None:
+def _audit(
+    project: Project, user: User, ids: Sequence[int], images: int, action: str, **details: str
+) -> None:
     if images and (entry := ACTIONS[action]):
         given = {name: text for name, text in details.items() if text}
         names = project.samples.filter(pk__in=ids[: SHOWN_NAMES + 1]).order_by("id")
