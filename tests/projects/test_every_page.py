@@ -39,6 +39,10 @@ TEXTS = """() => {
     for (const element of document.querySelectorAll(`[${name}]`)) texts.push(element.getAttribute(name));
   return texts;
 }"""
+CRUSHED = """[...document.querySelectorAll(".page .picture, .page thead th")].filter((element) => {
+  const { width, height } = element.getBoundingClientRect();
+  return height > 2 * width;
+}).map((element) => element.outerHTML.slice(0, 80))"""
 # Names of products, formats, presets, units and keys, and the names that these tests gave to things.
 NAMES = """
     Platemark English COCO YOLO CSV JSON Pascal VOC CVAT LabelMe Label Studio PBD MDCNeXt EAF Net
@@ -71,7 +75,7 @@ def english_in(page):
 
 
 def put_to_work(cast, answers):
-    """Gold by agreement, a dispute, a flag, an image in the pool and a model. Returns the gold image."""
+    """Gold by agreement, a dispute, a flag, images in the pool and a model. Returns the gold image."""
     gold = cast.sample()
     for name in ANNOTATORS:
         cast.label(name, answers[0])
@@ -80,10 +84,12 @@ def put_to_work(cast, answers):
         cast.label(name, answer)
     cast.sample()
     cast.act("annotator1", cast.next("annotator1"), "flag", note="看不清")
-    cast.sample(prelabel=answers[0])
+    for _ in range(2):
+        cast.sample(prelabel=answers[0])
     cast.project.trained_models.create(number=1, origin="trained")
     notify(cast.project, phrase("Not found."))
     run_jobs()
+    gold.refresh_from_db()
     return gold
 
 
@@ -102,14 +108,23 @@ def test_no_page_has_english_left_or_overflows_a_phone(cast, visit, kind):
     site, project = page.evaluate(ROUTES)
     routes = [(f"/p/{cast.project.slug}{path}", is_editor) for path, is_editor in project]
 
+    ids = {
+        "answers": cast.label("admin", gold.label.shapes)["id"],
+        "batches": cast.project.batches.create(source="upload", name="cell.png").pk,
+        "images": gold.pk,
+        "models": 1,
+    }
+
     faults = []
     for route, is_editor in routes + site * (kind == "endpoints"):
         page.set_viewport_size({"width": 1366 if is_editor else 375, "height": 700})
-        page.evaluate(OPEN, re.sub(r":\w+", "1" if "/models/" in route else str(gold.pk), route) or "/")
+        page.evaluate(OPEN, re.sub(r"(\w+)/:id", lambda part: f"{part[1]}/{ids[part[1]]}", route) or "/")
         if is_editor:
             page.keyboard.press("?")
         assert "无法访问" not in page.title(), route
+        assert "未找到" not in page.locator("main").first.inner_text(), route
         faults += [f"{route} says {text!r}" for text in sorted(set(english_in(page)))]
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append(f"{route} is wider than the screen")
+        faults += [f"{route} crushes {html}" for html in page.evaluate(CRUSHED)]
     assert not faults, "\n".join(faults)

@@ -71,5 +71,7 @@ def test_fingers_edit_and_zoom_until_a_pen_takes_over(cast, visit, axe):
     expected = {"anode": plates(4)["anode"], "cathode": [(110, 60)]}
     assert_shapes(saved_draft(bench)["shapes"], expected, within=0.5)
     assert axe(bench.page) == []
+    last_tool = bench.page.locator(".toolbar button").last.bounding_box()
+    assert last_tool["y"] + last_tool["height"] <= bench.page.locator(".status-bar").bounding_box()["y"]
     with bench.leaving():
         bench.page.get_by_role("button", name="Submit").tap()

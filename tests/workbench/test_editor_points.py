@@ -126,6 +126,18 @@ def test_a_loose_stroke_finds_nine_in_ten_tips_on_real_frames(cast, visit, share
     assert found >= 0.85 * sum(len(placed) for _, placed in pairs)
 
 
+def test_the_warning_is_at_the_plate_that_strokes_missed_and_not_between_fanned_tips(cast, visit, shared_data):
+    [path] = (shared_data / "xray/img").glob("YXTP00292*301961*")
+    cast.sample(read_image(path), region=[500, 480, 970, 1400])
+    bench = open_bench(visit)
+    bench.drag((903, 525), (895, 900), (868, 1345))
+    bench.press("2")
+    bench.drag((600, 555), (595, 900), (570, 1345))
+    expect(bench.page.locator(".issues button")).to_have_text("Missing anode?after anode 29")
+    bench.press("j")
+    assert np.reshape(bench.view(), (2, 2)).mean(0) == pytest.approx([860, 1302], abs=20)
+
+
 def test_a_stroke_over_noise_places_nothing(cast, visit):
     cast.sample(np.random.default_rng(0).normal(128, 10, (300, 200)).astype(np.uint8))
     bench = open_bench(visit)
