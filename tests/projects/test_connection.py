@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import ApiToken
+from tests.support.browser.pages import navigate
 from tests.support.cast import PASSWORD
 
 MOUNT = """async () => {
@@ -99,7 +100,7 @@ def test_a_removed_member_is_told_so(visit, cast):
     expect(page.get_by_text("To label")).to_be_visible()
     cast.project.memberships.filter(user__username="annotator1").delete()
     # Not by its link, which goes as soon as any request is refused.
-    page.evaluate("import('/static/lib/router.js').then(({ navigate }) => navigate('/p/line/inspect'))")
+    navigate(page, "/p/line/inspect")
     expect(page.get_by_text("You are no longer on the team of line")).to_be_visible()
     expect(page.get_by_role("link", name="Queues")).to_have_count(0)
 

@@ -11,6 +11,7 @@ from annotation.models import User
 from annotation.projects.services import guidelines
 from annotation.projects.services.notices import notify
 from annotation.projects.services.starter_guidelines import STARTER_GUIDELINES
+from annotation.quality.services.statistics import request_scoring
 from labeling.messages import phrase
 from tests.support.cast import ANNOTATORS, Cast, plates, run_jobs
 
@@ -88,6 +89,7 @@ def put_to_work(cast, answers):
         cast.sample(prelabel=answers[0])
     cast.project.trained_models.create(number=1, origin="trained")
     notify(cast.project, phrase("Not found."))
+    request_scoring()
     run_jobs()
     gold.refresh_from_db()
     return gold

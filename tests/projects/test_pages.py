@@ -1,11 +1,11 @@
 """Setting up, signing in, and the pages that manage people and projects."""
 
-import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotation.accounts.services import people
 from annotation.models import Project
+from tests.support.browser.pages import navigate
 from tests.support.cast import PASSWORD
 
 MARKUP = "<img src=x onerror=alert(1)> & co"
@@ -77,22 +77,21 @@ def test_an_annotator_is_offered_only_their_pages(visit):
     )
 
 
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("/", "Plate endpoints"),
-        ("/accounts", "reviewer3"),
-        ("/me", "Make a token"),
-        ("/p/line", "To label"),
-        ("/p/line/team", "reviewer3"),
-        ("/p/line/settings", "Save policy"),
-    ],
-)
-def test_pages_are_accessible(visit, axe, path, text):
+def test_pages_are_accessible(visit, axe):
     people.create_user("owner", PASSWORD, is_site_admin=True)
-    page = visit("owner", path)
-    expect(page.get_by_text(text)).to_be_visible()
-    assert axe(page) == []
+    page = visit("owner", "/me")
+    for path, title, text in (
+        ("/", "Projects", "Plate endpoints"),
+        ("/accounts", "Accounts", "reviewer3"),
+        ("/me", "owner", "Make a token"),
+        ("/p/line", "line", "To label"),
+        ("/p/line/team", "Team", "reviewer3"),
+        ("/p/line/settings", "Settings", "Save policy"),
+    ):
+        navigate(page, path)
+        expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        expect(page.get_by_text(text)).to_be_visible()
+        assert axe(page) == [], path
 
 
 def test_the_api_reference_needs_no_network(visit, server_url):

@@ -126,7 +126,9 @@ def test_a_loose_stroke_finds_nine_in_ten_tips_on_real_frames(cast, visit, share
     assert found >= 0.85 * sum(len(placed) for _, placed in pairs)
 
 
-def test_the_warning_is_at_the_plate_that_strokes_missed_and_not_between_fanned_tips(cast, visit, shared_data):
+def test_the_warning_is_at_the_plate_that_strokes_missed_and_not_between_fanned_tips(
+    cast, visit, shared_data
+):
     [path] = (shared_data / "xray/img").glob("YXTP00292*301961*")
     cast.sample(read_image(path), region=[500, 480, 970, 1400])
     bench = open_bench(visit)

@@ -12,10 +12,12 @@ from tests.support.installation import Installation
 EXECUTABLE = (
     os.environ.get("PLATEMARK_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
+# The same engine without windows, which opens a page for half the work. Benchmarks use what people use.
+HEADLESS_SHELL = None if "PLATEMARK_TEST_CHROMIUM" in os.environ else shutil.which("chromium-headless-shell")
 
 
-def launch(playwright: Playwright) -> Browser:
-    return playwright.chromium.launch(executable_path=EXECUTABLE, args=["--disable-gpu", "--disable-quic"])
+def launch(playwright: Playwright, executable: str | None = EXECUTABLE) -> Browser:
+    return playwright.chromium.launch(executable_path=executable, args=["--disable-gpu", "--disable-quic"])
 
 
 @contextmanager

@@ -39,9 +39,10 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    if not chromium.EXECUTABLE:
+    executable = chromium.HEADLESS_SHELL or chromium.EXECUTABLE
+    if not executable:
         pytest.skip("Chromium is not installed")
-    with chromium.launch(playwright) as browser:
+    with chromium.launch(playwright, executable) as browser:
         yield browser
 
 
