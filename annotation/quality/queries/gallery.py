@@ -12,6 +12,7 @@ from annotation.models import Project, Sample, ScoredAnswer, User
 from annotation.quality.queries import suspects
 from annotation.quality.queries.blindness import images_in_hand, shows_predictions
 from annotation.quality.queries.tags import having
+from annotation.workflow.queries import answers
 from labeling.shapes import ShapesJson
 
 PAGE_SIZE = 48
@@ -24,12 +25,7 @@ ORDERS: dict[str, F | Subquery] = {
 }
 
 
-class Image(TypedDict):
-    id: int
-    name: str
-    width: int
-    height: int
-    region: list[float] | None
+class Image(answers.Image):
     state: str
     # What screening found, or `manual`, and the same in words.
     verdict: str
@@ -106,11 +102,7 @@ def image(project: Project, sample: Sample, in_hand: set[int]) -> Image:
     label = None if sample.pk in in_hand else sample.label
     prediction = sample.prediction if shows_predictions(sample, in_hand) else None
     return {
-        "id": sample.pk,
-        "name": sample.name,
-        "width": sample.width,
-        "height": sample.height,
-        "region": sample.region,
+        **answers.image_of(sample),
         "state": sample.state,
         "verdict": sample.verdict,
         "reason": sample.reason,

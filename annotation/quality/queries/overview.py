@@ -14,7 +14,7 @@ PACE_DAYS = 7
 UNFINISHED = (Sample.State.SCREENING, Sample.State.POOL, *Sample.IN_ROUND)
 
 
-class Pace(TypedDict):
+class Throughput(TypedDict):
     remaining: int
     gold_today: int
     gold_a_day: Figure
@@ -34,7 +34,7 @@ class ModelQuality(TypedDict):
 
 class Overview(TypedDict):
     stages: dict[str, int]
-    pace: Pace
+    pace: Throughput
     blockers: list[Blocker]
     overall: pipeline.Measures
     routes: dict[str, pipeline.Measures]
@@ -54,7 +54,7 @@ def overview(project: Project, days: int | None) -> Overview:
     totals = {route: pipeline.summed(tallies) for route, tallies in routes.items()}
     return {
         "stages": stages,
-        "pace": _pace(_merged(ever), sum(stages[state] for state in UNFINISHED)),
+        "pace": _throughput(_merged(ever), sum(stages[state] for state in UNFINISHED)),
         "blockers": blockers(project, stages),
         "overall": pipeline.measures(total(totals.values())),
         "routes": {route: pipeline.measures(tally) for route, tally in totals.items()},
@@ -75,7 +75,7 @@ def _merged(routes: dict[str, pipeline.Dated]) -> pipeline.Dated:
     return [entry for tallies in routes.values() for entry in tallies]
 
 
-def _pace(tallies: pipeline.Dated, remaining: int) -> Pace:
+def _throughput(tallies: pipeline.Dated, remaining: int) -> Throughput:
     """Over the last week, or since work began if that is later."""
     today = timezone.localdate()
     start = max(pipeline.first_day(PACE_DAYS), min((day for day, _ in tallies), default=today))

@@ -14,7 +14,7 @@ from annotation.api.fields import ShapesField
 from annotation.errors import Conflict
 from annotation.models import Job, Project, Seat
 from annotation.workflow.api.answers import WorkSerializer
-from annotation.workflow.queries.answers import past_answer, why_final
+from annotation.workflow.queries.answers import image_of, past_answer, why_final
 from annotation.workflow.queries.tasks import candidates_for
 from annotation.workflow.services import leases
 from labeling.shapes import to_json
@@ -160,13 +160,7 @@ def described(seat: Seat) -> dict[str, Any]:
         "task": seat.task,
         "status": seat.status,
         "lease_until": seat.lease_until,
-        "image": {
-            "id": sample.pk,
-            "name": sample.name,
-            "width": sample.width,
-            "height": sample.height,
-            "region": sample.region or (shown.region if shown else None),
-        },
+        "image": image_of(sample) | {"region": sample.region or (shown.region if shown else None)},
         "prelabel": shown
         and {"shapes": shown.shapes, "scores": shown.scores, "attributes": shown.attributes},
         "can_suggest": seat.can_suggest,
