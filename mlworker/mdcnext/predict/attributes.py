@@ -1,11 +1,14 @@
 """The image attributes that are suggested to annotators. Each is measured on the stack that was found."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from labeling.geometry.stack import Stack
 from labeling.shapes import Coordinates
 from labeling.simulation.products import SHOTS
+from mlworker.mdcnext.predict.corrections import is_interference
 from mlworker.mdcnext.predict.look import Look
 from mlworker.zones.crops import PITCH, PITCH_ALONG, Image, light_at
 
@@ -17,9 +20,8 @@ TILTED = np.radians(10)
 TRAY_DISTANCE, TRAY_LIGHT = 1.5, 0.6
 
 
-def suggested_attributes(look: Look, frame: Coordinates) -> frozenset[str]:
-    if not look.is_stack:
-        return frozenset()
+def suggested_attributes(look: Look, looks: Sequence[Look], frame: Coordinates) -> frozenset[str]:
+    """For a frame of this size, by one `look` among all that were taken of it."""
     zone, image, stack = look.zone, look.framed.crop.image, Stack.of(look.decoded.shapes)
     share = zone.size[1] / (abs(zone.axes[1]) @ frame)
     sharpness = _sharpness(image, stack)
@@ -29,6 +31,7 @@ def suggested_attributes(look: Look, frame: Coordinates) -> frozenset[str]:
         "clear": sharpness > CLEAR,
         "T": abs(Stack.of(look.shapes).across @ zone.axes[0]) > np.sin(TILTED),
         "TRI": _has_tray(image, stack),
+        "PI": any(other.is_stack and is_interference(other, looks) for other in looks),
     }
     return frozenset(key for key, is_present in present.items() if is_present)
 

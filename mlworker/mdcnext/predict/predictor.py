@@ -133,7 +133,7 @@ class EndpointPredictor:
             signals=worst.signals,
             features=worst.features.copy(),
             problems=problems,
-            attributes=suggested_attributes(worst, size) if self.reader.is_thorough else frozenset(),
+            attributes=suggested_attributes(worst, looks, size) if self.reader.is_thorough else frozenset(),
             threshold=self.threshold,
         )
 

@@ -76,3 +76,4 @@ def test_a_small_stack_behind_the_cell_is_left_unmarked_and_said_to_be(predict, 
     pixels = np.vstack([large.pixels[:start], small.pixels[start - shift[1] :, columns]])
     prediction = predict(pixels, main, other.mapped(np.eye(2), shift))
     assert (counts(prediction.shapes), prediction.problems) == (expected, problems)
+    assert ("PI" in prediction.attributes) == bool(problems)
