@@ -24,6 +24,10 @@ PLAIN_DOUBTS = {
             "rows_shifted",
             "The plates do not lead to the tips they were paired with. An outer plate may be miscounted.",
         ),
+        Message(
+            "wound_cell",
+            "This looks like a wound cell, in which a cathode may be absent or outermost by design.",
+        ),
     )
 }
 # The frame could not be measured reliably, so neither OK nor NG can be claimed.
@@ -32,7 +36,7 @@ DOUBTS = (*PLAIN_DOUBTS, "uncertain", "unreadable")
 FAULTS = ("anode_count", *structure.RULES, "short_overhang", "long_overhang", "defects")
 CODES = DOUBTS + FAULTS
 # What a project can switch off. Its other limits are switched off by leaving them empty.
-RULES = (*structure.RULES, "rows_shifted", "short_overhang")
+RULES = (*structure.RULES, "rows_shifted", "wound_cell", "short_overhang")
 
 
 @dataclass(frozen=True)

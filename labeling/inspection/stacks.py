@@ -16,6 +16,10 @@ from labeling.prediction import Prediction
 
 # Rows that are paired rightly are seldom half a pitch apart; wrongly, a whole one.
 WRONG_SHIFT = 0.65
+# A winding may end on a cathode, and has none where a tab is welded.
+WOUND_BY_DESIGN = {"outer_cathode", "missing_cathode"}
+# Its two sides lie in one line, within this cosine, round a core of at most so many pitches.
+IN_LINE, WIDEST_CORE = 0.95, 30.0
 
 
 def _measure_stacks(prediction: Prediction, setup: Setup, pixels: Pixels | None) -> Findings:
@@ -41,7 +45,20 @@ def _measure_stacks(prediction: Prediction, setup: Setup, pixels: Pixels | None)
     for number, (stack, measured) in enumerate(zip(stacks, each, strict=True), 1):
         found = _stack_reasons(stack, measured, setup.limits, pixels)
         reasons += [in_stack(number, reason) for reason in found] if len(stacks) > 1 else found
+    broken = {reason.code for reason in reasons} - set(setup.limits.ignored_rules)
+    if broken and broken <= WOUND_BY_DESIGN and len(stacks) == 2 and _are_sides_of_a_winding(*stacks):
+        reasons.insert(0, Reason(PLAIN_DOUBTS["wound_cell"]))
     return measurements, reasons
+
+
+def _are_sides_of_a_winding(one: Stack, other: Stack) -> bool:
+    line = other.cathodes.mean(0) - one.cathodes.mean(0)
+    across = line / np.hypot(*line)
+    along = np.array([across[1], -across[0]])
+    core = (other.cathodes @ across).min() - (one.cathodes @ across).max()
+    overhangs = [(side.anodes.mean(0) - side.cathodes.mean(0)) @ along for side in (one, other)]
+    point_alike = overhangs[0] * overhangs[1] > 0
+    return bool(point_alike and abs(across @ one.across) > IN_LINE and core < WIDEST_CORE * one.pitch)
 
 
 def _stack_measurements(stack: Stack, limits: Limits) -> dict[str, Any]:

@@ -204,3 +204,19 @@ def test_the_overlay_marks_each_point_where_it_is():
     assert anode[0] > 200 > anode[2]
     assert cathode[2] > 200 > cathode[0]
     assert max(between) < 20
+
+
+@pytest.mark.parametrize(
+    ("apart", "limits", "verdict"),
+    [
+        (400, {}, "RECHECK"),
+        (400, {"ignored_rules": ("missing_cathode",)}, "OK"),
+        (400, {"ignored_rules": ("wound_cell",)}, "NG"),
+        (400, {"min_overhang": 40}, "NG"),
+        (2000, {}, "NG"),
+    ],
+)
+def test_a_wound_cell_is_not_rejected_for_the_gap_at_its_tab(apart, limits, verdict):
+    sides = {key: np.vstack([rows, np.add(rows, (0, apart))]) for key, rows in cell().items()}
+    sides["cathode"] = np.delete(sides["cathode"], 3, axis=0)
+    assert result_of(sides, **limits)["verdict"] == verdict

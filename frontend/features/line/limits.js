@@ -18,6 +18,7 @@ const RULES = {
   doubled_plate: t("No plate is doubled"),
   stray_mark: t("No plate ends far from the others"),
   rows_shifted: t("The plates lead to the tips that they are paired with"),
+  wound_cell: t("A wound cell that breaks a cathode rule is rechecked, not rejected"),
   short_overhang: t("No overhang is below the shortest"),
 };
 

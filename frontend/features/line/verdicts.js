@@ -15,6 +15,7 @@ const REASONS = {
   unmeasured_stack: t("Stack not measured"),
   no_skill: t("Model without shown skill"),
   rows_shifted: t("Rows paired wrongly"),
+  wound_cell: t("Wound cell"),
   uncertain: t("Model unsure"),
   unreadable: t("Unreadable file"),
   anode_count: t("Wrong anode count"),
