@@ -10,6 +10,7 @@ PLATEMARK_DATABASE_URL, which must be an empty database, or else SQLite.
 """
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -76,6 +77,7 @@ class Crowd:
         self._over.wait(random.uniform(0, SECONDS_AN_IMAGE))
         while not self._over.is_set():
             task = timed("next", "POST", "projects/crowd/next/", {}).json()["task"]
+            assert task, "The annotators have run out of images."
             work = {"shapes": task["prelabel"]["shapes"] if task["prelabel"] else {}}
             for rendition in ("preview", "pixels"):
                 timed(rendition, "GET", f"samples/{task['image']['id']}/{rendition}/")
@@ -211,6 +213,7 @@ def measure(site: Installation, folder: Path, names: list[str], seconds: float) 
             with LOADS[name](loads) as watch:
                 start, done = time.monotonic(), watch()
                 timings[name] = start, time.monotonic(), done
+            print(name, crowd.waits(start, timings[name][1]), done, file=sys.stderr)
     return {name: crowd.waits(start, end) | done for name, (start, end, done) in timings.items()}
 
 

@@ -9,12 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from annotation.files import storage
 from annotation.runtime import telemetry
+from annotation.runtime.outages import Outage
 from annotation.runtime.processes import Supervisor
 from labeling.errors import InputError
 
@@ -35,9 +37,9 @@ class Server(BaseApplication):
         # Loaded once before the fork, so that no first request pays for it.
         import scipy.optimize  # noqa: F401
 
-        from annotation.wsgi import application
-
         get_resolver().url_patterns  # noqa: B018
+        application = get_wsgi_application()
+        Outage.is_web_process = True
         # Otherwise every full collection stops a process's requests to look through all the imported code.
         gc.freeze()
         return application

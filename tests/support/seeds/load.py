@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from django.db.models import Min
+
+from annotation.files.storage import hash_in
 from annotation.trash.services.images import delete_images
 from labeling import formats
 from labeling.formats.dataset import Dataset, Item
@@ -25,4 +28,7 @@ def seed_trash(slug: str, images: int) -> None:
 
 def seed_work(slug: str, images: int) -> None:
     """A tenth of the images are in a round, and half of those wait for a last answer."""
-    seeding.seed(slug, images, in_round=images // 10)
+    samples = seeding.seed(slug, images, in_round=images // 10).samples
+    # Seeded projects share their files. Without a true hash for each, a purge of another would remove them.
+    for file, first in samples.values_list("file").annotate(Min("id")):
+        samples.filter(pk=first).update(sha256=hash_in(file))
