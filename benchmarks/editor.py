@@ -67,8 +67,8 @@ for (const type of ["pointerup", "wheel"]) {
 addEventListener("keydown", (event) => event.key === "Enter" && untilNewImage("next", event.timeStamp), true);
 untilNewImage("open", 0);
 """
-SCRIPT_BYTES = """performance.getEntriesByType("resource")
-  .filter((entry) => entry.name.endsWith(".js")).reduce((sum, entry) => sum + entry.decodedBodySize, 0)"""
+SCRIPT_SIZES = """performance.getEntriesByType("resource").filter((entry) => entry.name.endsWith(".js"))
+  .map((entry) => [entry.encodedBodySize, entry.decodedBodySize])"""
 
 
 def main() -> None:
@@ -138,7 +138,13 @@ def cold_opens(sites: dict[str, OpenEditor], count: int) -> dict[str, float]:
             with editor(f"cold-{number}") as bench:
                 times[prefix] += timed(bench, "open", 1)
                 wait_for_next_image(bench, 0)
-                figures[f"{prefix}script_kb"] = bench.page.evaluate(SCRIPT_BYTES) / 1000
+                sizes = bench.page.evaluate(SCRIPT_SIZES)
+                sent, unpacked = (sum(column) / 1000 for column in zip(*sizes, strict=True))
+                figures |= {
+                    f"{prefix}script_files": len(sizes),
+                    f"{prefix}script_downloaded_kb": sent,
+                    f"{prefix}script_unpacked_kb": unpacked,
+                }
     for prefix, (first, *later) in times.items():
         # The first one also pays for the server's start.
         figures |= {f"{prefix}cold_open_ms": median(later), f"{prefix}first_open_ms": first}

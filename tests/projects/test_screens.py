@@ -1,8 +1,11 @@
 """The shell on wide screens, on phones and in old browsers."""
 
 import gzip
+import re
 
 from playwright.sync_api import expect
+
+from tests.support.browser.editing import open_bench
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
 
@@ -36,6 +39,14 @@ def test_a_browser_without_the_needed_features_is_told_the_least_version(visit):
     page.route("**/base.css", without_color_mix)
     page.reload()
     expect(message).to_be_visible()
+
+
+def test_the_editor_opens_without_other_pages_files_or_a_catalogue(cast, visit):
+    cast.sample()
+    page = open_bench(visit).page
+    fetched = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
+    assert any(url.endswith("/tools/points.js") for url in fetched)
+    assert [url for url in fetched if re.search("/features/|/catalogues/|sidebar|boxes|uplot", url)] == []
 
 
 def test_scripts_are_sent_compressed_and_only_once(client, settings):
