@@ -10,9 +10,10 @@ from django.utils import timezone
 from annotation.intake.services.names import set_serial_pattern
 from annotation.jobs.run import Run
 from annotation.jobs.table import claim
+from annotation.learning.services.predictions import attach
 from annotation.line.queries import inspections
 from annotation.line.services import drift, line, picks, retention, rules
-from annotation.models import Sample
+from annotation.models import Prediction, Sample
 from annotation.workflow.services import samples
 from labeling.shapes import from_json
 from labeling.workflow.decision import Source
@@ -157,6 +158,22 @@ def test_gold_on_random_frames_gives_the_true_error_rates(cast, station):
         {"hits": 1, "cases": 3, "low": 0.0615, "high": 0.7923}, abs=1e-4
     )
     assert (truth["good_rejected"]["hits"], truth["good_rejected"]["cases"], truth["labeled"]) == (1, 2, 6)
+
+
+def test_a_random_frame_is_labeled_without_the_models_marks(cast, station):
+    for shade, verdict in enumerate(("OK", "RECHECK")):
+        [key] = station.send(result(verdict, has_frame=True, file=f"{verdict}.png"))["wanted_frames"]
+        station.send_frame(key, shade)
+    with transaction.atomic():
+        samples.admit(cast.project.samples.all())
+        waiting = list(cast.project.samples.all())
+        attach(waiting, [Prediction(sample=sample, source="import", shapes=plates()) for sample in waiting])
+    prelabels = {}
+    for _ in waiting:
+        task = cast.next("annotator1")
+        prelabels[task["image"]["name"]] = bool(task["prelabel"])
+        cast.act("annotator1", task, "answer", shapes=plates())
+    assert prelabels == {"OK.png": False, "RECHECK.png": True}
 
 
 def test_switching_a_rule_off_clears_the_gold_that_broke_only_it(cast):
