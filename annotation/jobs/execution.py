@@ -53,7 +53,7 @@ def call_handler(job: Job) -> None:
     except Stopped:
         pass
     except (InputError, Conflict) as error:
-        table.end(job, Job.Status.FAILED, error=str(error))
+        table.fail(job, str(error))
     except Unavailable as error:
         table.retry(job, error.message)
     except (OperationalError, InterfaceError) as error:
@@ -64,7 +64,7 @@ def call_handler(job: Job) -> None:
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             cause = Message("disk_full", "The disk is full.")
-        table.end(job, Job.Status.FAILED, error=cause)
+        table.fail(job, cause)
 
 
 def _run_isolated(job: Job) -> None:

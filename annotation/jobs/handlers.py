@@ -22,6 +22,8 @@ class Handler:
     exclusive: bool = False
     # It fails once this many attempts have been lost with their worker.
     attempts: int = 3
+    # A dotted path to `def tell(job: Job, error: str)`, for a job that nobody waits for.
+    on_failure: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,14 @@ HANDLERS = {
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
     "predict": Handler("mlworker.tasks.prediction.predict_pool", "gpu", exclusive=True),
     # Each attempt builds on the last, and a long round must outlast several restarts.
-    "train": Handler("mlworker.tasks.training.train", "gpu", isolated=True, exclusive=True, attempts=12),
+    "train": Handler(
+        "mlworker.tasks.training.train",
+        "gpu",
+        isolated=True,
+        exclusive=True,
+        attempts=12,
+        on_failure="annotation.learning.services.promotion.tell_of_failure",
+    ),
     "assess_model": Handler("mlworker.tasks.evaluation.assess_model", "gpu", isolated=True, exclusive=True),
     # On the CPU's queue, so that publishing never waits for training.
     "export_model": Handler("mlworker.tasks.export.export_for_stations", isolated=True, exclusive=True),

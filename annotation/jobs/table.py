@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from annotation.bulk import in_turns
 from annotation.jobs.handlers import HANDLERS
@@ -75,6 +76,13 @@ def end(job: Job, status: Job.Status, **fields: Any) -> bool:
     return bool(current(job).update(status=status, finished_at=timezone.now(), **fields))
 
 
+def fail(job: Job, error: str, attempt: QuerySet[Job] | None = None) -> None:
+    attempt = current(job) if attempt is None else attempt
+    has_failed = attempt.update(status=Job.Status.FAILED, finished_at=timezone.now(), error=error)
+    if has_failed and (handler := HANDLERS.get(job.kind)) and handler.on_failure:
+        import_string(handler.on_failure)(job, error)
+
+
 def retry(job: Job, cause: str, attempt: QuerySet[Job] | None = None) -> None:
     """Give up an attempt that broke through no fault of the job's input."""
     attempt = current(job) if attempt is None else attempt
@@ -82,7 +90,7 @@ def retry(job: Job, cause: str, attempt: QuerySet[Job] | None = None) -> None:
         error = Message(
             "gave_up", "Gave up after {attempts} attempts: {cause}", attempts=job.attempt, cause=cause
         )
-        attempt.update(status=Job.Status.FAILED, finished_at=timezone.now(), error=error)
+        fail(job, error, attempt)
     elif attempt.update(status=Job.Status.QUEUED, seen_at=timezone.now()):
         logger.warning("Job %s (%s) will run again: %s", job.pk, job.kind, cause)
         send(job)

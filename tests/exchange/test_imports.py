@@ -203,6 +203,12 @@ def test_unknown_labels_wait_for_a_mapping(cast):
     assert gold(cast) == {"a.png": plates()}
 
 
+def test_chinese_label_names_need_no_mapping(cast):
+    cast.sample(name="a.png")
+    run(cast, {"l.csv": table({"a.png": dict(zip(("负极", "正极"), plates().values(), strict=True))})})
+    assert gold(cast) == {"a.png": plates()}
+
+
 @pytest.mark.parametrize("swap", [True, False])
 def test_more_cathodes_than_anodes_waits_for_a_decision(cast, swap):
     cast.sample(name="a.png")

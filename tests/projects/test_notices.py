@@ -1,16 +1,26 @@
 """The bell."""
 
+from dataclasses import replace
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from annotation.jobs import table
+from annotation.jobs.execution import call_handler
+from annotation.jobs.handlers import HANDLERS
 from annotation.models import Notice, Role
 from annotation.projects.services import projects
 from annotation.projects.services.notices import notify, withdraw
+from labeling.errors import InputError
 from labeling.messages import Message
 
 DISK_FULL = Message("disk_full", "The server's disk is full. Nothing was saved.")
+
+
+def fill_the_disk(run):
+    raise InputError(DISK_FULL)
 
 
 def bell(cast, name, **headers):
@@ -59,6 +69,18 @@ def test_notices_end_with_age_and_with_the_role(cast):
     assert texts(cast, "admin") == ["New"]
     cast.join("admin", Role.ANNOTATOR)
     assert texts(cast, "admin") == []
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_admins_hear_of_a_training_run_that_failed(cast, monkeypatch, is_lost):
+    monkeypatch.setitem(
+        HANDLERS, "train", replace(HANDLERS["train"], path=f"{__name__}.fill_the_disk", attempts=1)
+    )
+    job = table.claim(table.enqueue("train", cast.project, {"model": 3}).pk)
+    table.retry(job, DISK_FULL) if is_lost else call_handler(job)
+    [notice] = bell(cast, "admin", **{"Accept-Language": "zh"})
+    assert (notice["code"], notice["link"]) == ("training_failed", "/p/line/models/3")
+    assert "磁盘已满" in notice["text"]
 
 
 def test_the_bell_counts_what_is_new_and_leads_to_it(visit, cast, axe):

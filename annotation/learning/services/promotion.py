@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annotation.bulk import in_turns
 from annotation.learning.services import predictions
 from annotation.learning.services.learning import put_in_use, update_model
-from annotation.models import SecondOpinion, TrainedModel, User
+from annotation.models import Job, SecondOpinion, TrainedModel, User
 from annotation.projects.services.notices import notify
 from labeling.evaluation.holdout import Trial
 from labeling.evaluation.promotion import ENOUGH_IMAGES, Decision
@@ -47,6 +47,12 @@ def conclude(model: TrainedModel, decision: Decision) -> None:
             "model_not_promoted", "{name} was not promoted. {reason}", name=model.name, reason=decision.reason
         )
     notify(model.project, news, link=f"/models/{model.number}", key="training")
+
+
+def tell_of_failure(job: Job, error: str) -> None:
+    """A run may start by itself and end at night, so its admins hear of it as they would of its model."""
+    news = Message("training_failed", "A training run ended without a result. {cause}", cause=error)
+    notify(job.project, news, link=f"/models/{job.params['model']}", key="training")
 
 
 def insist_on(model: TrainedModel, user: User | None) -> None:
