@@ -13,9 +13,14 @@ SHARE_OF_ONE_SORT = 0.1
 
 @dataclass
 class DaysPicks:
-    """The frames that have been picked today."""
+    """The frames that have been picked today.
+
+    Places open as the day passes, or a busy line would fill them all just after midnight. Half of those for
+    doubted frames are open at once, so that a new fault comes back quickly.
+    """
 
     cap: int
+    share_of_day: float = 1.0
     random: int = 0
     doubted: Counter[Hashable] = field(default_factory=Counter)
     views: set[tuple[str, str]] = field(default_factory=set)
@@ -24,10 +29,11 @@ class DaysPicks:
         """`sort` is equal for frames that went wrong in the same way."""
         for_random = int(self.cap * RANDOM_SHARE_OF_CAP)
         if pick == RANDOM:
-            return self.random < for_random
+            return self.random < for_random * self.share_of_day
         room, taken = self.cap - for_random, self.doubted.total()
         is_common = taken >= room / 2 and self.doubted[sort] >= room * SHARE_OF_ONE_SORT
-        return taken < room and not is_common and not (serial and (serial, view) in self.views)
+        is_open = taken < room * (1 + self.share_of_day) / 2
+        return is_open and not is_common and not (serial and (serial, view) in self.views)
 
     def add(self, pick: str, sort: Hashable, serial: str, view: str) -> None:
         if pick == RANDOM:

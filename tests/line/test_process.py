@@ -71,3 +71,15 @@ def test_one_sort_of_doubt_cannot_fill_the_day():
         20,
         10,
     )
+
+
+@pytest.mark.parametrize(("why", "by_shift"), [(RANDOM, [1, 4, 7, 10]), (DOUBTED, [21, 27, 34, 40])])
+def test_a_busy_line_sends_frames_from_every_shift(why, by_shift):
+    day, taken = DaysPicks(cap=50), []
+    for hour in (0.1, 8, 16, 24):
+        day.share_of_day = hour / 24
+        for sort in range(99):
+            if day.has_room(why, sort, "", ""):
+                day.add(why, sort, "", "")
+        taken.append(day.random + day.doubted.total())
+    assert taken == by_shift

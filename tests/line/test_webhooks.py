@@ -5,11 +5,17 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
-from annotation.line.services import webhooks
+from annotation.exchange.services import releases
+from annotation.jobs.execution import run_job
+from annotation.learning.services import learning, predictions
+from annotation.line.services import drift, line, webhooks
 from annotation.models import Delivery, User, Webhook
-from tests.support.cast import run_jobs
+from annotation.workflow.services import rounds
+from labeling.workflow import notes
+from tests.support.cast import REVIEWERS, plates, run_jobs
 from tests.support.line import result
 
 
@@ -103,3 +109,56 @@ def test_a_full_queue_drops_messages_and_says_so_but_keeps_the_results(cast, sta
 def test_text_that_is_no_address_is_refused(cast, hook, url):
     refusal = cast.client("admin").post(f"{cast.url}/webhooks/", {"url": url, "events": ["verdict.ng"]})
     assert refusal.json()["reason"] == "bad_address"
+
+
+def drift_away(cast, station):
+    station.send(*(result() for _ in range(100)))
+    station.send(*(result("RECHECK", uncertainty=0.1) for _ in range(40)))
+    drift.check_stations()
+
+
+def put_a_model_in_use(cast, station):
+    model = cast.project.trained_models.create(number=3, origin="trained", file="models/a")
+    with transaction.atomic():
+        learning.put_in_use(predictions.lock_learning(cast.project), model, None)
+
+
+def publish_a_model(cast, station):
+    files = {"file": "models/a", "station_file": "models/b"}
+    line.publish(cast.project, cast.project.trained_models.create(number=3, origin="trained", **files))
+
+
+def make_a_release(cast, station):
+    cast.gold()
+    run_job(releases.start_release(cast.project, "first").pk)
+
+
+def run_out_of_annotators(cast, station):
+    cast.sample()
+    cast.label("annotator1", plates())
+    cast.project.memberships.filter(user__username__in=("annotator2", "annotator3", *REVIEWERS)).delete()
+    with transaction.atomic():
+        rounds.advance(rounds.lock_round(cast.project, cast.project.rounds.get()))
+
+
+@pytest.mark.parametrize(
+    ("event", "happen", "data"),
+    [
+        ("line.drifted", drift_away, {"station": "X-ray 1", "measure": "recheck_rate"}),
+        ("model.in_use", put_a_model_in_use, {"model": 3}),
+        ("model.published", publish_a_model, {"model": 3}),
+        ("release.made", make_a_release, {"release": "first"}),
+        ("work.blocked", run_out_of_annotators, {"detail": notes.BLOCKED}),
+    ],
+)
+def test_other_events_arrive(
+    cast, station, receiver, hook, event, happen, data, django_capture_on_commit_callbacks
+):
+    Webhook.objects.update(events=[event])
+    with django_capture_on_commit_callbacks(execute=True):
+        happen(cast, station)
+    webhooks.queue_deliveries()
+    run_job(cast.project.jobs.get(kind="deliver_webhooks").pk)
+    [(_, body)] = receiver.received
+    assert json.loads(body)["type"] == event
+    assert json.loads(body)["data"].items() >= data.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import BinaryIO
 
 from django.db import transaction
@@ -27,10 +28,9 @@ def choose(line: Line, offered: Sequence[Inspection]) -> None:
     if not offered or offered[0].project.archived_at:
         return
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    today = DaysPicks(line.daily_cap)
-    for pick in PickedFrame.objects.filter(project=line.pk, picked_at__gte=midnight).select_related(
-        "inspection"
-    ):
+    today = DaysPicks(line.daily_cap, _share_of_day_since(midnight))
+    earlier = PickedFrame.objects.filter(project=line.pk, picked_at__gte=midnight)
+    for pick in earlier.select_related("inspection"):
         today.add(pick.why, *_traits(pick.inspection))
     picked = []
     for row in offered:
@@ -40,6 +40,10 @@ def choose(line: Line, offered: Sequence[Inspection]) -> None:
             today.add(why, *_traits(row))
             picked.append(PickedFrame(inspection=row, project_id=line.pk, why=why))
     PickedFrame.objects.bulk_create(picked)
+
+
+def _share_of_day_since(midnight: datetime) -> float:
+    return min((timezone.now() - midnight) / timedelta(days=1), 1)
 
 
 def _traits(row: Inspection) -> tuple[Hashable, str, str]:

@@ -7,9 +7,10 @@ from hashlib import sha256
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Job, Prediction, Project, Round, Sample, Seat, User
+from annotation.models import Job, PickedFrame, Prediction, Project, Round, Sample, Seat, User
 from annotation.workflow.queries.answers import given_by
 from annotation.workflow.queries.rounds import answers_among, seats_of
+from labeling.inspection.picking import RANDOM
 
 # How long labeling waits for a prediction job that no worker has picked up.
 PRELABEL_PATIENCE = timedelta(minutes=1)
@@ -70,15 +71,20 @@ def lock_next_sample(project_id: int) -> Sample | None:
     return pool.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
 
 
-def is_a_second_try(sample: Sample) -> bool:
-    """Whether the image was reopened or rejected. A pre-label would lead people to the same mistake."""
+def must_be_blind(sample: Sample) -> bool:
+    """People who accept a pre-label accept its errors too.
+
+    On an image that was reopened or rejected, they would repeat the mistake. On a random frame from the line,
+    they would hide the errors that it is there to count.
+    """
     tried = Q(labels__isnull=False) | Q(rounds__outcome=Round.Outcome.REJECTED)
-    return Sample.objects.filter(tried, pk=sample.pk).exists()
+    is_random = Exists(PickedFrame.objects.filter(sample=sample.pk, why=RANDOM))
+    return Sample.objects.filter(tried | is_random, pk=sample.pk).exists()
 
 
 def prelabel_for_admin(sample: Sample) -> Prediction | None:
     """What an admin who labels an image outside the queue starts from. An open round hides its prediction."""
-    return None if sample.state in Sample.IN_ROUND or is_a_second_try(sample) else sample.prediction
+    return None if sample.state in Sample.IN_ROUND or must_be_blind(sample) else sample.prediction
 
 
 def prelabels_are_coming(project: Project) -> bool:

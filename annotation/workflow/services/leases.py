@@ -167,7 +167,7 @@ def _open_next_round(project: Project, user: User) -> Seat | None:
     if sample is None or (not sample.prediction and tasks.prelabels_are_coming(project)):
         return None
     route = rounds.draw_route(project, sample.prediction)
-    if route != Route.BLIND and tasks.is_a_second_try(sample):
+    if route != Route.BLIND and tasks.must_be_blind(sample):
         route = Route.BLIND
     if route == Route.CONFIDENT and not checks.may_label_alone(project, user):
         route = Route.UNCERTAIN

@@ -13,11 +13,10 @@ from annotation.bulk import in_turns
 from annotation.jobs.run import Run
 from annotation.learning.services import bias
 from annotation.line.services import webhooks
-from annotation.models import Label, PickedFrame, Prediction, Project, Round, Sample, Seat, User
+from annotation.models import Label, Prediction, Project, Round, Sample, Seat, User
 from annotation.projects.services.notices import notify, withdraw
 from annotation.workflow.queries.rounds import answers_among, people_left, progress_of, seats_of
 from annotation.workflow.services import samples
-from labeling.inspection.picking import RANDOM
 from labeling.shapes import Shapes, from_json
 from labeling.workflow import notes
 from labeling.workflow.consensus import compare, gold_attributes
@@ -36,9 +35,6 @@ from labeling.workflow.decision import (
 
 def draw_route(project: Project, prediction: Prediction | None) -> Route:
     if prediction is None or random.random() < bias.audit_share(project, prediction):
-        return Route.BLIND
-    # The line's error rates rest on these, and people who accept a pre-label also accept its errors.
-    if PickedFrame.objects.filter(sample=prediction.sample_id, why=RANDOM).exists():
         return Route.BLIND
     return Route.CONFIDENT if prediction.is_confident else Route.UNCERTAIN
 
