@@ -161,3 +161,14 @@ def test_half_or_unsafe_settings_stop_the_start(monkeypatch, name, value, messag
     monkeypatch.setenv(f"PLATEMARK_{name}", value)
     with pytest.raises(ImproperlyConfigured, match=message):
         ldap_settings(), oidc_settings()
+
+
+def test_a_role_that_a_group_raised_falls_back_to_the_one_that_an_admin_gave(directory, cast):
+    sign_in("person1")
+    cast.join("person1", Role.ANNOTATOR)
+    directory.add_group("Quality team", "person1")
+    check_all()
+    assert standing("person1") == (False, ["reviewer"])
+    directory.remove("cn=Quality team")
+    check_all()
+    assert standing("person1") == (False, ["annotator"])

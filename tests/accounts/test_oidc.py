@@ -6,8 +6,10 @@ from unittest.mock import Mock
 
 import pytest
 from authlib.integrations.django_client import DjangoOAuth2App, OAuthError
+from django.db.models import F
 from django.utils import timezone
 from playwright.sync_api import expect
+from requests import Timeout
 from rest_framework.test import APIClient
 
 from annotation.accounts.services import people
@@ -115,6 +117,32 @@ def test_an_outage_or_a_wrong_client_secret_revokes_nothing(provider, settings):
     settings.OIDC = working
     sign_on(provider, "person3")
     assert people.token_owner(secret)
+
+
+def test_a_fault_after_the_refresh_loses_no_token(provider, monkeypatch):
+    provider.add_person("person6", ["quality"])
+    browser, _ = sign_on(provider, "person6")
+    with monkeypatch.context() as patched:
+        patched.setattr(DjangoOAuth2App, "userinfo", Mock(side_effect=Timeout))
+        check_again()
+    check_again()
+    assert browser.get("/api/projects/line/").json()["role"] == "reviewer"
+
+
+def test_an_error_about_one_person_does_not_hide_that_another_has_left(provider, monkeypatch):
+    for name in ("person7", "person8"):
+        provider.add_person(name)
+    _, (leaver, _) = sign_on(provider, "person7"), sign_on(provider, "person8")
+    answers = [
+        OAuthError("interaction_required"),
+        OAuthError("invalid_grant"),
+        OAuthError("interaction_required"),
+    ]
+    monkeypatch.setattr(DjangoOAuth2App, "fetch_access_token", Mock(side_effect=answers))
+    for _ in range(2):
+        DirectoryLink.objects.update(checked_at=F("checked_at") - timedelta(hours=1))
+        check_all()
+    assert leaver.get("/api/projects/").status_code == 401
 
 
 def test_the_sign_in_page_leads_through_the_provider_and_back(provider, visit):

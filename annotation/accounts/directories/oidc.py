@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -81,6 +81,9 @@ def refresh(subject: str, sealed_token: str) -> Identity | None:
             if error.response is not None and error.response.status_code == 400:
                 raise UnexplainedRefusal from error
             raise
+    claims: dict[str, Any] = {}
+    # The old refresh token may be spent, so the new one must be kept whatever happens now.
+    with suppress(DirectoryUnavailable), _provider() as provider:
         claims = dict(provider.parse_id_token(token, None) or {}) | _user_info(provider, token)
     # Providers leave out an empty list of groups, but some answer a refresh with no claims at all.
     groups = _groups(claims) or (frozenset() if _config().name_claim in claims else None)

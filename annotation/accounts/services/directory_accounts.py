@@ -57,7 +57,8 @@ def _check_ldap() -> None:
 
 def _check_oidc() -> None:
     due = DirectoryLink.objects.filter(user__is_active=True, checked_at__lt=timezone.now() - CHECK_EVERY)
-    for asked in due.exclude(refresh_token=""):
+    # Someone whose check raises an error goes to the back, and so cannot hold up the others for good.
+    for asked in due.exclude(refresh_token="").order_by("checked_at"):
         # A refresh token may be good for one use, so two workers must not both try it.
         if not due.filter(pk=asked.pk).update(checked_at=timezone.now()):
             continue
@@ -120,9 +121,12 @@ def _follow_groups(link: DirectoryLink, groups: frozenset[str]) -> None:
     held = dict(user.memberships.values_list("project", "role"))
     for project in Project.objects.defer("guidelines", "classes").order_by("id"):
         offered = [Role(rule.role) for rule in rules if rule.project in (project.slug, EVERY_PROJECT)]
-        wanted, current = max(offered, key=Role.values.index, default=None), held.get(project.pk)
-        is_ours = current == link.given_roles.get(str(project.pk))
-        is_higher = wanted and (current is None or wanted.includes(Role(current)))
-        if wanted != current and (is_ours or is_higher):
+        current = held.get(project.pk)
+        given, displaced = link.given_roles.pop(str(project.pk), (None, None))
+        from_an_admin = displaced if current == given else current
+        roles = [*offered, Role(from_an_admin)] if from_an_admin else offered
+        wanted = max(roles, key=Role.values.index, default=None)
+        if wanted != current:
             projects.set_role(project, user, wanted)
-            link.given_roles[str(project.pk)] = wanted
+        if wanted != from_an_admin:
+            link.given_roles[str(project.pk)] = wanted, from_an_admin
