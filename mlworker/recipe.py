@@ -58,6 +58,11 @@ class Plan:
     # Pool images without gold, for a recipe that can make its own labels for them.
     unlabeled: Sequence[Example] = ()
 
+    @property
+    def taught_classes(self) -> list[str]:
+        """Those of which the gold has at least one mark."""
+        return [key for key in self.classes if any(len(one.shapes.get(key, ())) for one in self.examples)]
+
 
 class Predictor(Protocol):
     def predict(self, images: Sequence[Pixels]) -> list[Prediction]: ...

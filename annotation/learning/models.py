@@ -40,7 +40,7 @@ class TrainedModel(models.Model):
     # Its networks in ONNX, once a station has needed them.
     station_file = models.CharField(max_length=200, blank=True, default="")
 
-    # Fixed when the run starts. An upload has the classes that its file names.
+    # Fixed when the run starts. Once it has a file, `classes` keeps only those that it was taught.
     classes = models.JSONField(default=list)
     labels = models.ManyToManyField(Label, related_name="trained_models")
     gold_count = models.PositiveIntegerField(default=0)

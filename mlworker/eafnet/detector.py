@@ -38,6 +38,8 @@ class DetectorConfig:
     tile_scale: float | None = None
     # False if the network could not find the defects that it was trained on.
     has_learned: bool = True
+    # Classes of which its training gold had no box, so that it cannot find them.
+    untaught: Sequence[str] = ()
 
     @classmethod
     def from_metadata(cls, about: Mapping[str, Any]) -> "DetectorConfig":
@@ -46,6 +48,7 @@ class DetectorConfig:
             Canvas(*about["canvas"]),
             about.get("tile_scale"),
             about.get("has_learned", True),
+            about.get("untaught", ()),
         )
 
 

@@ -118,7 +118,8 @@ class DefectRecipe:
         steps = range(min(NORM_BATCHES, schedule.steps))
         with mixed_precision(device):
             update_bn((feed.plain(step).images for step in steps), network, device)
-        config = replace(config, has_learned=_has_learned(model, scenes))
+        untaught = sorted({*plan.classes} - {*plan.taught_classes})
+        config = replace(config, has_learned=_has_learned(model, scenes), untaught=untaught)
         replace(model, config=config).save(out)
 
     def load(self, path: Path, options: Mapping[str, Any] | None = None) -> DefectPredictor:

@@ -63,7 +63,7 @@ def _index_on(card: int, width: int) -> Any:
     # Each index has its own, since threads cannot share them. By default they reserve over a gigabyte.
     resources = faiss.StandardGpuResources()
     resources.setTempMemory(GPU_SCRATCH_BYTES)
-    index = faiss.index_cpu_to_gpu(resources, card, faiss.IndexFlatL2(width))
+    index: Any = faiss.index_cpu_to_gpu(resources, card, faiss.IndexFlatL2(width))
     index.referenced_objects = [resources]
     return index
 

@@ -145,8 +145,9 @@ def _compare(run: Run, new: Scored, old: Scored) -> Decision:
     gold = GoldEvidence.of(new.deciding, old.deciding)
     is_open = gold.outcome == Outcome.NOT_ENOUGH_EVIDENCE and not gold.has_objection
     pool = _check_on_pool(run, new.model, old.model) if is_open and new.model.unlabeled else None
-    decision = _overruling(new.model) or against_rival(old.model.name, gold, pool)
-    if is_open and new.model.has_skill and not old.model.has_skill and not _overruling(new.model):
+    overruling = _overruling(new.model, old.model)
+    decision = overruling or against_rival(old.model.name, gold, pool)
+    if is_open and new.model.has_skill and not old.model.has_skill and not overruling:
         decision = for_having_skill(old.model.name)
 
     measured = measured_by_both(new.held_out, old.held_out)
@@ -172,9 +173,12 @@ def _compare(run: Run, new: Scored, old: Scored) -> Decision:
     return decision
 
 
-def _overruling(model: TrainedModel) -> Decision | None:
-    is_lacking = model.origin == TrainedModel.Origin.UPLOADED and model.missing_classes
-    return for_an_admin(model.missing_classes) if is_lacking else None
+def _overruling(model: TrainedModel, rival: TrainedModel | None = None) -> Decision | None:
+    """A trained model may lack a class that has no gold yet, but not one that the model in use finds."""
+    missing = model.missing_classes
+    if model.origin != TrainedModel.Origin.UPLOADED:
+        missing = [name for name in missing if rival and name not in rival.missing_classes]
+    return for_an_admin(missing) if missing else None
 
 
 def _side(scored: Scored, measured: set[int]) -> Side:

@@ -1,5 +1,7 @@
 """Giving a model that was not trained here its file."""
 
+from pathlib import Path
+
 from annotation.jobs.run import Run
 from annotation.learning.queries.learning import current_classes
 from annotation.learning.services import predictions
@@ -33,8 +35,7 @@ def take_in_file(run: Run, model: TrainedModel) -> None:
                 ours=kind,
             )
         recipe.load(path, model.options)
-        about = checkpoints.read_metadata(path)
-        classes = about.get("classes", [])
+        classes = classes_found_by(path)
         if classes and not set(classes) & set(current_classes(run.project)):
             raise InputError(
                 "no_shared_class",
@@ -42,4 +43,10 @@ def take_in_file(run: Run, model: TrainedModel) -> None:
                 classes=classes,
             )
         with predictions.stored_model_file(path) as file:
-            update_model(model, file=file, preset=about["preset"], classes=classes)
+            update_model(model, file=file, preset=checkpoints.read_metadata(path)["preset"], classes=classes)
+
+
+def classes_found_by(path: Path) -> list[str]:
+    """None are named where a kind's classes are fixed."""
+    about = checkpoints.read_metadata(path)
+    return [key for key in about.get("classes", []) if key not in about.get("untaught", [])]

@@ -58,7 +58,7 @@ def _fit(run: Run, model: TrainedModel) -> None:
         except Diverged as error:
             raise InputError("diverged", "Training failed: the loss stopped being a number.") from error
         with predictions.stored_model_file(out) as file, run.transaction():
-            update_model(model, file=file, losses=curve.points)
+            update_model(model, file=file, losses=curve.points, classes=plan.taught_classes)
 
 
 def _examples(run: Run, model: TrainedModel) -> list[Example]:

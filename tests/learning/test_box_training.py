@@ -12,6 +12,7 @@ from annotation.projects.services import projects
 from labeling.shapes import to_json
 from labeling.simulation.casings import simulate
 from mlworker import checkpoints
+from mlworker.tasks.model_files import classes_found_by
 from tests.support.cast import Cast
 from tests.support.scripted_recipe import work
 
@@ -33,6 +34,9 @@ def test_training_continues_after_a_class_is_added_and_predicts_boxes(db):
     second.refresh_from_db()
     assert second.parent == first
     assert checkpoints.read_metadata(storage.local_path(second.file))["classes"][-1] == "dents"
+    assert {"Dents", "Scratches"} <= set(second.missing_classes)
+    assert "Holes" not in second.missing_classes
+    assert classes_found_by(storage.local_path(second.file)) == second.classes
     assert {"mAP50", "mAP50-95", "precision", "recall", "AP50/holes"} <= set(second.scores["test"]["metrics"])
     assert (second.was_promoted, second.has_skill, waiting.predictions.count()) == (False, False, 0)
 

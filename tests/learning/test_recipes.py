@@ -66,7 +66,7 @@ def test_any_image_gets_a_well_formed_prediction(kind, model):
             assert ((scores >= 0) & (scores <= 1)).all()
 
 
-def test_a_round_continues_from_a_model_and_reports_to_its_end(kind, plan, model, tmp_path):
+def test_a_run_continues_from_a_model_and_reports_to_its_end(kind, plan, model, tmp_path):
     steps = []
     recipe_for(kind).train(replace(plan, start=model, workdir=tmp_path), tmp_path / "next", steps.append)
     assert [(step.done, step.total) for step in steps] == [(1, 2), (2, 2)]
@@ -74,7 +74,7 @@ def test_a_round_continues_from_a_model_and_reports_to_its_end(kind, plan, model
     assert any(not before[name].equal(after[name]) for name in before)
 
 
-def test_a_cancelled_round_writes_no_model(kind, plan, tmp_path):
+def test_a_cancelled_run_writes_no_model(kind, plan, tmp_path):
     def cancel(step):
         raise Cancelled
 
@@ -83,7 +83,7 @@ def test_a_cancelled_round_writes_no_model(kind, plan, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
-def test_a_round_resumes_from_its_checkpoint(kind, plan, model, tmp_path):
+def test_a_run_resumes_from_its_checkpoint(kind, plan, model, tmp_path):
     steps = []
     recipe_for(kind).train(plan, tmp_path / "again", steps.append)
     assert steps == []
