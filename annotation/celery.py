@@ -18,6 +18,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
 # A request waits for this, so it gives up quickly.
 SENDING = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
 
+# Served by the process that keeps the clock, so that no chore waits behind long jobs.
+CHORE_QUEUE, CHORE_THREADS = "chores", 4
+
 app = Celery("platemark", broker=settings.REDIS_URL)
 app.conf.update(
     # Acknowledged on receipt: Redis would hand a long task to a second worker. The sweep recovers losses.
@@ -40,7 +43,7 @@ app.conf.update(
             "task": "chore",
             "args": [chore.path],
             "schedule": chore.every_seconds,
-            "options": {"expires": chore.every_seconds * 4},
+            "options": {"queue": CHORE_QUEUE, "expires": chore.every_seconds * 4},
         }
         for chore in CHORES
     },
@@ -54,7 +57,7 @@ def job_task(job_id: int) -> None:
 
 @app.task(name="chore")
 def chore_task(path: str) -> None:
-    # During an upgrade, the clock may know chores that this worker does not.
+    # During an upgrade, a message may name a chore that this version does not have.
     if any(chore.path == path for chore in CHORES):
         import_string(path)()
 

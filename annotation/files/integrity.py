@@ -11,6 +11,7 @@ from annotation.files import storage
 from annotation.files.references import awaited_files, stored_files
 from annotation.models import (
     Deletion,
+    GuidelinesPicture,
     ImportItem,
     Label,
     Project,
@@ -47,6 +48,8 @@ def file_fault(name: str, damage: storage.Damage) -> Fault:
         .first()
     ):
         return Fault(name, f"{problem}: {model.name} in {model.project.slug}.")
+    if picture := GuidelinesPicture.objects.filter(file=name).select_related("project").first():
+        return Fault(name, f"{problem}: a picture in the guidelines of {picture.project.slug}.")
     return Fault(name, f"{problem}: an upload that was waiting for its turn.")
 
 

@@ -22,6 +22,8 @@ from labeling.imaging.budget import PixelBudget
 # Trimming reads a whole folder, so a process does it at its first new file and then at every so many.
 TRIM_EVERY = 16
 WAIT_FOR_MEMORY_SECONDS = 20
+# As many as one browser asks for at once. Each holds a web thread, and some must stay free for annotators.
+MOST_SLOW = 6
 CHUNK_BYTES = 2**22
 
 # A few ordinary frames at a time, and apart from them one large image.
@@ -45,6 +47,10 @@ class Rendition:
         name = f"{self.sample.sha256} {self.sample.page} {self.variant}"
         return hashlib.sha256(name.encode()).hexdigest()[:32]
 
+    @property
+    def is_slow(self) -> bool:
+        return self.sample.width * self.sample.height > large_images.LARGE_PIXELS
+
     def chunks(self) -> Iterator[bytes]:
         """Decodes before it returns, so that a damaged image is an error and not half a response."""
         path = cache.rendition_path(self.sample.sha256, self.key, self.is_small)
@@ -53,6 +59,11 @@ class Rendition:
                 return _chunks_of(path.open("rb"))
             with _starting:
                 if (rendering := _under_way.get(path)) is None:
+                    if (
+                        self.is_slow
+                        and sum(one.rendition.is_slow for one in _under_way.values()) >= MOST_SLOW
+                    ):
+                        raise _too_busy()
                     rendering = _Rendering(self, path)
                     rendering.start()
                     _under_way[path] = rendering
@@ -77,9 +88,7 @@ class _Rendering(Thread):
         try:
             self._render()
         except TimeoutError:
-            self.error = Unavailable(
-                "busy_decoding", "The server is busy with other large images. Try again."
-            )
+            self.error = _too_busy()
         except Exception as error:  # the requests raise it
             self.error = error
         with _starting, self.changed:
@@ -103,7 +112,7 @@ class _Rendering(Thread):
     def _render(self) -> None:
         sample = self.rendition.sample
         source, area = original_path(sample.file), sample.width * sample.height
-        is_large = area > large_images.LARGE_PIXELS
+        is_large = self.rendition.is_slow
         room = _room_in_child if is_large else _room_here
         # Ordinary renditions share 256 locks. A machine decodes one large image at a time.
         lock = "large" if is_large else self.rendition.key[:2]
@@ -132,6 +141,10 @@ class _Rendering(Thread):
         with self.changed:
             self.chunks.append(chunk)
             self.changed.notify_all()
+
+
+def _too_busy() -> Unavailable:
+    return Unavailable("busy_decoding", "The server is busy with other large images. Try again.")
 
 
 def _chunks_of(file: BinaryIO) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ import errno
 import logging
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -22,6 +23,9 @@ from labeling.errors import InputError
 from labeling.messages import Message
 
 logger = logging.getLogger(__name__)
+
+# The parent sends the heartbeats, so only a lack of progress shows that a child hangs.
+STALLED_SECONDS = 3600
 
 
 def run_job(job_id: int) -> bool:
@@ -68,12 +72,18 @@ def call_handler(job: Job) -> None:
 
 
 def _run_isolated(job: Job) -> None:
+    reported, deadline = None, time.monotonic() + STALLED_SECONDS
     with child_process("annotation.jobs.isolated", str(job.pk), str(job.attempt)) as child:
         # A child that has ended its job is left to send the jobs that follow from it.
         wanted = Job.objects.filter(
             pk=job.pk, attempt=job.attempt, status__in=(Job.Status.RUNNING, Job.Status.DONE)
         )
-        while child.poll() is None and wanted.exists():
+        while child.poll() is None and (progress := wanted.values_list("done", "total", "message").first()):
+            if progress != reported:
+                reported, deadline = progress, time.monotonic() + STALLED_SECONDS
+            elif time.monotonic() > deadline:
+                child.kill()
+                table.retry(job, Message("stalled", "it made no progress for an hour."))
             with suppress(subprocess.TimeoutExpired):
                 child.wait(timeout=1)
     # Does nothing if the child ended the job itself.

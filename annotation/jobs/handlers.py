@@ -55,7 +55,7 @@ HANDLERS = {
     # Not isolated: a watched line sends a few frames at a time, and torch takes seconds to load.
     "screen": Handler("mlworker.tasks.screening.screen_project", "gpu", exclusive=True),
     "predict": Handler("mlworker.tasks.prediction.predict_pool", "gpu", exclusive=True),
-    # Each attempt builds on the last, and a long round must outlast several restarts.
+    # Each attempt builds on the last, and a long run must outlast several restarts.
     "train": Handler(
         "mlworker.tasks.training.train",
         "gpu",

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.bulk import in_turns
+from annotation.errors import Busy
 from annotation.jobs.handlers import HANDLERS
 from annotation.models import Job, Project, TrainedModel, User
 from labeling.messages import Message
@@ -20,6 +21,8 @@ from labeling.messages import Message
 logger = logging.getLogger(__name__)
 
 KEPT_FOR = timedelta(days=7)
+# Of one kind, in one project. The jobs that the system starts by itself coalesce, and so are few.
+MOST_WAITING = 1000
 
 
 @transaction.atomic
@@ -41,6 +44,10 @@ def enqueue(
         for waiting in project.jobs.select_for_update().filter(kind=kind, status=Job.Status.QUEUED):
             if waiting.params == params:
                 return waiting
+    if user and project.jobs.filter(kind=kind, status=Job.Status.QUEUED).count() >= MOST_WAITING:
+        raise Busy(
+            "queue_full", "Too much of this work is waiting already. Try again when some has been done."
+        )
     job = project.jobs.create(kind=kind, params=params, user=user, is_exclusive=HANDLERS[kind].exclusive)
     transaction.on_commit(partial(send, job), robust=True)
     return job

@@ -108,3 +108,24 @@ def test_a_large_image_is_decoded_in_another_process_to_the_same_bytes(cast, set
     large_images.on_file(decoding.check_pages, BytesIO(whole))
     with pytest.raises(InputError, match="damaged"):
         large_images.on_file(decoding.check_pages, BytesIO(whole[:-50]))
+
+
+def test_only_so_many_large_images_wait_to_be_decoded(cast, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "folder", lambda: tmp_path)
+    monkeypatch.setattr(renditions, "MOST_SLOW", 1)
+    monkeypatch.setattr(large_images, "LARGE_PIXELS", 1000)
+    first, second, small = cast.sample(), cast.sample(), cast.sample(np.zeros((20, 20), np.uint8))
+    decoding_now = Barrier(2)
+
+    def in_child(function, *arguments):
+        decoding_now.wait(), decoding_now.wait()
+        function(*arguments)
+
+    monkeypatch.setattr(large_images, "in_child", in_child)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(renditions.thumbnail(first).chunks)
+        decoding_now.wait()
+        statuses = [fetch(cast, sample, "thumbnail/").status_code for sample in (second, small)]
+        decoding_now.wait()
+    assert statuses == [503, 200]
+    assert b"".join(waiting.result())

@@ -5,11 +5,12 @@ import pytest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotation.jobs import table
+from annotation.jobs import execution, table
 from annotation.jobs.execution import run_job
 from annotation.jobs.handlers import CHORES, HANDLERS, Handler
 from annotation.jobs.run import Run, Stopped
 from annotation.models import Job
+from annotation.runtime.processes import child_process
 from labeling.errors import InputError
 
 FAULTS = {"input": InputError("Row 3 has no x."), "disk": OSError(errno.ENOSPC, "No space left")}
@@ -104,3 +105,24 @@ def test_old_jobs_are_removed_unless_they_made_a_model(cast):
 def test_every_handler_of_this_package_and_every_chore_exists():
     paths = [entry.path for entry in (*HANDLERS.values(), *CHORES) if entry.path.startswith("annotation.")]
     assert all(callable(import_string(path)) for path in paths)
+
+
+def test_a_full_queue_refuses_people_until_it_has_room(cast, monkeypatch):
+    monkeypatch.setattr(table, "MOST_WAITING", 2)
+    cast.gold()
+    replies = [cast.client("admin").post(f"{cast.url}/exports/", {"format": "csv"}) for _ in range(3)]
+    assert [reply.status_code for reply in replies] == [202, 202, 429]
+    assert replies[2].has_header("Retry-After")
+    run_job(replies[0].json()["id"])
+    assert cast.client("admin").post(f"{cast.url}/exports/", {"format": "csv"}).status_code == 202
+
+
+def test_a_child_that_hangs_is_ended_and_its_job_runs_again(cast, monkeypatch):
+    monkeypatch.setitem(HANDLERS, "note", Handler("", isolated=True))
+    monkeypatch.setattr(execution, "STALLED_SECONDS", 0)
+    # This module waits for its standard input, for ever.
+    monkeypatch.setattr(execution, "child_process", lambda *_: child_process("json.tool"))
+    job = table.enqueue("note", cast.project)
+    run_job(job.pk)
+    job.refresh_from_db()
+    assert (job.status, job.attempt) == ("queued", 1)

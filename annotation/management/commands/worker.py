@@ -27,21 +27,20 @@ class Command(base.Command):
             with suppress(KeyboardInterrupt):
                 runner.run_forever()
             return
-        from annotation.celery import app
+        from annotation.celery import CHORE_QUEUE, CHORE_THREADS, app
 
-        if beat:
-            app.start(["beat"])
-        else:
-            queues = queue or list(runner.LANES)
-            threads = concurrency or sum(runner.LANES[name] for name in queues)
-            quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-            name = f"{'-'.join(queues)}@%h"
-            app.start(
-                [
-                    "worker",
-                    f"--queues={','.join(queues)}",
-                    f"--concurrency={threads}",
-                    f"--hostname={name}",
-                    *quiet,
-                ]
-            )
+        lanes = (
+            {CHORE_QUEUE: CHORE_THREADS}
+            if beat
+            else {name: runner.LANES[name] for name in queue or runner.LANES}
+        )
+        app.start(
+            [
+                "worker",
+                f"--queues={','.join(lanes)}",
+                f"--concurrency={concurrency or sum(lanes.values())}",
+                f"--hostname={'-'.join(lanes)}@%h",
+                *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+                *(["--beat"] if beat else []),
+            ]
+        )
