@@ -151,8 +151,11 @@ class Project:
     slug: str
 
     def upload(self, *paths: PathLike) -> Uploaded:
-        """Add images, zips and whole folders. Screening follows on the server."""
-        jobs = [self._send("uploads/", batch, {"paths": "\n".join(batch)}) for batch in _batches(paths)]
+        """Add images, zips and whole folders, as one batch. Screening follows on the server."""
+        jobs: list[dict[str, Any]] = []
+        for files in _batches(paths):
+            joining = {"batch": jobs[0]["batch"]} if jobs else {}
+            jobs.append(self._send("uploads/", files, {"paths": "\n".join(files), **joining}))
         parts = [msgspec.convert(self._finish(job).result, Uploaded) for job in jobs]
         return Uploaded(
             added=sum(part.added for part in parts),

@@ -3,6 +3,7 @@ from io import StringIO
 from django.core.management import call_command
 
 from annotation.exchange.services import undo
+from annotation.intake.services import uploads
 from annotation.jobs.execution import run_job
 from annotation.jobs.waiting import wait_for
 from annotation.learning.services import learning
@@ -96,3 +97,13 @@ def test_an_image_that_gets_work_during_an_undo_is_spared(cast, monkeypatch):
     run_job(undo.start_undo(batch).pk)
     batch.refresh_from_db()
     assert ([sample.name for sample in batch.samples.all()], batch.undo_counts) == (["a.png"], {"images": 1})
+
+
+def test_the_files_of_a_cancelled_upload_are_in_its_report(cast):
+    reply = send(cast, {"a.png": png(frame(0)), "b.png": png(frame(1))}).json()
+    cast.client("admin").post(f"/api/jobs/{reply['id']}/cancel/")
+    uploads.remove_finished_uploads()
+    lines = Batch.objects.get(pk=reply["batch"]).files.order_by("name")
+    assert [(line.name, line.outcome, line.reason.code) for line in lines] == [
+        (name, "refused", "upload_stopped") for name in ("a.png", "b.png")
+    ]

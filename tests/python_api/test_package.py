@@ -95,6 +95,7 @@ def test_the_client_sends_in_batches_and_raises_what_the_server_says(
         uploaded = project.upload(tmp_path)
         assert (uploaded.added, [error["file"] for error in uploaded.errors]) == (2, ["broken.png"])
         assert "夜班/1.png" in [image["name"] for image in project.call("GET", "samples/")["images"]]
+        assert len(project.call("GET", "batches/")["batches"]) == 1
         (tmp_path / "labels.csv").write_text("image,label,x,y\nunknown.png,anode,1,1\n")
         with pytest.raises(platemark.JobError, match="Nothing was imported"):
             project.import_labels(tmp_path / "labels.csv", target="gold")

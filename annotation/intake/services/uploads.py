@@ -12,18 +12,23 @@ from zipfile import ZipFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from annotation.bulk import in_turns
 from annotation.files import storage
 from annotation.intake.services import batches
 from annotation.intake.services.ingest import note_other_files, take_in
 from annotation.jobs.run import Run
 from annotation.jobs.table import enqueue
-from annotation.models import Batch, Job, Project, User
+from annotation.models import Batch, BatchFile, Job, Project, Sample, User
 from labeling.imaging.archives import open_member
 from labeling.imaging.names import clean_name, is_archive
 from labeling.imaging.sources import Entry, images_among, unpack
+from labeling.messages import Message
 from labeling.quality.tags import parse_new
 
 MAX_LISTED_ERRORS = 1000
+CUT_SHORT = Message(
+    "upload_stopped", "The upload was cancelled or failed before this file was taken in whole."
+)
 
 
 def queue_upload(
@@ -72,7 +77,19 @@ def ingest_upload(run: Run) -> None:
 def remove_finished_uploads() -> None:
     """Those of jobs that failed or were cancelled."""
     for job in Job.objects.filter(kind="ingest", params__has_key="bundle").exclude(status__in=Job.ACTIVE):
+        if job.status != Job.Status.DONE:
+            _note_lost_files(job)
         _remove_bundle(job)
+
+
+def _note_lost_files(job: Job) -> None:
+    if not (batch := Batch.objects.filter(pk=job.params.get("batch", 0)).first()):
+        return
+    for names in in_turns(job.params["names"]):
+        taken_in = Sample.with_trashed.filter(batch=batch, name__in=names).values_list("name", flat=True)
+        noted = batch.files.filter(name__in=names).values_list("name", flat=True)
+        lost = sorted({*names} - {*taken_in, *noted})
+        batches.save_notes(batches.note(batch, BatchFile.Outcome.REFUSED, name, CUT_SHORT) for name in lost)
 
 
 def _remove_bundle(job: Job) -> None:
