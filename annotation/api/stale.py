@@ -1,5 +1,6 @@
 """Refusing a save that would replace values which its sender has not seen."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,6 +31,12 @@ def _changed_since(
         if isinstance(was[name], dict) and isinstance(now[name], dict):
             if inner := _changed_since(was[name], now[name], wanted[name]):
                 newer[name] = inner
-        elif now[name] not in (was[name], wanted[name]):
+        elif not any(_is_same(now[name], seen) for seen in (was[name], wanted[name])):
             newer[name] = now[name]
     return newer
+
+
+def _is_same(stored: Any, seen: Any) -> bool:
+    """A share comes back from a form in percent, and so a little changed."""
+    are_fractions = isinstance(stored, float) and isinstance(seen, float)
+    return math.isclose(stored, seen) if are_fractions else bool(stored == seen)

@@ -19,6 +19,7 @@ from tqdm import tqdm
 from annotation.access import ARCHIVED
 from annotation.cli import COMMANDS
 from annotation.errors import Conflict
+from annotation.exchange.queries.splits import about_to_move
 from annotation.jobs.waiting import wait_for
 from annotation.management.progress import bar
 from annotation.models import Job, Project
@@ -93,6 +94,10 @@ class Command(BaseCommand):
         if project.archived_at and self.name in CHANGE_A_PROJECT:
             raise Conflict(ARCHIVED)
         return project
+
+    def warn_of_moves(self, project: Project) -> None:
+        if moving := about_to_move(project):
+            self.say(f"{moving:,} held-out images have a view or a copy in another split, and join it.")
 
     def wait(self, job: Job, *followers: str) -> Job:
         """See a job through, and then the project's jobs of the kinds that it leads to."""

@@ -191,6 +191,14 @@ def test_held_out_images_that_will_move_are_announced(cast):
     assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 2
     assign_splits(cast.project)
     assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 0
+    assert cast.project.notices.get().text.startswith("2 held-out images have joined")
+    assert cast.project.audit_entries.latest("id").after == {"moved": 2}
+
+
+def test_a_move_is_counted_along_a_chain_of_copies(cast):
+    kept = cast.gold(split="test")
+    cast.gold(split="train", duplicate_of=kept), cast.gold(split="test", duplicate_of=kept)
+    assert cast.client("admin").get(f"{cast.url}/splits/").json()["moving"] == 2
 
 
 @pytest.mark.parametrize("is_killed", [False, True])

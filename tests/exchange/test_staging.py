@@ -81,6 +81,12 @@ def test_work_begun_meanwhile_stops_the_import_and_nothing_is_left(cast, import_
     assert (report.is_applied, report.can_replace, leftovers()) == (False, True, 0)
 
 
+def test_replacing_reaches_no_more_work_than_was_announced(cast, import_while):
+    report = import_while(lambda: cast.next("annotator1"), replace=True, announced=0)
+    assert (list(report.obstacles), report.cancelled, leftovers()) == (["announced"], 1, 0)
+    assert import_while(lambda: None, replace=True, announced=1).is_applied
+
+
 def test_an_image_set_aside_meanwhile_is_passed_over(cast, import_while):
     report = import_while(lambda: samples.set_aside(Sample.objects.filter(name="a.png"), "manual", "No"))
     assert (report.images, list(gold(cast)), Label.with_staged.count()) == (1, ["b.png"], 1)

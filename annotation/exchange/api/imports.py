@@ -59,6 +59,12 @@ class ImportOptionsSerializer(serializers.Serializer):
     )
     skip_problems = serializers.BooleanField(default=False, help_text="Import the rest despite problems.")
     replace = serializers.BooleanField(default=False, help_text="Supersede other gold, and cancel rounds.")
+    announced = serializers.IntegerField(
+        min_value=0,
+        default=None,
+        allow_null=True,
+        help_text="A dry run's `replaced` plus `cancelled`. If there are more by now, nothing is imported.",
+    )
     keep_splits = serializers.BooleanField(default=True, help_text="Keep the files' own train and test sets.")
     tags = serializers.CharField(
         default="", allow_blank=True, max_length=5000, help_text="For every image that gets labels."

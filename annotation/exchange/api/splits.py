@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -10,9 +11,11 @@ from rest_framework.response import Response
 from annotation.access import access_project
 from annotation.api.base import View
 from annotation.api.fields import NumberField
+from annotation.api.stale import refuse_if_stale, was_field
 from annotation.exchange.queries.splits import about_to_move, gold_by_split, shares_of
 from annotation.exchange.services import splits
 from annotation.models import Project, Role
+from annotation.projects.services import projects
 
 MAX_SEED = 10**9
 
@@ -31,6 +34,7 @@ class SplitsSerializer(serializers.Serializer):
         read_only=True,
         help_text="Held-out images that will then lose their split, for a view or a copy in another.",
     )
+    was = was_field()
 
 
 class RedrawRequestSerializer(serializers.Serializer):
@@ -62,9 +66,14 @@ class SplitsView(View):
 
     @extend_schema(request=SplitsSerializer, responses=SplitsSerializer)
     def put(self, request: Request, slug: str) -> Response:
-        """Change the shares. Images that have a split keep it."""
+        """Change one share or both. Images that have a split keep it."""
         project = access_project(self.user, slug, Role.ADMIN)
-        splits.set_shares(project, **self.body(SplitsSerializer), user=self.user)
+        change = self.body(SplitsSerializer, partial=True)
+        with transaction.atomic():
+            projects.lock(project)
+            now = _shares(project)
+            refuse_if_stale(change.pop("was", {}), now, change)
+            splits.set_shares(project, **now | change, user=self.user)
         return _splits_of(project)
 
 
@@ -77,7 +86,10 @@ class RedrawView(View):
         return Response(RedrawSerializer(splits.redraw(project, seed, wanted["dry_run"], self.user)).data)
 
 
-def _splits_of(project: Project) -> Response:
+def _shares(project: Project) -> dict[str, float]:
     shares = shares_of(project)
-    standing = {"gold": gold_by_split(project), "moving": about_to_move(project)}
-    return Response({"test": shares.test, "validation": shares.validation, **standing})
+    return {"test": shares.test, "validation": shares.validation}
+
+
+def _splits_of(project: Project) -> Response:
+    return Response({**_shares(project), "gold": gold_by_split(project), "moving": about_to_move(project)})

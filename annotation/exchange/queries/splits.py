@@ -46,7 +46,7 @@ def members(
         yield splits.Member(id, ties, tuple(traits or ()), split, is_counted)
 
 
-def held_out_moves(project: Project, serials: Mapping[int, str]) -> int:
+def held_out_moves(project: Project, serials: Mapping[int, str] | None = None) -> int:
     """How many test and validation images would lose their split if images had these serial numbers."""
     own = list(members(project, serials=serials))
     changes = splits.assign(own, splits.shares(0, 0))
@@ -63,7 +63,8 @@ def about_to_move(project: Project) -> int:
             | Q(duplicate_of__in=seen.values("id"))
             | Q(pk__in=seen.exclude(duplicate_of=None).values("duplicate_of"))
         )
-    return project.samples.filter(tied, state=Sample.State.GOLD).count()
+    # The full count, which follows chains of ties, takes seconds in a large project.
+    return held_out_moves(project) if project.samples.filter(tied, state=Sample.State.GOLD).exists() else 0
 
 
 def exposures(project: Project, by_sample: Mapping[int, str]) -> list[Exposure]:

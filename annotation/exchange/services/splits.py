@@ -14,9 +14,11 @@ from annotation.exchange.queries.splits import Exposure, exposures, gold_by_spli
 from annotation.learning.queries.learning import MODEL_JOBS
 from annotation.models import Action, Job, Project, Sample, SplitShares, User
 from annotation.projects.services import projects
+from annotation.projects.services.notices import notify
 from annotation.workflow.services import samples
 from labeling.errors import InputError
 from labeling.evaluation import splits
+from labeling.messages import Message
 
 MAX_SHARE = 0.9
 
@@ -56,14 +58,31 @@ def assign_splits(
     while True:
         # Worked out without a lock, since on a large project it takes seconds.
         before = _sizes(project)
-        if not (changes := splits.assign(list(members(project, only)), wanted)):
+        images = list(members(project, only))
+        if not (changes := splits.assign(images, wanted)):
             return
+        moved = sum(bool(image.split) and image.id in changes for image in images)
         with transaction.atomic():
             projects.lock(project)
             # Otherwise another caller came between, and two images of one cell could end in different splits.
             if _sizes(project) == before:
                 store_splits(changes)
+                if moved:
+                    _tell_of_moves(project, moved)
                 return
+
+
+def _tell_of_moves(project: Project, count: int) -> None:
+    news = Message(
+        "left_held_out",
+        (
+            "{count:,} held-out image has joined the split of another view of its cell, or of a copy.",
+            "{count:,} held-out images have joined the split of another view of their cell, or of a copy.",
+        ),
+        count=count,
+    )
+    notify(project, news, link="/export")
+    audit.record(Action.SPLITS_CHANGED, None, project, after={"moved": count})
 
 
 def redraw(project: Project, seed: int, dry_run: bool = False, user: User | None = None) -> Redraw:

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_project, require_site_admin
 from annotation.api.base import View
+from annotation.api.stale import refuse_if_stale, was_field
 from annotation.intake.services import names, watches
 from annotation.models import Project, Role, Watch, WatchedFile
 
@@ -65,6 +66,7 @@ class SerialPatternSerializer(serializers.Serializer):
         write_only=True,
         help_text="Save it although it moves held-out images or ties very many.",
     )
+    was = was_field()
     found = serializers.IntegerField(read_only=True, help_text="How many images have one.")
     examples = SerialExampleSerializer(many=True, read_only=True)
 
@@ -104,6 +106,7 @@ class SerialPatternView(View):
         """Set the pattern, and read the serial number of every image again."""
         project = access_project(self.user, slug, Role.ADMIN)
         sent = self.body(SerialPatternSerializer)
+        refuse_if_stale(sent.get("was", {}), {"pattern": names.patterns_of(project).expression}, sent)
         names.set_serial_pattern(project, sent["pattern"], sent["confirm"], self.user)
         return _pattern_reply(project)
 

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from annotation.access import access_project
 from annotation.api.base import View
+from annotation.api.stale import refuse_if_stale, was_field
 from annotation.intake.services import attributes, names, tag_tables
 from annotation.models import Project, Role
 from annotation.quality.queries.tags import tag_counts
@@ -39,6 +40,7 @@ class MetadataPatternSerializer(serializers.Serializer):
         allow_blank=True,
         help_text="A regular expression. Each named group is a key.",
     )
+    was = was_field()
     examples = ReadNameSerializer(many=True, read_only=True, help_text="What it reads in the newest names.")
 
 
@@ -103,7 +105,9 @@ class MetadataPatternView(View):
     def put(self, request: Request, slug: str) -> Response:
         """Set the pattern, and read every image's name again."""
         project = access_project(self.user, slug, Role.ADMIN)
-        names.set_metadata_pattern(project, self.body(MetadataPatternSerializer)["pattern"], self.user)
+        sent = self.body(MetadataPatternSerializer)
+        refuse_if_stale(sent.get("was", {}), {"pattern": names.patterns_of(project).metadata}, sent)
+        names.set_metadata_pattern(project, sent["pattern"], self.user)
         return _pattern_reply(project)
 
 

@@ -82,9 +82,8 @@ class ModelDetailSerializer(ModelSummarySerializer):
         return cast(Comparison | None, model.comparison)
 
     def get_limits_have_changed(self, model: TrainedModel) -> bool:
-        return bool(model.comparison) and model.comparison["limits"] != limits_of(
-            setup_with(model.project, None)
-        )
+        comparison = self.get_comparison(model)
+        return comparison is not None and comparison["limits"] != limits_of(setup_with(model.project, None))
 
 
 class NewTrainingRunSerializer(serializers.Serializer):

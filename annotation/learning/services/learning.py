@@ -27,13 +27,15 @@ MAX_STEPS = 10**7
 def configure(
     project: Project, limits: Mapping[str, Any] | None = None, user: User | None = None, **settings: Any
 ) -> Learning:
-    """Change any of the settings of `Learning`, and any of the inspection limits."""
+    """Change any settings of `Learning`, any limits and any options. `options={}` clears them all."""
     rules_before = {"ignored_rules": list(project.ignored_rules)}
     if limits and "ignored_rules" in limits:
         # First, because the project's lock comes before that of its learning settings.
         rules.ignore_rules(project, Limits(ignored_rules=limits["ignored_rules"]).ignored_rules)
     learning = predictions.lock_learning(project)
     drops_starter = learning.uses_starter and settings.get("uses_starter") is False
+    if settings.get("options"):
+        settings["options"] = learning.options | settings["options"]
     before = {name: getattr(learning, name) for name in settings}
     for name, value in settings.items():
         setattr(learning, name, value)

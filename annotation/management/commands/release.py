@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.exchange.queries.splits import about_to_move
 from annotation.exchange.services import releases
 from annotation.management import base
 from annotation.models import Job
@@ -18,8 +17,7 @@ class Command(base.Command):
         project = self.project_named(slug)
         for screening in project.jobs.filter(kind="screen", status__in=Job.ACTIVE):
             self.wait(screening)
-        if moving := about_to_move(project):
-            self.say(f"{moving:,} held-out images have a view or a copy in another split, and join it.")
+        self.warn_of_moves(project)
         self.wait(releases.start_release(project, name, note))
         facts = releases.release_named(project, name).facts
         counts = dict(zip(SPLITS, facts["splits"], strict=True))

@@ -19,6 +19,7 @@ class Command(base.Command):
 
     def handle(self, *, slug: str, preset: str | None, steps: int | None, **options: Any) -> None:
         project = self.project_named(slug)
+        self.warn_of_moves(project)
         model = self._under_way(project, preset, steps) or start_training(project, preset=preset, steps=steps)
         assert model.job
         self.wait(model.job, "predict")

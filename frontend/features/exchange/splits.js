@@ -1,10 +1,11 @@
-import { api } from "../../lib/api.js";
+import { api, ApiError } from "../../lib/api.js";
 import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { t, tc, tn } from "../../lib/i18n.js";
 import { useAction } from "../../lib/resource.js";
 import { Confirm } from "../../ui/confirm.js";
-import { Field, Form } from "../../ui/forms.js";
+import { EditForm } from "../../ui/edit-form.js";
+import { Field } from "../../ui/forms.js";
 import { Card, ErrorNotice, Figure } from "../../ui/layout.js";
 import { FigureTable } from "../../ui/table.js";
 import { toast } from "../../ui/toast.js";
@@ -12,8 +13,15 @@ import { useState } from "../../vendor/hooks.js";
 import { LONG_WRITE } from "../intake/patterns.js";
 
 /** @typedef {import("../../lib/types.js").Schemas} Schemas */
+/** @typedef {import("../../ui/edit-form.js").Values} Values */
 
 export const SPLITS = { train: tc("split", "Train"), validation: t("Validation"), test: t("Test") };
+
+/** @type {(values: Values, factor: number) => Values} */
+const scaled = (values, factor) =>
+  Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [name, Number((value * factor).toPrecision(12))]),
+  );
 
 /** @param {{gold: Record<string, number>}} props */
 const Sizes = ({ gold }) =>
@@ -42,9 +50,15 @@ export function Splits({ slug, splits: { gold, moving, ...shares }, onSaved }) {
     setDraw(await api.post(`${path}redraw/`, { dry_run: true }, LONG_WRITE)),
   );
 
-  /** @param {{test: number, validation: number}} percent */
-  async function save({ test, validation }) {
-    await api.put(path, { test: test / 100, validation: validation / 100 });
+  /** @type {(changes: Values, was: Values) => Promise<void>} */
+  async function save(changes, was) {
+    try {
+      await api.put(path, { ...scaled(changes, 0.01), was: scaled(was, 0.01) });
+    } catch (error) {
+      if (error instanceof ApiError && error.body.current)
+        error.body.current = scaled(error.body.current, 100);
+      throw error;
+    }
     toast(t("Saved. The shares apply to images that have no split yet."), "good");
     onSaved();
   }
@@ -54,14 +68,7 @@ export function Splits({ slug, splits: { gold, moving, ...shares }, onSaved }) {
    * @param {number} min
    */
   const field = (name, label, min) =>
-    html`<${Field}
-      ...${{ name, label, min }}
-      type="number"
-      max="90"
-      step="any"
-      required
-      defaultValue=${Number((shares[name] * 100).toFixed(2))}
-    />`;
+    html`<${Field} ...${{ name, label, min }} type="number" max="90" step="any" required />`;
   const hasSplits = gold.train + gold.validation + gold.test > 0;
   return html`<${Card}
     title=${t("Splits")}
@@ -80,7 +87,7 @@ export function Splits({ slug, splits: { gold, moving, ...shares }, onSaved }) {
       )}
     </p>`}
     <${Moving} moving=${moving} />
-    <${Form} onSubmit=${save} submit=${t("Save shares")}>
+    <${EditForm} saved=${scaled(shares, 100)} onSave=${save} submit=${t("Save shares")}>
       <div class="row">
         ${field("test", t("Test, % of all"), 0)} ${field("validation", t("Validation, % of the rest"), 1)}
       </div>

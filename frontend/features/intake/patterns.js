@@ -13,15 +13,18 @@ import { toast } from "../../ui/toast.js";
 import { useState } from "../../vendor/hooks.js";
 
 /** @typedef {import("../../lib/types.js").Schemas} Schemas */
+/** @typedef {import("../../ui/edit-form.js").Values} Values */
+/** @typedef {{pattern: string, was: Values}} Change */
 
 /** For a request that goes through all of a project's images. */
 export const LONG_WRITE = { timeLimit: 300_000 };
 
-/** @param {{pattern: string, hint: string, examples: [string, string][], onSave: (pattern: string) => unknown}} props */
+/** @param {{pattern: string, hint: string, examples: [string, string][], onSave: (change: Change) => unknown}} props */
 const PatternForm = ({ pattern, hint, examples, onSave }) =>
   html`<${EditForm}
       saved=${{ pattern }}
-      onSave=${(/** @type {{pattern: string}} */ changes) => onSave(changes.pattern)}
+      onSave=${(/** @type {Values} */ changes, /** @type {Values} */ was) =>
+        onSave({ pattern: changes.pattern, was })}
       submit=${t("Save")}
     >
       <${Field} label=${t("Pattern")} hint=${hint} name="pattern" spellcheck=${false} />
@@ -38,19 +41,19 @@ const PatternForm = ({ pattern, hint, examples, onSave }) =>
 export function SerialPattern({ slug, added }) {
   const path = `projects/${slug}/serial-pattern/`;
   const serials = useResource(path, { stamp: added });
-  const [doubt, setDoubt] = useState(/** @type {{pattern: string, effect: string} | null} */ (null));
+  const [doubt, setDoubt] = useState(/** @type {{change: Change, effect: string} | null} */ (null));
 
-  /** @param {string} pattern */
-  async function save(pattern, confirm = false) {
+  /** @param {Change} change */
+  async function save(change, confirm = false) {
     try {
-      const { found } = await api.put(path, { pattern, confirm }, LONG_WRITE);
+      const { found } = await api.put(path, { ...change, confirm }, LONG_WRITE);
       toast(
         tn("Saved. {count} image has a serial number.", "Saved. {count} images have a serial number.", found),
       );
       serials.reload();
     } catch (error) {
       if (error instanceof ApiError && error.code === "ties_splits")
-        setDoubt({ pattern, effect: error.message });
+        setDoubt({ change, effect: error.message });
       throw error;
     }
   }
@@ -77,7 +80,7 @@ export function SerialPattern({ slug, added }) {
       title=${t("Is this the serial number?")}
       confirm=${t("Save it anyway")}
       danger
-      onConfirm=${() => save(doubt.pattern, true)}
+      onConfirm=${() => save(doubt.change, true)}
       onClose=${() => setDoubt(null)}
     >
       <p>${doubt.effect}</p>
@@ -90,9 +93,9 @@ export function MetadataPattern({ slug, onSaved }) {
   const path = `projects/${slug}/tags/pattern/`;
   const saved = useResource(path);
 
-  /** @param {string} pattern */
-  async function save(pattern) {
-    await api.put(path, { pattern }, LONG_WRITE);
+  /** @param {Change} change */
+  async function save(change) {
+    await api.put(path, change, LONG_WRITE);
     toast(t("Saved"), "good");
     saved.reload();
     onSaved();

@@ -25,7 +25,7 @@ export function LearningSettings({ base, learning: { settings, network }, reload
     return {
       ...Object.fromEntries(own),
       ...(confident_percent && { confident_target: confident_percent / 100 }),
-      ...(options.length && { options: { ...settings.options, ...Object.fromEntries(options) } }),
+      ...(options.length && { options: Object.fromEntries(options) }),
     };
   }
 

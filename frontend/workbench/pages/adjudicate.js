@@ -53,6 +53,8 @@ function Adjudication(screen) {
     attributes: candidates.length ? attributes : (seat.task.prelabel?.attributes ?? []),
   });
   const [ruling, setRuling] = useState("");
+  // Kept here, so that it is still there if the ruling could not be sent.
+  const [reason, setReason] = useState("");
   const [shown, setShown] = useState(-1);
   const shownMarks = useMemo(() => marksOf(candidates[shown] ?? { shapes: {} }), [review, shown]);
 
@@ -165,7 +167,14 @@ function Adjudication(screen) {
       </section>`}
     <//>
     <${NewAnswers} editor=${editor} review=${review} />
-    ${ruling && html`<${Ruling} seat=${seat} action=${ruling} onClose=${() => setRuling("")} />`}`;
+    ${ruling &&
+    html`<${Ruling}
+      seat=${seat}
+      action=${ruling}
+      reason=${reason}
+      onReason=${setReason}
+      onClose=${() => setRuling("")}
+    />`}`;
 }
 
 /**
@@ -196,11 +205,12 @@ function NewAnswers({ editor, review: { candidates, agreed, attributes } }) {
   <//>`;
 }
 
-/** @param {{seat: import("../work/seat.js").Seat, action: string, onClose: () => void}} props */
-function Ruling({ seat, action, onClose }) {
+/** @param {{seat: import("../work/seat.js").Seat, action: string, reason: string, onReason: (text: string) => void, onClose: () => void}} props */
+function Ruling({ seat, action, reason, onReason, onClose }) {
   const { title, effect } = RULINGS[action];
   /** @param {{note?: string}} values */
   function rule({ note }) {
+    onReason(note ?? "");
     onClose();
     seat.finish("ruling", { action, note, active_seconds: seat.activeSeconds });
   }
@@ -210,6 +220,7 @@ function Ruling({ seat, action, onClose }) {
       <${Field}
         label=${t("Reason")}
         name="note"
+        defaultValue=${reason}
         maxlength="2000"
         hint=${t("Kept in the image's history, and shown to whoever flagged it.")}
       />

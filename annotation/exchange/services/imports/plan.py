@@ -235,6 +235,11 @@ class Plan:
             )
         if report.looks_swapped and options.swap is None:
             yield "swap", LOOKS_SWAPPED
+        if options.announced is not None and report.replaced + report.cancelled > options.announced:
+            yield (
+                "announced",
+                phrase("People have worked on more of these images meanwhile. Check the new numbers."),
+            )
         if report.problems.count and not options.skip_problems:
             yield (
                 "skip_problems",

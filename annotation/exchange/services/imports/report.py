@@ -25,6 +25,8 @@ class Options:
     skip_problems: bool = False
     # Supersede different gold, and cancel rounds that are under way.
     replace: bool = False
+    # The `replaced` and `cancelled` of a dry run, added up. If there are more by now, nothing is imported.
+    announced: int | None = None
     keep_splits: bool = True
     # For every image that gets labels.
     tags: str = ""

@@ -57,9 +57,12 @@ export default function Import({ project, reloadProject }) {
   /**
    * @param {number} id The upload's.
    * @param {Options} chosen
+   * @param {Report} [agreedTo] What the person has seen. Without it, this is a dry run.
    */
-  async function start(id, chosen, dryRun = true) {
-    const started = await api.post(`${path}${id}/import/`, { ...chosen, dry_run: dryRun });
+  async function start(id, chosen, agreedTo) {
+    const dryRun = !agreedTo;
+    const announced = agreedTo && agreedTo.replaced + agreedTo.cancelled;
+    const started = await api.post(`${path}${id}/import/`, { ...chosen, announced, dry_run: dryRun });
     setTask({ id: started.id, label: dryRun ? t("Checking") : t("Importing") });
   }
 
@@ -113,7 +116,9 @@ export default function Import({ project, reloadProject }) {
   const onSelect = (changes) => (/** @type {Event & {currentTarget: HTMLSelectElement}} */ event) =>
     choose(changes(event.currentTarget.value));
   const titles = Object.fromEntries(formats.map(({ name, title }) => [name, title]));
-  const obstacles = Object.values(report?.obstacles ?? {});
+  // Importing again agrees to the new numbers.
+  const { announced: hasGrown, ...unsettled } = report?.obstacles ?? {};
+  const obstacles = Object.values(unsettled);
 
   return html`<${Page}
     title=${t("Import labels")}
@@ -187,7 +192,7 @@ export default function Import({ project, reloadProject }) {
           <button
             class="primary"
             disabled=${obstacles.length > 0 || !report.images}
-            onClick=${() => action.run(() => start(held.id, options, false))}
+            onClick=${() => action.run(() => start(held.id, options, report))}
           >
             ${options.target === "gold"
               ? tn("Import {count} image as gold", "Import {count} images as gold", report.images)
@@ -198,7 +203,7 @@ export default function Import({ project, reloadProject }) {
                 )}
           </button>
           <span class="warn prose"
-            >${report.obstacles.swap ? t("Say whether to swap the names.") : obstacles[0]}</span
+            >${report.obstacles.swap ? t("Say whether to swap the names.") : (obstacles[0] ?? hasGrown)}</span
           >
         </div>
       </fieldset>

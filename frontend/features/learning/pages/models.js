@@ -7,6 +7,7 @@ import { api } from "../../../lib/api.js";
 import { html } from "../../../lib/html.js";
 import { t } from "../../../lib/i18n.js";
 import { useAction, useResource } from "../../../lib/resource.js";
+import { Moving } from "../../exchange/splits.js";
 import { isActive } from "../../../ui/job.js";
 import { ErrorNotice, Loaded, Page } from "../../../ui/layout.js";
 import { useState } from "../../../vendor/hooks.js";
@@ -29,6 +30,7 @@ export default function Models({ project }) {
   const models = useResource(state.data ? `${base}/models/` : null, {
     stamp: String([job?.id, job?.status, active, settings?.confident_target]),
   });
+  const splits = useResource(`${base}/splits/`, { stamp: job?.id });
   const [uploading, setUploading] = useState(false);
   const start = useAction(() => api.post(`${base}/models/`, {}).finally(state.reload));
   const blocked = start.busy || !state.data || isBusy(state.data);
@@ -66,6 +68,7 @@ export default function Models({ project }) {
       <button class="primary" disabled=${blocked} onClick=${start.run}>${t("Start training")}</button>`}
   >
     <${ErrorNotice} error=${start.error} />
+    <${Moving} moving=${splits.data?.moving ?? 0} />
     <${Loaded} resource=${state}>${content}<//>
   <//>`;
 }

@@ -57,6 +57,8 @@ export default function Inspect({ project }) {
   const shown = outcomes[chosen];
   const tables = outcomes.flatMap((outcome) => outcome.csv ?? []);
   const csv = tables.map((table, index) => (index ? table.slice(table.indexOf("\n") + 1) : table)).join("");
+  // A table that lacked a file whose request failed would look complete.
+  const isWhole = !inspect.busy && tables.length === outcomes.length;
   const actions = html`${products.length > 0 &&
   html`<${Select}
     aria-label=${t("Product")}
@@ -68,7 +70,9 @@ export default function Inspect({ project }) {
     onChange=${(/** @type {{currentTarget: HTMLSelectElement}} */ event) =>
       inspect.run({ product: event.currentTarget.value })}
   />`}
+  ${csv && !isWhole && html`<button disabled>${t("Save CSV")}</button>`}
   ${csv &&
+  isWhole &&
   html`<a class="button" href="data:text/csv,${encodeURIComponent(csv)}" download="inspection.csv"
     >${t("Save CSV")}</a
   >`}`;
