@@ -1,6 +1,8 @@
 import json
 import time
+from collections import Counter
 from contextlib import closing
+from fnmatch import fnmatch
 
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ from labeling.formats import read
 from labeling.geometry.stack import Stack
 from labeling.geometry.zones import DIRECTIONS
 from labeling.imaging.decoding import read_image
+from labeling.inspection.limits import Setup
+from labeling.inspection.verdict import inspect
 from labeling.simulation.products import Product
 from labeling.simulation.radiographs import simulate, turned_pixels
 from mlworker import checkpoints
@@ -35,13 +39,24 @@ def test_the_starter_fits_in_the_package():
     assert STARTER.stat().st_size < 15_000_000
 
 
-def test_it_finds_the_tips_in_real_frames(predictor, shared_data):
+def test_it_finds_the_tips_in_real_frames_and_judges_them_soundly(predictor, shared_data):
     references = json.loads((shared_data / "xray" / "anode_tips.json").read_text())
-    found = total = 0
-    for name, tips in references.items():
-        [prediction] = predictor.predict([read_image(shared_data / "xray" / "img" / name)])
-        found, total = found + len(tips_found(np.array(tips), prediction.shapes["anode"])), total + len(tips)
-    assert found / total >= 0.97
+    found, results = 0, {}
+    for path in (shared_data / "xray" / "img").iterdir():
+        [prediction] = predictor.predict([pixels := read_image(path)])
+        results[path.name] = inspect(Setup("endpoints"), prediction, pixels)
+        found += len(
+            tips_found(np.reshape(references.get(path.name, []), (-1, 2)), prediction.shapes["anode"])
+        )
+    assert found / sum(map(len, references.values())) >= 0.97
+
+    verdicts = Counter(result["verdict"] for result in results.values())
+    assert verdicts["NG"] == 0
+    assert verdicts["RECHECK"] <= len(results) / 4
+    assert [result["verdict"] for name, result in results.items() if name.startswith("YXTP")] == ["OK"] * 14
+    # Its outer anode fans out, which must not shift the pairing by one plate.
+    [fanned] = (results[name] for name in results if fnmatch(name, "YXTP00682*clear*"))
+    assert fanned["overhangs_px"][1] == pytest.approx([302.4, 291.6], abs=4)
 
 
 def test_a_real_cell_is_counted_alike_in_all_four_directions(predictor, shared_data):
