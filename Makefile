@@ -12,7 +12,7 @@ PARALLEL := -n $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 4)
 # The tests start hundreds of processes, and each would compile its modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo serve install tools station test test-postgres test-compose test-oldest check format lock
+.PHONY: demo serve install tools station test test-postgres test-compose test-oldest test-wheels check format lock
 
 demo: install
 	$(BIN)/platemark demo $(ARGS)
@@ -42,6 +42,16 @@ test-compose: .venv/.dev-installed .venv-compose/.installed
 # The tests on the oldest release of each dependency that pyproject.toml allows.
 test-oldest: tools .venv-oldest/.installed
 	PLATEMARK_READERS_PYTHON=$(abspath $(READERS))/python OMP_NUM_THREADS=1 .venv-oldest/bin/pytest $(PARALLEL) $(ARGS)
+
+# Whether every dependency has a wheel, for each Python and system that the manual names.
+test-wheels: .venv/.dev-installed
+	set -e; export MACOSX_DEPLOYMENT_TARGET=14; for python in 3.11 3.12 3.13 3.14; do \
+	  resolve="$(BIN)/uv pip compile --quiet --no-config --only-binary :all: --python-version $$python"; \
+	  for system in x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin; do \
+	    $$resolve --python-platform $$system --constraint constraints.txt pyproject.toml >/dev/null; \
+	  done; \
+	  sed -n 's/^    "\(.*\)",$$/\1/p' platemark_station/wheel.toml | $$resolve --python-platform windows - >/dev/null; \
+	done
 
 check: .venv/.dev-installed node_modules/.installed
 	$(BIN)/ruff check

@@ -1,7 +1,7 @@
 """Fetching things for a user. Views get project data through these, so fetching is authorising."""
 
 from collections.abc import Collection
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from django.db.models import F, Model, QuerySet, Value
 from django.http import Http404
@@ -122,5 +122,6 @@ def _check_role(user: User, project: Project, held: str | None, needed: Role) ->
 def _with_role(rows: QuerySet[Row], user: User, memberships: str) -> QuerySet[Row]:
     """Those in the person's projects, each with their role there, which saves every request a query."""
     if user.is_site_admin:
-        return rows.annotate(role=Value(Role.ADMIN))
-    return rows.filter(**{f"{memberships}__user": user}).annotate(role=F(f"{memberships}__role"))
+        return cast(QuerySet[Row], rows.annotate(role=Value(Role.ADMIN)))
+    own = rows.filter(**{f"{memberships}__user": user})
+    return cast(QuerySet[Row], own.annotate(role=F(f"{memberships}__role")))

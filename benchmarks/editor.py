@@ -132,7 +132,7 @@ def serving(checkout: Path, home: Path, plan: Path, browser: Browser) -> Iterato
 
 def cold_opens(sites: dict[str, OpenEditor], count: int) -> dict[str, float]:
     times: dict[str, list[float]] = {prefix: [] for prefix in sites}
-    figures = {}
+    figures: dict[str, float] = {}
     for number in range(count + 1):
         for prefix, editor in sites.items():
             with editor(f"cold-{number}") as bench:

@@ -32,9 +32,12 @@ def make_token(page):
     form.get_by_role("button").click()
 
 
-def test_a_silent_server_is_shown_and_given_up_on_until_it_is_back(account_page):
-    page, unanswered = account_page, []
+def test_a_silent_server_is_shown_and_given_up_on_until_it_is_back(visit):
+    page, unanswered = visit("annotator1", "about:blank"), []
+    # Before any request, because this clock cannot cancel the timers of the real one.
     page.clock.install()
+    page.goto("/me")
+    expect(page.get_by_role("button", name="Make a token")).to_be_visible()
     page.route("**/api/**", lambda route: unanswered.append(route))
     make_token(page)
     page.clock.fast_forward(4000)
@@ -42,10 +45,9 @@ def test_a_silent_server_is_shown_and_given_up_on_until_it_is_back(account_page)
     page.clock.fast_forward(30_000)
     expect(page.get_by_role("alert")).to_have_text("The server did not answer in time.")
 
+    page.route("**/api/**", lambda route: route.continue_())
     for route in unanswered:
         route.abort()
-    unanswered.clear()
-    page.route("**/api/**", lambda route: route.continue_())
     expect(page.get_by_role("alert")).to_have_text("The connection failed, and is back now. Try again.")
     expect(page.locator(".connection")).to_be_empty()
 

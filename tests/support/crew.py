@@ -15,7 +15,7 @@ from labeling.simulation.radiographs import Radiograph, simulate
 from tests.support.installation import Installation
 
 KIND = kind_named("endpoints")
-# A round on a CPU may be among the jobs.
+# A training run on a CPU may be among the jobs.
 LONGEST_WAIT_SECONDS = 3600
 TASKS = {"annotator": "label", "reviewer": "vote", "admin": "adjudicate"}
 
@@ -66,7 +66,7 @@ class Crew:
         self.admin.call("PATCH", f"{self.url}/learning/", settings)
 
     def train(self, **request: object) -> dict[str, Any]:
-        """Run a round, wait for its pre-labels, and return the model."""
+        """Train a model, wait for its pre-labels, and return it."""
         number = self.admin.call("POST", f"{self.url}/models/", request)["number"]
         self.settle()
         return self.get(f"models/{number}/")

@@ -25,7 +25,7 @@ def installation(request, tmp_path):
         yield installation
 
 
-def test_a_round_beats_no_model_and_routes_the_pool(installation, shared_data, tmp_path):
+def test_a_run_beats_no_model_and_routes_the_pool(installation, shared_data, tmp_path):
     crew = Crew(installation, "line")
     # So few validation images cannot vouch for the default 95%.
     crew.configure(uses_starter=False, is_automatic=False, confident_target=0.5)

@@ -18,6 +18,11 @@ VERSIONS = sorted((Path(__file__).parent.parent / "fixtures").iterdir())
 
 def assert_opens_whole(installation, stored, scratch):
     assert installation.run("verify") == []
+    with ZipFile(stored / "backup.zip") as backup:
+        tables = json.loads(backup.read("manifest.json"))["tables"]
+    # An upgrade may queue jobs of its own.
+    rows = {name: table["rows"] for name, table in tables.items() if name != "job"}
+    assert installation.call("tests.support.seeds.rows:count_rows", list(rows)) == rows
     installation.run("export", "line", scratch / "out", "--format=csv", "--release=first", "--no-images")
     with ZipFile(stored / "labels.zip") as labels:
         assert {name: (scratch / "out" / name).read_bytes() for name in labels.namelist()} == {

@@ -53,7 +53,7 @@ class RasterReader:
         pixels = np.empty((height, width, 3), np.uint8)
         for top in range(0, height, STRIP_ROWS):
             strip = self.image.crop((0, top, width, min(top + STRIP_ROWS, height)))
-            pixels[top : top + STRIP_ROWS] = strip.convert("RGB")
+            pixels[top : top + STRIP_ROWS] = np.asarray(strip.convert("RGB"))
         return pixels
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from django.apps import apps
 from django.db.models import Count
 from django.test import Client
 
@@ -73,3 +74,7 @@ def path_of_image(name: str) -> str:
 
 def only_draft() -> dict:
     return Seat.objects.get(draft_version=1).draft
+
+
+def count_rows(models: list[str]) -> dict[str, int]:
+    return {name: apps.get_model("annotation", name)._base_manager.count() for name in models}

@@ -1,4 +1,4 @@
-"""A training round on one simulated product: its minutes and memory, and what it gains over the starter."""
+"""A training run on one simulated product: its minutes and memory, and what it gains over the starter."""
 
 import argparse
 import resource
@@ -48,7 +48,7 @@ def main() -> None:
     parser.add_argument("--held-out", type=int, default=60, help="images that both models are scored on")
     parser.add_argument("--product", type=int, default=0, help="the simulated product's seed")
     parser.add_argument("--preset", choices=PRESETS, default="compact")
-    parser.add_argument("--steps", type=int, help="default: as many as a round takes")
+    parser.add_argument("--steps", type=int, help="default: as many as a run takes")
     arguments = parser.parse_args()
     product = Product.random(arguments.product, anodes=36, pitch=12.0, shot="medium")
     with TemporaryDirectory() as name:
@@ -69,7 +69,7 @@ def main() -> None:
                 "steps": checkpoints.read_metadata(model)["steps"],
                 "starter": scores(STARTER, held_out),
                 "trained": scores(model, held_out),
-                # Scoring both models is part of a round.
+                # Scoring both models is part of a run.
                 "minutes": (time.perf_counter() - began) / 60,
                 "processor_minutes": (time.process_time() - processor) / 60,
                 "peak_gigabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
