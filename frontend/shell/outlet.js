@@ -10,7 +10,7 @@ import { Empty, Page } from "../ui/layout.js";
 
 /** @param {{user: import("../lib/types.js").User, destination: Destination}} props */
 export function Outlet({ user, destination }) {
-  const { pathname, slug, route, params, Component, WithSidebar } = destination;
+  const { pathname, slug, params, Component, WithSidebar } = destination;
   const { data: project, reload: reloadProject } = destination.project;
   const problem = problemOf(destination);
   const page = problem

@@ -10,7 +10,7 @@ import { SPLITS } from "./splits.js";
 
 /**
  * @typedef {import("../../lib/types.js").Schemas} Schemas
- * @typedef {Required<Omit<Schemas["ImportOptionsRequest"], "dry_run" | "format">> & {format: string}} Options
+ * @typedef {Required<Omit<Schemas["ImportOptionsRequest"], "dry_run" | "format" | "announced">> & {format: string}} Options
  * @typedef {Schemas["ImportReport"]} Report
  * @typedef {import("../../lib/types.js").Project} Project
  * @typedef {{project: Project, report: Report, options: Options, choose: (changes: Partial<Options>) => void}} Props
