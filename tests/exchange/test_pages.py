@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Sample
+from tests.exchange.test_imports import table
 from tests.support.cast import plates
 
 
@@ -15,11 +16,11 @@ def test_an_import_is_reported_mended_and_then_applied(cast, visit, axe):
         for label, key in (("pos", "anode"), ("short", "cathode"))
         for x, y in plates()[key]
     ]
-    table = "\n".join(["image;label;x;y", *rows, "<b>lost</b>.png;pos;1;1"])
+    text = "\n".join(["image;label;x;y", *rows, "<b>lost</b>.png;pos;1;1"])
     page = visit("admin", "/p/line/import")
     page.get_by_label("Import as").select_option("gold")
     page.set_input_files(
-        "input[name=files]", {"name": "labels.csv", "mimeType": "text/csv", "buffer": table.encode()}
+        "input[name=files]", {"name": "labels.csv", "mimeType": "text/csv", "buffer": text.encode()}
     )
     button = page.get_by_role("button", name="Import 1 image as gold")
     expect(page.get_by_role("row", name="<b>lost</b>.png")).to_contain_text("No image of this name")
@@ -67,3 +68,38 @@ def test_releases_are_made_compared_and_downloaded(cast, visit, axe):
         assert archive.read("train/labels.csv").splitlines()[1] == b"first.png,anode,140.0,30.0"
     expect(page.get_by_role("link", name="line-v1-csv.zip")).to_be_visible()
     assert axe(page) == []
+
+
+def test_an_import_that_would_cancel_more_than_it_said_asks_again(cast, visit):
+    cast.gold(name="a.png"), cast.sample(name="b.png")
+    labels = table(dict.fromkeys(["a.png", "b.png"], plates(7)))
+    page = visit("admin", "/p/line/import")
+    page.get_by_label("Import as").select_option("gold")
+    page.set_input_files("input[name=files]", {"name": "l.csv", "mimeType": "text/csv", "buffer": labels})
+    page.get_by_label("Put these labels in place of other gold").check()
+    button = page.get_by_role("button", name="Import 2 images as gold")
+    expect(button).to_be_enabled()
+    cast.next("annotator1")
+    button.click()
+    expect(page.get_by_text("People have worked on more of these images meanwhile.")).to_be_visible()
+    assert Sample.objects.get(name="b.png").state == "labeling"
+    button.click()
+    expect(page.get_by_text("Imported 26 shapes on 2 images")).to_be_visible()
+
+
+def test_a_stale_share_is_shown_in_percent_and_another_admins_is_kept(cast, visit):
+    page = visit("admin", "/p/line/export")
+    page.get_by_label("Validation, % of the rest").fill("15")
+    cast.client("admin").put(f"{cast.url}/splits/", {"test": 0.29, "validation": 0.07})
+    page.get_by_role("button", name="Save shares").click()
+    expect(page.get_by_role("alert")).to_contain_text("Validation, % of the rest: 7")
+    page.get_by_role("button", name="Save shares").click()
+    expect(page.get_by_label("Test, % of all")).to_have_value("29")
+    shares = cast.client("admin").get(f"{cast.url}/splits/").json()
+    assert (shares["test"], shares["validation"]) == (0.29, 0.15)
+
+
+def test_the_models_page_says_that_training_will_move_held_out_gold(cast, visit):
+    cast.gold(serial="a", split="train"), cast.gold(serial="a", split="test")
+    page = visit("admin", "/p/line/models")
+    expect(page.get_by_text("1 held-out image has a view of its cell")).to_be_visible()

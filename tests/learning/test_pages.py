@@ -90,3 +90,17 @@ def test_dropped_images_are_judged_against_the_limits(visit, axe, tmp_path, requ
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("button", name="OK a.png")).to_be_visible()
     expect(page.get_by_text("Model: Starter. Limits: 11 anodes in a stack")).to_be_visible()
+
+
+def test_no_table_is_offered_that_lacks_a_file(visit, tmp_path):
+    for name in ("a.png", "b.png"):
+        (tmp_path / name).write_text("not an image")
+    replies = [
+        {"json": {"file": "a.png", "page": 1, "pages": 1, "error": "Unreadable.", "csv": "file\na.png\n"}},
+        {"status": 500},
+    ]
+    page = visit("admin", "/p/line/inspect")
+    page.route("**/inspect/?*", lambda route: route.fulfill(**replies.pop(0)))
+    page.set_input_files("input[name=files]", [tmp_path / "a.png", tmp_path / "b.png"])
+    expect(page.get_by_role("button", name="Failed b.png")).to_be_visible()
+    expect(page.get_by_role("button", name="Save CSV")).to_be_disabled()

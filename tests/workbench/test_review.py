@@ -115,6 +115,20 @@ def test_rulings_on_flagged_images(cast, visit):
     assert all(ruling.active_seconds > 0 for ruling in answers("adjudicate"))
 
 
+def test_a_reason_is_still_there_after_a_ruling_could_not_be_sent(cast, visit):
+    cast.sample()
+    cast.act("annotator1", cast.next("annotator1"), "flag", note="Two cells")
+    bench = open_bench(visit, "admin", "adjudicate")
+    refusal = {"status": 400, "json": {"code": "invalid", "detail": "It went wrong."}}
+    bench.page.route("**/ruling/", lambda route: route.fulfill(**refusal))
+    bench.press("Shift+S")
+    bench.page.get_by_label("Reason").fill("Wrong product")
+    bench.press("Enter")
+    expect(bench.page.get_by_text("It went wrong.")).to_be_visible()
+    bench.press("Shift+S")
+    expect(bench.page.get_by_label("Reason")).to_have_value("Wrong product")
+
+
 def dispute_one_anode(cast):
     """Anode 3 of 6, at (140, 70), is far apart."""
     cast.set_policy(voters=0)
