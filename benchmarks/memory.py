@@ -99,7 +99,7 @@ INPUTS: dict[str, Callable[[Installation, Api, Path, float], None]] = {
     "float-tiff": partial(upload_images, "tif"),
     "colour-jpeg": partial(upload_images, "jpg"),
     "csv": partial(check_labels, "csv", 127_000),
-    "coco": partial(check_labels, "coco", 29_000),
+    "coco": partial(check_labels, "coco", 25_000),
 }
 
 
