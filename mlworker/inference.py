@@ -1,20 +1,19 @@
 """Running a model file in torch, for pools, held-out gold and inspection."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from labeling.errors import InputError
 from labeling.imaging.decoding import read_image
-from labeling.imaging.pixels import Pixels
 from labeling.imaging.sources import Entry, pages_of
 from labeling.inspection.limits import Setup
 from labeling.prediction import Prediction
 from labeling.shapes import Region
 from mlworker import checkpoints
 from mlworker.device import default_device
-from mlworker.pipeline import Batching, Item, Outcome, inspect_pages, inspect_pixels, predict_in_batches
+from mlworker.pipeline import Batching, inspect_pages, inspect_pixels
 from mlworker.recipe import KIND_PACKAGES, Predictor, RegionPredictor, recipe_for
 
 BATCH_SIZES = {"cpu": 4, "cuda": 16}
@@ -31,19 +30,9 @@ def kind_of(weights: Path) -> str:
     return str(kind)
 
 
-def predict_each(
-    predictor: Predictor,
-    items: Iterable[Item],
-    read: Callable[[Item], Pixels],
-    classes: Collection[str] | None = None,
-) -> Iterator[tuple[Item, Outcome]]:
-    """Predict in batches, decoding the next one meanwhile. Marks outside `classes` are dropped."""
-    return predict_in_batches(predictor, items, read, classes, _batching())
-
-
 def inspect_entries(setup: Setup, entries: Iterable[Entry], overlay: bool) -> Iterator[dict[str, Any]]:
     """A result for each page of each file, or its `file` and `page` with an `error`."""
-    return inspect_pages(setup, predictor_for(setup), pages_of(entries), overlay, _batching())
+    return inspect_pages(setup, predictor_for(setup), pages_of(entries), overlay, default_batching())
 
 
 def inspect_file(setup: Setup, path: Path, page: int, overlay: bool) -> dict[str, Any]:
@@ -74,6 +63,6 @@ def weights_or_starter(kind: str, weights: Path | None) -> Path:
     return weights
 
 
-def _batching() -> Batching:
+def default_batching() -> Batching:
     device = "cuda" if default_device().type == "cuda" else "cpu"
     return Batching(BATCH_SIZES[device], DECODING_THREADS[device])

@@ -1,10 +1,10 @@
 """From images to results, with any predictor. Nothing here needs torch, so the station shares it."""
 
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from PIL import Image
 
@@ -18,9 +18,17 @@ from labeling.inspection.verdict import inspect
 from labeling.prediction import Prediction
 from mlworker.recipe import Predictor
 
-Item = TypeVar("Item")
-# The image and its prediction, or why the image could not be read.
-Outcome = tuple[Pixels, Prediction] | InputError
+# Batches hold at most this many pixels, unless one image has more. Nothing is decoded ahead of that one.
+BATCH_PIXELS = 40_000_000
+
+
+class HasArea(Protocol):
+    @property
+    def area(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=HasArea)
+Result = TypeVar("Result")
 
 
 class Batching(NamedTuple):
@@ -35,26 +43,31 @@ def predict_in_batches(
     predictor: Predictor,
     items: Iterable[Item],
     read: Callable[[Item], Pixels],
+    finish: Callable[[Item, Pixels, Prediction], Result],
     classes: Collection[str] | None,
     batching: Batching,
-) -> Iterator[tuple[Item, Outcome]]:
-    """The next batch is decoded meanwhile. Marks outside `classes` are dropped."""
-    remaining = iter(items)
+) -> Iterator[tuple[Item, Result | InputError]]:
+    """What `finish` makes of each prediction, or why the image could not be read. Marks outside `classes`
+    are dropped. The next batch is decoded meanwhile, and no pixels outlive their batch.
+    """
+    decoding = deque[list[tuple[Item, Future[Pixels | InputError]]]]()
+
+    def finish_oldest() -> list[tuple[Item, Result | InputError]]:
+        batch = [(item, future.result()) for item, future in decoding.popleft()]
+        images = [pixels for _, pixels in batch if not isinstance(pixels, InputError)]
+        predictions = (_only(one, classes) for one in (predictor.predict(images) if images else []))
+        return [
+            (item, pixels if isinstance(pixels, InputError) else finish(item, pixels, next(predictions)))
+            for item, pixels in batch
+        ]
+
     with ThreadPoolExecutor(batching.decoding_threads) as pool:
-
-        def begin_batch() -> list[tuple[Item, Any]]:
-            return [(item, pool.submit(_attempt, read, item)) for item in islice(remaining, batching.size)]
-
-        ahead = begin_batch()
-        while ahead:
-            batch, ahead = [(item, decoding.result()) for item, decoding in ahead], begin_batch()
-            images = [pixels for _, pixels in batch if not isinstance(pixels, InputError)]
-            predictions = iter(predictor.predict(images) if images else [])
-            for item, pixels in batch:
-                if isinstance(pixels, InputError):
-                    yield item, pixels
-                else:
-                    yield item, (pixels, _only(next(predictions), classes))
+        for batch in _batches(items, batching.size):
+            decoding.append([(item, pool.submit(_attempt, read, item)) for item in batch])
+            while len(decoding) > (0 if batch[0].area > BATCH_PIXELS else 1):
+                yield from finish_oldest()
+        if decoding:
+            yield from finish_oldest()
 
 
 def inspect_pages(
@@ -65,11 +78,12 @@ def inspect_pages(
     batching: Batching = ONE_BY_ONE,
 ) -> Iterator[dict[str, Any]]:
     """A result for each page, or its `file` and `page` with an `error`."""
-    for page, outcome in predict_in_batches(predictor, pages, Page.pixels, setup.classes, batching):
-        if isinstance(outcome, InputError):
-            found = {"error": str(outcome)}
-        else:
-            found = _result(setup.for_frame(page.entry.name), *outcome, overlay)
+
+    def judge(page: Page, pixels: Pixels, prediction: Prediction) -> dict[str, Any]:
+        return _result(setup.for_frame(page.entry.name), pixels, prediction, overlay)
+
+    for page, outcome in predict_in_batches(predictor, pages, Page.pixels, judge, setup.classes, batching):
+        found = {"error": str(outcome)} if isinstance(outcome, InputError) else outcome
         yield {"file": page.entry.name, "page": page.index + 1} | found
 
 
@@ -85,6 +99,17 @@ def _result(setup: Setup, pixels: Pixels, prediction: Prediction, overlay: bool)
     if overlay:
         result["overlay"] = overlay_jpeg(Image.fromarray(to_8bit(pixels)), result)
     return result
+
+
+def _batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    for item in items:
+        if batch and (len(batch) == size or sum(one.area for one in (*batch, item)) > BATCH_PIXELS):
+            yield batch
+            batch = []
+        batch.append(item)
+    if batch:
+        yield batch
 
 
 def _attempt(read: Callable[[Item], Pixels], item: Item) -> Pixels | InputError:

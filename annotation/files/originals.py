@@ -3,9 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from annotation.files import storage
+from annotation.files import large_images, storage
 from labeling.errors import InputError
-from labeling.imaging.decoding import read_image
 from labeling.imaging.pixels import Pixels
 from labeling.messages import Message
 
@@ -21,6 +20,6 @@ def original_path(file: str) -> Path:
 
 def read_original(file: str, page: int) -> Pixels:
     try:
-        return read_image(original_path(file), page)
+        return large_images.read(original_path(file), page)
     except FileNotFoundError:  # purged a moment ago
         raise InputError(MISSING) from None

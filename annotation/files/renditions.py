@@ -49,7 +49,7 @@ class Rendition:
 
     @property
     def is_slow(self) -> bool:
-        return self.sample.width * self.sample.height > large_images.LARGE_PIXELS
+        return self.sample.area > large_images.LARGE_PIXELS
 
     def chunks(self) -> Iterator[bytes]:
         """Decodes before it returns, so that a damaged image is an error and not half a response."""
@@ -111,7 +111,7 @@ class _Rendering(Thread):
 
     def _render(self) -> None:
         sample = self.rendition.sample
-        source, area = original_path(sample.file), sample.width * sample.height
+        source, area = original_path(sample.file), sample.area
         is_large = self.rendition.is_slow
         room = _room_in_child if is_large else _room_here
         # Ordinary renditions share 256 locks. A machine decodes one large image at a time.

@@ -82,6 +82,10 @@ def check_pages(source: Path | BinaryIO) -> None:
     deque(read_pages(source), maxlen=0)
 
 
+def save_as_array(source: Path, page: int, out: Path) -> None:
+    np.save(out, read_image(source, page))
+
+
 def _page(reader: Reader, page: int, size: tuple[int, int]) -> Pixels:
     with room_for(size[0] * size[1]):
         pixels = reader.read(page)

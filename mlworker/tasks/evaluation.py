@@ -33,6 +33,7 @@ from labeling.evaluation.promotion import (
     for_having_skill,
 )
 from labeling.evaluation.splits import TEST, TRAIN, VALIDATION
+from labeling.imaging.pixels import Pixels
 from labeling.messages import phrase
 from labeling.prediction import Prediction
 from labeling.workflow import routing
@@ -123,12 +124,12 @@ def _score(run: Run, model: TrainedModel, validation: dict[Sample, Gold], test: 
 
 def _try(run: Run, model: TrainedModel, golds: dict[Sample, Gold]) -> list[Trial]:
     project, unreadable = run.project, list[str]()
-    trials = [
-        Trial.of(
-            project.kind, project.policy, golds[sample], as_on_the_line(project.kind_name, found, pixels)
-        )
-        for sample, pixels, found in predict_samples(run, model, list(golds), unreadable)
-    ]
+
+    def trial(sample: Sample, pixels: Pixels, found: Prediction) -> Trial:
+        judged = as_on_the_line(project.kind_name, found, pixels)
+        return Trial.of(project.kind, project.policy, golds[sample], judged)
+
+    trials = list(predict_samples(run, model, list(golds), trial, unreadable))
     if unreadable:
         raise InputError("unreadable_gold", "A gold image cannot be read. {cause}", cause=unreadable[0])
     return trials

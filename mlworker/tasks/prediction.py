@@ -1,6 +1,6 @@
 """Pre-labeling the pool."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any
 
@@ -16,7 +16,8 @@ from labeling.errors import InputError
 from labeling.imaging.pixels import Pixels
 from labeling.messages import phrase
 from labeling.prediction import Prediction
-from mlworker.inference import load_predictor, predict_each
+from mlworker.inference import default_batching, load_predictor
+from mlworker.pipeline import Result, predict_in_batches
 from mlworker.recipe import Example, recipe_for
 
 STORED_TOGETHER = 16
@@ -29,9 +30,10 @@ def predict_pool(run: Run) -> dict[str, Any]:
     # In the order in which they would open, so that annotators get the new pre-labels first.
     waiting = predictions.unpredicted(run.project, model)
     unreadable: list[str] = []
-    stream = predict_samples(run, model, list(waiting.only("name", "file", "page")), unreadable)
+    samples = list(waiting.only("name", "file", "page", "width", "height"))
+    stream = predict_samples(run, model, samples, lambda sample, _, found: (sample.pk, found), unreadable)
     predicted = 0
-    while batch := {sample.pk: prediction for sample, _, prediction in islice(stream, STORED_TOGETHER)}:
+    while batch := dict(islice(stream, STORED_TOGETHER)):
         with run.transaction():
             stored = predictions.record(model, batch)
         if stored is None:
@@ -47,19 +49,25 @@ def model_in_use(run: Run) -> TrainedModel | None:
 
 
 def predict_samples(
-    run: Run, model: TrainedModel, samples: list[Sample], unreadable: list[str]
-) -> Iterator[tuple[Sample, Pixels, Prediction]]:
+    run: Run,
+    model: TrainedModel,
+    samples: list[Sample],
+    finish: Callable[[Sample, Pixels, Prediction], Result],
+    unreadable: list[str],
+) -> Iterator[Result]:
     """Predict with progress. An image that cannot be read is named in `unreadable`, and the rest go on."""
     if not samples:
         return
     predictor = load_predictor(run.project.kind_name, storage.local_path(model.file), **model.options)
-    outcomes = predict_each(predictor, samples, _pixels, current_classes(run.project))
+    outcomes = predict_in_batches(
+        predictor, samples, _pixels, finish, current_classes(run.project), default_batching()
+    )
     for done, (sample, outcome) in enumerate(outcomes, 1):
         run.progress(done, len(samples), phrase("{name} is predicting", name=model.name))
         if isinstance(outcome, InputError):
             unreadable.append(phrase("{name}: {cause}", name=sample.name, cause=outcome))
         else:
-            yield sample, *outcome
+            yield outcome
 
 
 def unlabeled_examples(run: Run, ids: Collection[int]) -> list[Example]:

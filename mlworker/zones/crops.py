@@ -22,6 +22,8 @@ SLACK = np.array([2.0, 1.0])
 MULTIPLE = 32
 # Far more than any cell needs. It bounds the cost of a frame in which the detector is lost.
 LARGEST = np.array([640, 3072])
+# A larger part of a frame is averaged down in whole levels, since a copy in floats would fill the memory.
+MOST_FLOATS = 2**25
 TRAINING_COLUMNS, TRAINING_ROWS = 192, 352
 # A CT slice is shown as a radiograph would be in which its dense parts have this optical depth.
 CT_DEPTH = 2.0
@@ -84,7 +86,8 @@ def resampled(pixels: Pixels, matrix: Coordinates, shift: Coordinates, size: Coo
     part: NDArray[np.generic] = pixels[low[1] : high[1], low[0] : high[0]]
     # Averaged down first, because interpolation alone would skip thin plates.
     reduced = np.ceil((high - low) * np.minimum(np.abs(matrix).sum(0), 1)).astype(int)
-    grey = cv2.resize(part.astype(np.float32), reduced.tolist(), interpolation=cv2.INTER_AREA)
+    part = part if part.size > MOST_FLOATS else part.astype(np.float32)
+    grey = np.asarray(cv2.resize(part, reduced.tolist(), interpolation=cv2.INTER_AREA), np.float32)
     if grey.ndim == 3:
         grey = cv2.cvtColor(grey, cv2.COLOR_RGB2GRAY)
     linear = matrix * (high - low) / reduced

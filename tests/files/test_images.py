@@ -10,6 +10,7 @@ import tifffile
 from PIL import Image
 
 from annotation.files import cache, large_images, renditions, storage
+from annotation.files.originals import read_original
 from labeling.errors import InputError
 from labeling.imaging import decoding
 
@@ -79,7 +80,7 @@ def test_only_the_latest_large_renditions_stay_on_disk(cast, settings, tmp_path,
 
 def test_simultaneous_requests_decode_once(cast, settings, tmp_path, monkeypatch):
     settings.HOME = tmp_path
-    rendition, read_original = renditions.exact(cast.sample()), renditions.read_original
+    rendition = renditions.exact(cast.sample())
     all_asking, decoded = Barrier(8), []
 
     def counted(*place):
@@ -103,6 +104,8 @@ def test_a_large_image_is_decoded_in_another_process_to_the_same_bytes(cast, set
     monkeypatch.setattr(large_images, "LARGE_PIXELS", 100)
     monkeypatch.setattr(decoding, "_page", None)
     assert [fetch(cast, sample, what).getvalue() for what in kinds] == ordinary
+
+    np.testing.assert_array_equal(read_original(sample.file, 0), Image.open(storage.local_path(sample.file)))
 
     whole = storage.local_path(sample.file).read_bytes()
     large_images.on_file(decoding.check_pages, BytesIO(whole))

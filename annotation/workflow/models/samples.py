@@ -94,6 +94,10 @@ class Sample(models.Model):
             ),
         ]
 
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
 
 class Prediction(models.Model):
     """A model's or an imported pre-label."""
