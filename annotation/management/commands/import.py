@@ -44,7 +44,9 @@ class Command(base.Command):
     def handle(self, *, slug: str, paths: list[Path], **given: Any) -> None:
         project = self.project_named(slug)
         given["mapping"] = dict(given["mapping"])
-        options = Options(**{option.name: given[option.name] for option in fields(Options)})
+        options = Options(
+            **{option.name: given[option.name] for option in fields(Options) if option.name in given}
+        )
         with progress_bar() as progress:
             report = import_paths(project, _with_images(paths), options, progress=progress)
         self.emit(asdict(report), "\n".join(_in_words(report, options)))
