@@ -14,8 +14,8 @@ HIDDEN, LIT = 0.35, 0.6
 OPEN = 0.85
 # The height that grain alone can give a peak where a tip is hidden.
 GRAIN = 0.25
-# A shadow that begins just beyond an outer anode may hide another, but counts for only this share.
-BEYOND = 0.6
+# A shadow that begins just beyond an outer anode may hide another, and counts for this share.
+BEYOND = 0.95
 
 
 def visible_peaks(maps: Map, image: Image) -> list[Peaks]:

@@ -28,6 +28,7 @@ from mlworker.zones.targets import Sample
 STEADY_CROPS, STEADY_VIEWS = 32, 16
 # The shares of the processor's cores that simulate samples.
 CROP_CORES, VIEW_CORES = 7 / 16, 7 / 16
+PEAK_WEIGHT = 0.12
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class _Both(nn.Module):
         losses = []
         with mixed_precision(self.points.prompt_shares.device):
             if crops := samples.get("crops"):
-                losses.append(batch_loss(self.points, _varied(crops, self.learns_prompt)))
+                losses.append(batch_loss(self.points, _varied(crops, self.learns_prompt), PEAK_WEIGHT))
             if views := samples.get("views"):
                 losses.append(0.5 * zone_loss(self.locator(views["image"].float()), views))
         return torch.stack(losses).sum()

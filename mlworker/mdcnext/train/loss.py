@@ -16,6 +16,10 @@ from mlworker.mdcnext.network.presets import Preset
 LINE_WEIGHT, COUNT_WEIGHT = 0.5, 0.05
 # Pixels that differ from their surroundings, over this window, count up to six times.
 WINDOW, EDGE_WEIGHT = 31, 5
+# How many stray marks of a polarity count in one crop, and the usual area of a mark's target.
+MOST_STRAYS, MARK_PIXELS = 4, 15
+# In rows and columns of a crop: a mark this near to a plate's is that plate's.
+NEAR = (5, 17)
 
 
 class PointBatch(NamedTuple):
@@ -39,8 +43,8 @@ def targets(
     return masks, np.array([((row >= 0) & (row < (width, height))).all(1).sum() for row in rows], np.float32)
 
 
-def batch_loss(network: MDCNeXt, batch: PointBatch) -> Tensor:
-    """Refined points + coarse points + 0.5 lines + 0.05 counts.
+def batch_loss(network: MDCNeXt, batch: PointBatch, peak_weight: float = 0) -> Tensor:
+    """Refined points + coarse points + 0.5 lines + 0.05 counts, and `peak_loss` if it has a weight.
 
     Without prompts the network keeps those that it has and learns the points alone, which is a fifth faster.
     """
@@ -57,6 +61,8 @@ def batch_loss(network: MDCNeXt, batch: PointBatch) -> Tensor:
 
     points, lines = masks.split(2, 1)
     total = loss(outputs.refined, points) + loss(outputs.coarse, points)
+    if peak_weight:
+        total = total + peak_weight * peak_loss(outputs.refined.float(), points)
     if prompts is None:
         return total
     return total + LINE_WEIGHT * loss(outputs.lines, lines) + COUNT_WEIGHT * F.l1_loss(outputs.counts, counts)
@@ -70,6 +76,18 @@ def map_loss(logits: Tensor, target: Tensor, weights: Tensor, entropy_weight: fl
     overlap = (predicted * target).sum(pixels)
     union = predicted.sum(pixels) + (target * weights).sum(pixels) - overlap
     return (entropy_weight * entropy / weights.sum(pixels) + 1 - (overlap + 1) / (union + 1)).mean()
+
+
+def peak_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross-entropy of whole marks: one that stands where no plate is, and a plate that has none.
+
+    The IoU hardly notices one wrong mark among many right ones, least of all a sure one.
+    """
+    reach = tuple(side // 2 for side in NEAR)
+    is_near = F.max_pool2d(target, NEAR, 1, reach) > 0
+    strays = F.max_pool2d(logits.masked_fill(is_near, -30), NEAR).flatten(2).topk(MOST_STRAYS).values
+    missed = F.softplus(-F.max_pool2d(logits, NEAR, 1, reach)) * target
+    return (F.softplus(strays).sum(2) + missed.sum((2, 3)) / MARK_PIXELS).mean()
 
 
 def _local_mean(masks: Tensor) -> Tensor:

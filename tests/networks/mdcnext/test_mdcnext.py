@@ -7,7 +7,7 @@ import torch
 from labeling.geometry.masks import point_masks
 from mlworker.mdcnext.network.points import MDCNeXt
 from mlworker.mdcnext.network.presets import PRESETS, TINY
-from mlworker.mdcnext.train.loss import PointBatch, batch_loss, map_loss, targets
+from mlworker.mdcnext.train.loss import PointBatch, batch_loss, map_loss, peak_loss, targets
 
 SHAPES = {
     "anode": np.array([[40.5, 8.5], [40.5, 20.5], [40.5, 32.5], [40.5, 90.5]]),
@@ -88,3 +88,19 @@ def test_two_facing_stacks_get_the_targets_that_each_would_alone():
     both = {key: np.concatenate([left[key], right[key]]) for key in left}
     masks = [targets(shapes, 128, 256, TINY)[0] for shapes in (left, right, both)]
     assert np.array_equal(masks[0] | masks[1], masks[2])
+
+
+def test_the_peak_loss_charges_for_whole_marks_and_not_for_one_a_little_along_its_plate():
+    target = torch.zeros(1, 1, 40, 64)
+    target[..., 9:12, 30:35] = 1
+
+    def cost(*marks):
+        logits = torch.full_like(target, -12)
+        for row, column in marks:
+            logits[..., row - 1 : row + 2, column - 2 : column + 3] = 12
+        return float(peak_loss(logits, target))
+
+    assert cost((10, 32)) < 0.01
+    assert cost((10, 36)) < 0.01
+    assert cost() == pytest.approx(12, abs=0.01)
+    assert cost((10, 32), (22, 25)) == pytest.approx(12, abs=0.01)
