@@ -12,7 +12,7 @@ import msgspec
 from labeling.errors import InputError
 
 # Up to this size a file is parsed whole, which is several times as fast as reading it as a stream.
-WHOLE_BYTES = 100 * 10**6
+WHOLE_BYTES = 200 * 10**6
 CHUNK_CHARACTERS = 2**20
 
 
