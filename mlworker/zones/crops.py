@@ -83,11 +83,13 @@ def resampled(pixels: Pixels, matrix: Coordinates, shift: Coordinates, size: Coo
     ends = (outline((0, 0, size[0], size[1])) - shift) @ np.linalg.inv(matrix).T
     low = np.floor(ends.min(0) - 2).clip(0, frame - 1).astype(int)
     high = np.ceil(ends.max(0) + 2).clip(low + 1, frame).astype(int)
-    part: NDArray[np.generic] = pixels[low[1] : high[1], low[0] : high[0]]
+    part: NDArray[Any] = pixels[low[1] : high[1], low[0] : high[0]]
     # Averaged down first, because interpolation alone would skip thin plates.
     reduced = np.ceil((high - low) * np.minimum(np.abs(matrix).sum(0), 1)).astype(int)
     part = part if part.size > MOST_FLOATS else part.astype(np.float32)
-    grey = np.asarray(cv2.resize(part, reduced.tolist(), interpolation=cv2.INTER_AREA), np.float32)
+    grey: NDArray[Any] = np.asarray(
+        cv2.resize(part, reduced.tolist(), interpolation=cv2.INTER_AREA), np.float32
+    )
     if grey.ndim == 3:
         grey = cv2.cvtColor(grey, cv2.COLOR_RGB2GRAY)
     linear = matrix * (high - low) / reduced
