@@ -24,7 +24,7 @@ OLD_PRODUCT = replace(
     design=replace(SMALL.design, parallax=0.0, pinch=0.0, waviness=0.02),
     optics=replace(SMALL.optics, noise=0.001, gain=0.7),
 )
-NEW_CELLS, STEPS = 20, 12
+NEW_CELLS, STEPS = 20, 36
 QUICKLY = ("--sync-seconds", "0.3")
 PATIENCE_SECONDS = 600
 
@@ -77,6 +77,8 @@ def all_sent(station):
     return status["results_waiting"] == status["frames_waiting"] == 0
 
 
+# Training yields the processor to the other tests, so beside them it takes several times as long.
+@pytest.mark.timeout(1200)
 def test_recheck_rises_with_a_new_product_and_falls_once_it_is_learned(
     station_command, new_product, tmp_path
 ):
