@@ -49,8 +49,12 @@ def members(
 def held_out_moves(project: Project, serials: Mapping[int, str] | None = None) -> int:
     """How many test and validation images would lose their split if images had these serial numbers."""
     own = list(members(project, serials=serials))
-    changes = splits.assign(own, splits.shares(0, 0))
-    return sum(bool(member.split) and member.id in changes for member in own)
+    return count_moves(own, splits.assign(own, splits.shares(0, 0)))
+
+
+def count_moves(images: Collection[splits.Member], changes: Mapping[int, str]) -> int:
+    """How many of the changes are to an image that has a split already."""
+    return sum(bool(image.split) and image.id in changes for image in images)
 
 
 def about_to_move(project: Project) -> int:

@@ -10,7 +10,14 @@ from django.db.models import Count
 from annotation.audit import services as audit
 from annotation.bulk import batched
 from annotation.errors import Conflict
-from annotation.exchange.queries.splits import Exposure, exposures, gold_by_split, members, shares_of
+from annotation.exchange.queries.splits import (
+    Exposure,
+    count_moves,
+    exposures,
+    gold_by_split,
+    members,
+    shares_of,
+)
 from annotation.learning.queries.learning import MODEL_JOBS
 from annotation.models import Action, Job, Project, Sample, SplitShares, User
 from annotation.projects.services import projects
@@ -61,7 +68,7 @@ def assign_splits(
         images = list(members(project, only))
         if not (changes := splits.assign(images, wanted)):
             return
-        moved = sum(bool(image.split) and image.id in changes for image in images)
+        moved = count_moves(images, changes)
         with transaction.atomic():
             projects.lock(project)
             # Otherwise another caller came between, and two images of one cell could end in different splits.
